@@ -1,0 +1,59 @@
+"""Bateia: groups and association rules that explain themselves.
+
+The names in `__all__` are public, with `bateia.metrics` and `bateia.estimators`. Each loads on
+first use, so that `import bateia` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from bateia.errors import BateiaError, InputError, LimitError
+
+if TYPE_CHECKING:
+    from bateia.results.itemsets import Itemsets
+    from bateia.results.rules import Recommendation, Rules
+    from bateia.results.segmentation import Segmentation
+    from bateia.runtime.limits import Limits
+    from bateia.workflows.groups import cluster
+    from bateia.workflows.mining import itemsets, rules
+    from bateia.workflows.reading import read
+
+__version__ = "0.1.0"
+__all__ = [
+    "BateiaError",
+    "InputError",
+    "Itemsets",
+    "LimitError",
+    "Limits",
+    "Recommendation",
+    "Rules",
+    "Segmentation",
+    "cluster",
+    "itemsets",
+    "read",
+    "rules",
+]
+
+_HOMES = {
+    "Itemsets": "results.itemsets",
+    "Limits": "runtime.limits",
+    "Recommendation": "results.rules",
+    "Rules": "results.rules",
+    "Segmentation": "results.segmentation",
+    "cluster": "workflows.groups",
+    "itemsets": "workflows.mining",
+    "read": "workflows.reading",
+    "rules": "workflows.mining",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name in ("metrics", "estimators"):
+            return import_module(f"bateia.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'bateia' has no attribute {name!r}")
+        return getattr(import_module(f"bateia.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return [*__all__, "estimators", "metrics"]

@@ -1,0 +1,1 @@
+"""What every job needs from the machine: compilation, threads, progress and limits."""

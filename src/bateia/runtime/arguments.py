@@ -1,0 +1,21 @@
+"""Checks on the arguments of public functions."""
+
+from collections.abc import Collection
+from numbers import Integral
+
+from bateia.errors import InputError
+from bateia.text import Message
+
+
+def whole_number(name: str, value: object, at_least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < at_least:
+        raise InputError(Message("argument.whole", name=name, value=value, at_least=at_least))
+    return int(value)
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(
+            Message("argument.choice", name=name, value=value, choices=", ".join(choices))
+        )
+    return value

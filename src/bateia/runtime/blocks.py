@@ -1,0 +1,41 @@
+"""The seam between an algorithm and where its rows live: map over blocks, merge in order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Protocol, TypeVar
+
+from bateia.runtime.workers import Workers
+
+Block_co = TypeVar("Block_co", covariant=True)
+Result = TypeVar("Result")
+
+BLOCK_ROWS = 32_768
+
+
+class Blocks(Protocol[Block_co]):
+    """Consecutive blocks of rows. `function` gets a block, then `shared`."""
+
+    def map(self, function: Callable[..., Result], *shared: Any) -> list[Result]:
+        """Bring one small result per block to the caller, in block order."""
+
+    def derive(self, function: Callable[..., Result], *shared: Any) -> "Blocks[Result]":
+        """Make new blocks, which stay where their sources are."""
+
+
+@dataclass(frozen=True)
+class ThreadBlocks(Blocks[Block_co]):
+    blocks: Sequence[Block_co]
+    workers: Workers
+
+    def map(self, function: Callable[..., Result], *shared: Any) -> list[Result]:
+        return self.workers.map(lambda block: function(block, *shared), self.blocks)
+
+    def derive(self, function: Callable[..., Result], *shared: Any) -> Blocks[Result]:
+        return ThreadBlocks(self.map(function, *shared), self.workers)
+
+
+def spans(rows: int, at_most: int = BLOCK_ROWS) -> list[slice]:
+    """Even spans that depend on the row count alone, so that sums round the same on any threads."""
+    count = max(1, -(-rows // at_most))
+    return [slice(*ends) for ends in pairwise(rows * part // count for part in range(count + 1))]

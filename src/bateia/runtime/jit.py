@@ -1,0 +1,84 @@
+"""Compilation of kernels, with a disk cache that is never stale and never required."""
+
+import hashlib
+import os
+import pickle
+import sys
+import uuid
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from platformdirs import user_cache_path
+
+from bateia.runtime import progress
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial function that Python calls, on first use. It releases the GIL."""
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _DiskCache(function)
+    return cast(Function, compiled)
+
+
+def kernel_part(function: Function) -> Function:
+    """Compile a function that only kernels call, into each caller. It may not allocate.
+
+    Without reference counting, passing arrays to it in a hot loop costs nothing.
+    """
+    options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _cache_folder() -> Path:
+    """Named after all kernel sources, since Numba misses a change in a callee's file."""
+    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {np.__version__}".encode())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        source = path.read_bytes()
+        if b"@kernel" in source or b"numba" in source:
+            digest.update(source)
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bateia", appauthor=False)
+    return Path(root, digest.hexdigest()[:16])
+
+
+class _DiskCache(NullCache):
+    """One file per kernel, signature and processor. Any failure just means compiling again.
+
+    Files are compressed for the sake of zlib's checksum: damaged machine code must not run.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__}.{function.__name__}"
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        variant = hashlib.sha256(f"{signature} {codegen.magic_tuple()}".encode()).hexdigest()
+        return _cache_folder() / f"{self._name}.{variant[:16]}"
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh()
+        with suppress(Exception):
+            stored = self._path(sig, target_context.codegen()).read_bytes()
+            return CompileResult._rebuild(target_context, *pickle.loads(zlib.decompress(stored)))
+        progress.announce_compiling()
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        with suppress(OSError):
+            path = self._path(sig, cres.codegen)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_name(uuid.uuid4().hex)
+            draft.write_bytes(zlib.compress(serialize.dumps(cres._reduce()), 1))
+            draft.replace(path)

@@ -1,0 +1,185 @@
+"""Explicit SIMD for kernels: a value of `LANES` doubles that lives in vector registers.
+
+LLVM splits it into whatever registers the processor has, which gives a hot loop several
+independent sums and no stores. Each operation is defined twice: by its NumPy body, which runs
+under NUMBA_DISABLE_JIT=1, and by the instructions in its decorator. `+`, `-` and `*` work too,
+and a scalar operand stands for that value in every lane.
+"""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from bateia.runtime.arrays import Floats
+from bateia.runtime.jit import Function
+
+LANES = 32
+Lanes = Floats
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_INDEX = ir.IntType(32)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_lanes = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """An array becomes its data pointer, and a float is repeated across the lanes."""
+    if isinstance(kind, types.Array):
+        return context.make_array(kind)(context, builder, value).data
+    if isinstance(kind, types.Float):
+        first = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
+        return _pick(builder, first, [0] * LANES)
+    return value
+
+
+def _lowered(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pairs = zip(signature.args, arguments, strict=True)
+        result = emit(builder, *(_operand(context, builder, *pair) for pair in pairs))
+        return context.get_dummy_value() if signature.return_type is types.none else result
+
+    return lower
+
+
+def _compiled_as(emit: Callable[..., Any], result: Any = _lanes) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        type_callable(function)(lambda _: functools.wraps(function)(lambda *_: result))
+        lower_builtin(function, types.VarArg(types.Any))(_lowered(emit))
+        return function
+
+    return register
+
+
+def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(lanes))(lanes))
+
+
+def _address(builder: Any, data: Any, row: Any) -> Any:
+    return builder.bitcast(
+        builder.gep(data, [builder.mul(row, row.type(LANES))]), _VECTOR.as_pointer()
+    )
+
+
+def _intrinsic(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *operands: Any) -> Any:
+        signature = ir.FunctionType(_VECTOR, [_VECTOR] * len(operands))
+        declared = cgutils.get_or_insert_function(
+            builder.module, signature, f"llvm.{name}.v{LANES}f64"
+        )
+        return builder.call(declared, operands)
+
+    return emit
+
+
+def _prefetch(builder: Any, data: Any, offset: Any) -> None:
+    address = builder.gep(data, [offset])
+    signature = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+    declared = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    for_reading, into_second_level, as_data = _INDEX(0), _INDEX(2), _INDEX(1)
+    builder.call(declared, [address, for_reading, into_second_level, as_data])
+
+
+def _select_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return _select_less(builder, right, left, left, right)
+
+
+def _folded(combine: Callable[..., Any]) -> Callable[..., Any]:
+    def emit(builder: Any, vector: Any) -> Any:
+        while half := vector.type.count // 2:
+            low = _pick(builder, vector, list(range(half)))
+            vector = combine(builder, low, _pick(builder, vector, list(range(half, 2 * half))))
+        return builder.extract_element(vector, _INDEX(0))
+
+    return emit
+
+
+def _register_operator(symbol: Any, emit: Callable[..., Any]) -> None:
+    type_callable(symbol)(lambda _: lambda left, right: _lanes if left == _lanes else None)
+    for right in (_lanes, types.float64):
+        lower_builtin(symbol, _lanes, right)(_lowered(emit))
+
+
+_register_operator(operator.add, ir.IRBuilder.fadd)
+_register_operator(operator.sub, ir.IRBuilder.fsub)
+_register_operator(operator.mul, ir.IRBuilder.fmul)
+
+
+@_compiled_as(lambda builder, value: value)
+def fill(value: float) -> Lanes:
+    return np.full(LANES, value)
+
+
+@_compiled_as(lambda builder, data, row: builder.load(_address(builder, data, row), align=8))
+def load(tile: Floats, row: int) -> Lanes:
+    """Row `row` of a row-major array whose last axis is `LANES` long."""
+    return np.array(tile.reshape(-1, LANES)[row])
+
+
+@_compiled_as(
+    lambda builder, data, row, value: builder.store(value, _address(builder, data, row), align=8),
+    types.none,
+)
+def store(tile: Floats, row: int, value: Lanes) -> None:
+    tile.reshape(-1, LANES)[row] = value
+
+
+@_compiled_as(_intrinsic("fmuladd"))
+def multiply_add(left: Lanes, right: Lanes, addend: Lanes) -> Lanes:
+    return left * right + addend
+
+
+@_compiled_as(_intrinsic("sqrt"))
+def sqrt(value: Lanes) -> Lanes:
+    return np.sqrt(value)
+
+
+@_compiled_as(_intrinsic("fabs"))
+def absolute(value: Lanes) -> Lanes:
+    return np.abs(value)
+
+
+@_compiled_as(_select_less)
+def where_less(left: Lanes, right: Lanes, then: Lanes | float, otherwise: Lanes) -> Lanes:
+    return np.where(left < right, then, otherwise)
+
+
+@_compiled_as(lambda builder, left, right: _select_less(builder, left, right, left, right))
+def minimum(left: Lanes, right: Lanes) -> Lanes:
+    return np.minimum(left, right)
+
+
+@_compiled_as(_larger)
+def maximum(left: Lanes, right: Lanes) -> Lanes:
+    return np.maximum(left, right)
+
+
+@_compiled_as(_folded(ir.IRBuilder.fadd), types.float64)
+def total(value: Lanes) -> float:
+    return float(value.sum())
+
+
+@_compiled_as(_folded(_larger), types.float64)
+def largest(value: Lanes) -> float:
+    return float(value.max())
+
+
+@_compiled_as(_prefetch, types.none)
+def prefetch(values: np.ndarray, offset: int) -> None:
+    """Start to bring `values.flat[offset]` into the cache."""

@@ -1,0 +1,39 @@
+"""Progress reports. The library stays silent unless a front door installs a listener."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import Protocol
+
+from bateia.text import Message
+
+Advance = Callable[[], None]
+
+
+class Listener(Protocol):
+    def task(self, label: Message, steps: int) -> AbstractContextManager[Advance]: ...
+
+    def compiling(self) -> None: ...
+
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def reported_to(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def task(label: Message, steps: int) -> AbstractContextManager[Advance]:
+    """Open a task; call what it yields once per finished step."""
+    listener = _listener.get()
+    return listener.task(label, steps) if listener else nullcontext(lambda: None)
+
+
+def announce_compiling() -> None:
+    if listener := _listener.get():
+        listener.compiling()

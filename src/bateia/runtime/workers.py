@@ -1,0 +1,84 @@
+"""A thread pool for one call. Results come back in order, whatever the number of threads."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextvars import copy_context
+from typing import Self, TypeVar
+
+import numpy as np
+
+from bateia.runtime import progress
+from bateia.runtime.arguments import whole_number
+from bateia.text import Message
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Workers:
+    """Threads that end with the `with` block, so none outlives a call or crosses a fork.
+
+    The caller only waits, which leaves it free to take Ctrl-C. A `map` inside a mapped function
+    runs on the thread it is already on.
+    """
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = _cores() if threads is None else whole_number("threads", threads)
+        # An array, so that a long kernel can watch it too.
+        self.stopped = np.zeros(1, np.bool_)
+        self._pool = ThreadPoolExecutor(self.threads, "bateia")
+        self._owner = threading.get_ident()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stopped[0] = True
+        self._pool.shutdown()
+
+    def raise_if_stopped(self) -> None:
+        """End a thread's work once the caller has left, by Ctrl-C or by an error."""
+        if self.stopped[0]:
+            raise CancelledError
+
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        label: Message | None = None,
+    ) -> list[Result]:
+        """Apply `function` to every item. With a label, each item is a step of progress."""
+        if label is None:
+            return self._map(function, items, lambda: None)
+        with progress.task(label, len(items)) as advance:
+            return self._map(function, items, advance)
+
+    def _map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], advance: progress.Advance
+    ) -> list[Result]:
+        results: dict[int, Result] = {}
+        waiting = iter(range(len(items)))
+
+        def work() -> None:
+            for position in waiting:
+                self.raise_if_stopped()
+                results[position] = function(items[position])
+                advance()
+
+        if len(items) < 2 or threading.get_ident() != self._owner:
+            work()
+        else:
+            helpers = range(min(self.threads, len(items)))
+            for helper in as_completed(
+                [self._pool.submit(copy_context().run, work) for _ in helpers]
+            ):
+                helper.result()
+        return [results[position] for position in range(len(items))]
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
