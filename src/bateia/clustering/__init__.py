@@ -1,0 +1,1 @@
+"""Clustering algorithms and quality measures, on plain matrices."""

@@ -1,0 +1,23 @@
+"""How far two labelings of the same rows agree."""
+
+import numpy as np
+
+from bateia.runtime.arrays import Codes, Ints
+
+
+def adjusted_rand(first: Codes, second: Codes) -> float:
+    """Hubert and Arabie's index, in Python integers, which cannot overflow. Labels run from 0."""
+    if len(first) < 2:
+        return 1.0
+    cells = first.astype(np.int64) * (int(second.max()) + 1) + second
+    dense = cells.max() <= 4 * len(cells)
+    together = _pairs(np.bincount(cells) if dense else np.unique_counts(cells).counts)
+    in_first, in_second = _pairs(np.bincount(first)), _pairs(np.bincount(second))
+    pairs = len(first) * (len(first) - 1) // 2
+    chance = 2 * in_first * in_second
+    best = (in_first + in_second) * pairs - chance
+    return (2 * together * pairs - chance) / best if best else 1.0
+
+
+def _pairs(sizes: Ints) -> int:
+    return int((sizes * (sizes - 1) // 2).sum())

@@ -1,0 +1,110 @@
+"""Exact silhouettes in linear memory, measuring each pair of rows once.
+
+Rows are sorted by group. A strip of one group's rows meets itself and every later row. That
+settles the strip's distances to later groups, and adds to the later rows' distances to the
+strip's group.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from bateia.clustering.tiles import manhattan_distances, squared_distances, tile_range
+from bateia.runtime import lanes, progress
+from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
+from bateia.runtime.jit import kernel
+from bateia.runtime.lanes import LANES
+from bateia.runtime.workers import Workers
+from bateia.text import Message
+
+METRICS = ("euclidean", "sqeuclidean", "manhattan")
+_EUCLIDEAN, _SQUARED, _MANHATTAN = range(3)
+_STRIP_ROWS = 4 * LANES
+_VALUES_IN_FLIGHT = 4_000_000
+
+
+def silhouettes(rows: Floats, labels: Codes, workers: Workers, metric: str = "euclidean") -> Floats:
+    """One value per row. Labels run from 0 with none unused; a lone row scores 0."""
+    order = np.argsort(labels, kind="stable")
+    sizes = np.bincount(labels)
+    ends = np.cumsum(sizes)
+    own, other = _mean_distances(frozen_floats(rows[order]), ends, METRICS.index(metric), workers)
+    values = np.empty(len(rows))
+    values[order] = from_means(own, other, np.repeat(sizes, sizes))
+    return values
+
+
+def from_means(own: Floats, other: Floats, group_sizes: Ints) -> Floats:
+    """Silhouettes from each row's mean distance to its own group and to the nearest other."""
+    larger = np.maximum(own, other)
+    defined = (larger > 0) & (group_sizes > 1)
+    return np.divide(other - own, larger, out=np.zeros(len(own)), where=defined)
+
+
+def _mean_distances(
+    rows: Floats, ends: Ints, metric: int, workers: Workers
+) -> tuple[Floats, Floats]:
+    groups = list(pairwise([0, *ends.tolist()]))
+    strips = [
+        (start, min(start + _STRIP_ROWS, end), group)
+        for group, (first, end) in enumerate(groups)
+        for start in range(first, end, _STRIP_ROWS)
+    ]
+    own, other = np.zeros(len(rows)), np.full(len(rows), np.inf)
+    to_group = np.zeros(len(rows))  # distances to the group whose strips are being merged
+    batch_size = max(workers.threads, _VALUES_IN_FLIGHT // len(rows))
+    batches = [strips[first : first + batch_size] for first in range(0, len(strips), batch_size)]
+    with progress.task(Message("progress.silhouette"), len(batches)) as advance:
+        for batch in batches:
+            parts = workers.map(lambda strip: _sweep(rows, ends, metric, *strip), batch)
+            for (start, stop, group), (sums, nearest) in zip(batch, parts, strict=True):
+                to_group[start:] += sums
+                np.minimum(other[start:stop], nearest, out=other[start:stop])
+                first, end = groups[group]
+                if stop == end:
+                    own[first:end] = to_group[first:end] / max(end - first - 1, 1)
+                    np.minimum(other[end:], to_group[end:] / (end - first), out=other[end:])
+                    to_group[end:] = 0
+            advance()
+    return own, other
+
+
+@kernel
+def _sweep(
+    rows: Floats, ends: Ints, metric: int, start: int, stop: int, group: int
+) -> tuple[Floats, Floats]:
+    """For the strip `start:stop`: what it adds to each row's summed distance to `group`, from
+    `start` on, and each of its own rows' smallest mean distance to a later group."""
+    sums = np.zeros(len(rows) - start)
+    nearest = np.empty(stop - start)
+    tile = np.empty((rows.shape[1], LANES))
+    in_use = np.empty((1, LANES))
+    found = np.empty((2, LANES))
+    for first in range(start, stop, LANES):
+        width = min(LANES, stop - first)
+        tile_range(tile, rows, first, stop)
+        for lane in range(LANES):
+            in_use[0, lane] = lane < width
+        best = lanes.fill(np.inf)
+        for other in range(group, len(ends)):
+            begin = first if other == group else ends[other - 1]
+            summed = lanes.fill(0.0)
+            for row in range(begin, ends[other]):
+                if metric == _MANHATTAN:
+                    distances = manhattan_distances(tile, rows, row)
+                else:
+                    distances = squared_distances(tile, rows, row)
+                    if metric == _EUCLIDEAN:
+                        distances = lanes.sqrt(distances)
+                summed = summed + distances
+                if row >= first + width:
+                    sums[np.uint64(row - start)] += lanes.total(distances * lanes.load(in_use, 0))
+            if other == group:
+                lanes.store(found, 0, summed)
+            else:
+                best = lanes.minimum(best, summed * (1 / (ends[other] - begin)))
+        lanes.store(found, 1, best)
+        for lane in range(width):
+            sums[first - start + lane] += found[0, lane]
+            nearest[first - start + lane] = found[1, lane]
+    return sums, nearest

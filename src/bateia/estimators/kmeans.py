@@ -1,0 +1,125 @@
+"""K-means behind scikit-learn's interface."""
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from bateia.clustering.kmeans import (
+    KMeansSettings,
+    absolute_tolerance,
+    best_of_restarts,
+    require_distinct_rows,
+)
+from bateia.clustering.lloyd import Fit, lloyd, nearest_centers, row_blocks
+from bateia.errors import InputError
+from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.arrays import Codes, Floats, frozen_floats
+from bateia.runtime.magnitudes import LARGEST, SMALLEST_SPREAD, require_measurable
+from bateia.runtime.workers import Workers
+from bateia.text import Message
+
+
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """K-means, with the parameters and fitted attributes of `sklearn.cluster.KMeans`.
+
+    `init` is "k-means++", "random", or an array of starting centres, which runs Lloyd's
+    iterations once from there. `n_init="auto"` means 10. `verbose`, `copy_x` and `algorithm` are
+    accepted so that scripts keep running; none of them changes the answer.
+    """
+
+    cluster_centers_: Floats
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        verbose: int = 0,
+        random_state: int | np.random.RandomState | None = None,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        k = whole_number("n_clusters", self.n_clusters)
+        one_of("algorithm", self.algorithm, ("lloyd", "elkan"))
+        if not isinstance(self.tol, Real) or not self.tol >= 0:
+            raise InputError(Message("threshold.negative", name="tol", value=self.tol))
+        rows = self._rows(X, reset=True)
+        require_distinct_rows(rows, k)
+        with Workers() as workers:
+            if isinstance(self.init, str):
+                fit = best_of_restarts(rows, k, self._settings(), workers)
+            else:
+                start, max_iter = self._start(k), whole_number("max_iter", self.max_iter)
+                tolerance = absolute_tolerance(rows, self.tol)
+                fit = lloyd(row_blocks(rows, workers), start, max_iter, tolerance)
+        self.cluster_centers_ = fit.centers
+        self.labels_ = fit.labels
+        self.inertia_ = fit.inertia
+        self.n_iter_ = fit.iterations
+        self._n_features_out = k
+        return self
+
+    def predict(self, X: Any) -> Codes:
+        """The nearest centre of each row."""
+        return self._assign(X).labels
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the inertia of `X` around the fitted centres."""
+        return -self._assign(X).inertia
+
+    def transform(self, X: Any) -> Floats:
+        """The distance from each row to each centre."""
+        check_is_fitted(self)
+        return np.asarray(cdist(self._rows(X, reset=False), self.cluster_centers_))
+
+    def _assign(self, X: Any) -> Fit:
+        check_is_fitted(self)
+        with Workers() as workers:
+            blocks = row_blocks(self._rows(X, reset=False), workers)
+            return nearest_centers(blocks, self.cluster_centers_)
+
+    def _settings(self) -> KMeansSettings:
+        restarts = 10 if self.n_init == "auto" else whole_number("n_init", self.n_init)
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        return KMeansSettings(self.init, restarts, self.max_iter, seed, self.tol)
+
+    def _start(self, k: int) -> Floats:
+        start = np.asarray(self.init, np.float64)
+        if start.shape != (k, self.n_features_in_) or not (np.abs(start) <= LARGEST).all():
+            raise InputError(Message("groups.bad_start", k=k, features=self.n_features_in_))
+        return start
+
+    def _rows(self, X: Any, reset: bool) -> Floats:
+        try:
+            rows = frozen_floats(validate_data(self, X, reset=reset, dtype=np.float64))
+        except ValueError as error:
+            raise InputError(Message("groups.not_numbers", cause=str(error))) from None
+        if not SMALLEST_SPREAD <= max(-rows.min(), rows.max()) <= LARGEST:
+            names = getattr(self, "feature_names_in_", range(rows.shape[1]))
+            for name, column in zip(names, rows.T, strict=True):
+                require_measurable(str(name), column.min(), column.max())
+        return rows

@@ -1,0 +1,1 @@
+"""Explanations of a clustering. They are handed a refit function and know no method by name."""
