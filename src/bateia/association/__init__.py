@@ -1,0 +1,1 @@
+"""Itemset miners, rule generation and offers, on integer-coded baskets."""

@@ -1,0 +1,237 @@
+"""A depth-first search for frequent itemsets, over bitsets that are local to each first item.
+
+An item's *class* is the itemsets that start with it. Its search sees only the baskets that hold
+the item, so bitsets stay short on sparse data. Each extension of an itemset is an *atom*: an
+item, its count and its bitset. An atom that is in every basket of its itemset (a perfect
+extension) is never intersected, since its subtree is a copy of its later siblings'. That saves
+most of the work on dense data.
+"""
+
+import numpy as np
+
+from bateia.association.occurrences import Occurrences, count_companions
+from bateia.association.projection import project
+from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
+from bateia.runtime.bits import count_ones, trailing_zeros
+from bateia.runtime.jit import kernel, kernel_part
+
+# Columns of the itemsets found, which are listed depth first with siblings in falling order.
+SIZE, ITEM, COUNT = range(3)
+# Columns of the atoms on the stack, after ITEM and COUNT: the atom's row among the bitsets.
+_BITS = 0
+# Columns of a search frame: its atoms' range, the last one visited, and its first itemset found.
+_FIRST, _STOP, _CURSOR, _FOUND = range(4)
+# An itemset of this size has more subsets than any machine can hold.
+DEEPEST = 40
+
+
+@kernel
+def search_classes(
+    first_item: int,
+    stop_item: int,
+    item_counts: Codes,
+    index: Occurrences,
+    min_count: int,
+    max_size: int,
+    room: int,
+    stopped: Flags,
+) -> tuple[Codes, int]:
+    """The itemsets of these classes, and the intersections made, or -1 if `room` ran out."""
+    tally = np.zeros(len(item_counts) + 1, np.int32)
+    pair_tally = np.zeros(len(item_counts) + 1, np.int64)
+    slots = np.zeros(len(item_counts) + 1, np.int32)
+    companions = np.zeros(len(item_counts) + 1, np.int32)
+    counts = np.zeros(len(item_counts) + 1, np.int32)
+    frames = np.empty((DEEPEST + 2, 4), np.int64)
+    found = np.zeros((1024, 3), np.int32)
+    used: Index = np.int64(0)
+    intersections = 0
+    for item in range(stop_item - 1, first_item - 1, -1):
+        width = count_companions(item, index, min_count, pair_tally, companions, counts)
+        searched = width > 1 and max_size > 2
+        first, stop = index.bounds[item], index.bounds[item + (1 if searched else 0)]
+        occurrences = 0
+        for atom in range(width if searched else 0):
+            occurrences += min(counts[atom], stop - first)
+        # A change of weight starts a new word, and there are at most 31 weights.
+        most_words = (stop - first) // 64 + 32
+        shifts = np.empty(most_words, np.uint64)
+        local = np.zeros(occurrences + 1, np.int32)
+        local_bounds = np.zeros(64 * most_words + 1, np.int32)
+        words, pair_work = project(
+            item, first, stop, index,
+            companions, width, slots, local, local_bounds, shifts,
+        )  # fmt: skip
+        # The stack holds at most one frame a size, each narrower than the one before.
+        depth = min(max_size, width, DEEPEST)
+        bits = np.empty((width * depth + 1, words), np.uint64)
+        atoms = np.empty((width * depth + 1, 3), np.int32)
+        _first_frame(companions, counts, width, local, local_bounds, atoms, bits)
+        # Where few pairs of atoms share a basket, counting them beats trying them all.
+        sparse = 4 * pair_work < width * width * (words + 4)
+
+        frames[1, _FIRST], frames[1, _STOP], frames[1, _CURSOR] = 0, 0, 0
+        frames[2, _FIRST], frames[2, _STOP], frames[2, _CURSOR] = 0, width, width
+        frames[2, _FOUND] = used + 1
+        size: Index = np.int64(1)
+        while size:
+            used, size, made, needed = _descend(
+                item, item_counts[item], size, frames, atoms, bits, shifts, found, used,
+                sparse, local, local_bounds, tally, min_count, max_size, stopped,
+            )  # fmt: skip
+            intersections += made
+            if needed > room or stopped[0]:
+                return found[:0], -1
+            if size:
+                larger = np.empty((min(4 * int(needed), room), 3), np.int32)
+                for row in range(used):
+                    for column in range(3):
+                        larger[row, column] = found[row, column]
+                found = larger
+    return found[:used], intersections
+
+
+@kernel_part
+def _first_frame(
+    companions: Codes,
+    counts: Codes,
+    width: int,
+    local: Codes,
+    local_bounds: Codes,
+    atoms: Codes,
+    bits: Words,
+) -> None:
+    for atom in range(width):
+        atoms[atom, _BITS], atoms[atom, ITEM], atoms[atom, COUNT] = (
+            atom,
+            companions[atom],
+            counts[atom],
+        )
+        for word in range(bits.shape[1]):
+            bits[atom, word] = 0
+    for basket in range(64 * bits.shape[1]):
+        bit = np.uint64(1) << np.uint64(basket & 63)
+        for at in range(local_bounds[basket], local_bounds[basket + 1]):
+            bits[np.uint32(local[np.uint64(at)]), basket >> 6] |= bit
+
+
+@kernel_part
+def _descend(
+    item: int,
+    item_count: int,
+    size: Index,
+    frames: Ints,
+    atoms: Codes,
+    bits: Words,
+    shifts: Words,
+    found: Codes,
+    used: Index,
+    sparse: bool,
+    local: Codes,
+    local_bounds: Codes,
+    tally: Codes,
+    min_count: int,
+    max_size: int,
+    stopped: Flags,
+) -> tuple[Index, Index, int, Index]:
+    """Search one class, from the frame whose atoms make itemsets of `size` items.
+
+    Return the rows of `found` in use, the size to resume at (0 when done), the intersections
+    made, and the rows needed: the search pauses when `found` is too short.
+    """
+    intersections = 0
+    if size == 1:
+        if used == len(found):
+            return used, size, 0, used + 1
+        found[used, SIZE], found[used, ITEM], found[used, COUNT] = 1, item, item_count
+        used += 1
+        size = 2
+    while size > 1 and not stopped[0]:
+        atom, stop = frames[size, _CURSOR] - 1, frames[size, _STOP]
+        if atom < frames[size, _FIRST]:
+            size -= 1
+            continue
+        count = atoms[atom, COUNT]
+        parent_count = atoms[frames[size - 1, _CURSOR], COUNT] if size > 2 else item_count
+        perfect = count == parent_count
+        siblings_start, siblings_stop = frames[size, _FOUND], used
+        needed = used + 1
+        if perfect and size < max_size:
+            for row in range(siblings_start, siblings_stop):
+                needed += int(found[np.uint64(row), SIZE] < max_size)
+        if needed > len(found):
+            return used, size, intersections, needed
+        frames[size, _CURSOR] = atom
+        found[used, SIZE], found[used, ITEM], found[used, COUNT] = size, atoms[atom, ITEM], count
+        used += 1
+        if size == max_size:
+            continue
+        if perfect:
+            for row in range(siblings_start, siblings_stop):
+                source, copy = np.uint64(row), np.uint64(used)
+                if found[source, SIZE] < max_size:
+                    found[copy, SIZE] = found[source, SIZE] + 1
+                    found[copy, ITEM], found[copy, COUNT] = (
+                        found[source, ITEM],
+                        found[source, COUNT],
+                    )
+                    used += 1
+            continue
+
+        counted = sparse and size == 2
+        if counted:
+            _count_later_atoms(atom, bits, shifts, local, local_bounds, tally)
+        top = stop
+        own_bits = np.uint32(atoms[atom, _BITS])
+        for later in range(atom + 1, stop):
+            other = np.uint64(later)
+            if counted:
+                together, tally[other] = tally[other], 0
+                if together < min_count:
+                    continue
+            if atoms[other, COUNT] == parent_count:
+                together = count
+                row: Index = own_bits
+            else:
+                intersections += 1
+                row = top
+                together = _intersect(
+                    bits, own_bits, np.uint32(atoms[other, _BITS]), np.uint64(top), shifts
+                )
+            if together >= min_count:
+                atoms[top, _BITS], atoms[top, ITEM], atoms[top, COUNT] = (
+                    row,
+                    atoms[other, ITEM],
+                    together,
+                )
+                top += 1
+        if top > stop:
+            size += 1
+            frames[size, _FIRST], frames[size, _STOP], frames[size, _CURSOR] = stop, top, top
+            frames[size, _FOUND] = used
+    return used, 0, intersections, used
+
+
+@kernel_part
+def _intersect(bits: Words, left: Index, right: Index, result: Index, shifts: Words) -> Index:
+    count = np.uint64(0)
+    for word in range(bits.shape[1]):
+        both = bits[left, word] & bits[right, word]
+        bits[result, word] = both
+        count += count_ones(both) << shifts[word]
+    return np.int64(count)
+
+
+@kernel_part
+def _count_later_atoms(
+    atom: int, bits: Words, shifts: Words, local: Codes, local_bounds: Codes, tally: Codes
+) -> None:
+    for word in range(bits.shape[1]):
+        remaining = bits[atom, word]
+        weight = 1 << np.int64(shifts[word])
+        while remaining:
+            at = np.int64(local_bounds[np.uint64(64 * word) + trailing_zeros(remaining)])
+            remaining &= remaining - np.uint64(1)
+            while local[np.uint64(at)] != atom:
+                tally[np.uint32(local[np.uint64(at)])] += weight
+                at += 1

@@ -1,0 +1,112 @@
+"""Frequent itemsets as a prefix tree in arrays: what every miner returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.runtime.arrays import Codes, Index, Ints
+from bateia.runtime.jit import kernel, kernel_part
+
+Stats = dict[str, int | list[int]]
+
+
+@dataclass(frozen=True)
+class Level:
+    """The itemsets of one size, in lexicographic order of their items' ranks.
+
+    Itemset i is itemset `parents[i]` of the level above, plus the rank `items[i]`.
+    """
+
+    parents: Codes
+    items: Codes
+    counts: Codes
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, chosen: np.ndarray) -> "Level":
+        return Level(self.parents[chosen], self.items[chosen], self.counts[chosen])
+
+
+class Tree(NamedTuple):
+    """All levels in one numbering, after node 0, the empty set.
+
+    The extensions of a node are the nodes `bounds[node]:bounds[node + 1]`.
+    """
+
+    parents: Codes
+    items: Codes
+    counts: Codes
+    bounds: Codes
+    level_starts: Ints
+
+
+def as_tree(levels: list[Level], baskets: int) -> Tree:
+    starts = np.cumsum([0, 1, *map(len, levels)])
+    root = Level(*np.array([[0], [0], [baskets]], np.int32))
+    renumbered = (
+        Level(level.parents + np.int32(start), level.items, level.counts)
+        for level, start in zip(levels, starts, strict=False)
+    )
+    nodes = joined([root, *renumbered])
+    children = np.bincount(nodes.parents[1:], minlength=len(nodes))
+    bounds = np.cumsum(np.concatenate([[1], children])).astype(np.int32)
+    return Tree(nodes.parents, nodes.items, nodes.counts, bounds, starts)
+
+
+def joined(parts: list[Level]) -> Level:
+    columns = zip(*((part.parents, part.items, part.counts) for part in parts), strict=True)
+    return Level(*map(np.concatenate, columns))
+
+
+def single_items(counts: Ints) -> Level:
+    ranks = np.arange(len(counts), dtype=np.int32)
+    return Level(np.zeros_like(ranks), ranks, counts.astype(np.int32))
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """`levels[s - 1]` holds the itemsets of size s; none is empty. `codes` maps rank to item."""
+
+    levels: list[Level]
+    codes: Codes
+
+    def __len__(self) -> int:
+        return sum(map(len, self.levels))
+
+    @cached_property
+    def members(self) -> list[Codes]:
+        """Per level, a matrix with each itemset's item codes in rising order."""
+        matrices = [np.zeros((1, 0), np.int32)]
+        for level in self.levels:
+            matrices.append(_extend(matrices[-1], level.parents, level.items, self.codes))
+        return matrices[1:]
+
+
+@kernel_part
+def find_child(tree: Tree, parent: Index, item: int) -> int:
+    """The node of the itemset `parent` plus `item`, or -1."""
+    low, high = np.int64(tree.bounds[parent]), np.int64(tree.bounds[parent + 1])
+    end = high
+    while low < high:
+        middle = (low + high) >> 1
+        if tree.items[np.uint64(middle)] < item:
+            low = middle + 1
+        else:
+            high = middle
+    return int(low) if low < end and tree.items[low] == item else -1
+
+
+@kernel
+def _extend(above: Codes, parents: Codes, items: Codes, codes: Codes) -> Codes:
+    members = np.empty((len(items), above.shape[1] + 1), np.int32)
+    for row in range(len(items)):
+        parent = np.uint32(parents[row])
+        carried = codes[np.uint32(items[row])]
+        for column in range(above.shape[1]):
+            members[row, column] = min(carried, above[parent, column])
+            carried = max(carried, above[parent, column])
+        members[row, above.shape[1]] = carried
+    return members
