@@ -1,0 +1,1 @@
+"""Baskets from any layout: one a line, order lines, one-hot columns, or an ordinary table."""

@@ -1,0 +1,68 @@
+"""An ordinary table as baskets of `column=value` items."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from bateia.runtime.arrays import Floats
+from bateia.runtime.limits import Limits
+from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets
+from bateia.tables.columns import reading_notes
+from bateia.tables.loading import Loaded
+from bateia.tables.names import Names
+from bateia.tables.options import Reading
+from bateia.tables.roles import Role, assign_roles, role_notes
+from bateia.text import Message
+
+BINS = 4
+_VALUES_KEPT_APART = 5
+
+
+def from_attributes(
+    loaded: Loaded, reading: Reading, categories: Names | None, limits: Limits
+) -> CodedBaskets:
+    roles = assign_roles(loaded, limits, categories=categories)
+    used = [role for role in roles if role.role != "ignored"]
+    rows = len(loaded.table.cells)
+    columns = [role.name + "=" + _values(role) for role in used]
+    items = (
+        pl.concat([pl.Series(dtype=pl.String), *columns]).gather(
+            np.arange(rows * len(used)).reshape(-1, rows).T.ravel()
+        )
+        if rows
+        else pl.Series(dtype=pl.String)
+    )
+    notes = reading_notes([role.column for role in used], reading) + role_notes(roles)
+    if binned := [
+        role.name for role in used if role.role == "numeric" and _needs_bins(role.values)
+    ]:
+        notes.append(Message("baskets.binned", columns=binned, bins=BINS))
+    return replace(code_baskets(items, bounds_of(np.full(rows, len(used)))), notes=notes)
+
+
+def _needs_bins(values: pl.Series) -> bool:
+    return values.drop_nulls().n_unique() > _VALUES_KEPT_APART
+
+
+def _values(role: Role) -> pl.Series:
+    if role.role == "category":
+        return role.values
+    distinct = role.values.drop_nulls().unique().sort().to_numpy()
+    tops = _bin_tops(role.values.drop_nulls().to_numpy()) if _needs_bins(role.values) else distinct
+    bottoms = distinct[np.concatenate([[0], np.searchsorted(distinct, tops[:-1], side="right")])]
+    names = [
+        _plain(low) if low == high else f"{_plain(low)}..{_plain(high)}"
+        for low, high in zip(bottoms, tops, strict=True)
+    ]
+    return pl.Series([*names, None]).gather(np.searchsorted(tops, role.values.to_numpy()))
+
+
+def _bin_tops(values: Floats) -> Floats:
+    """Each bin ends on a value of the column, so that equal values share a bin."""
+    tops = np.unique(np.quantile(values, np.arange(1, BINS + 1) / BINS, method="inverted_cdf"))
+    return tops if len(tops) > 1 else np.array([values[values < tops[0]].max(), tops[0]])
+
+
+def _plain(value: float) -> str:
+    return f"{value:.15g}"

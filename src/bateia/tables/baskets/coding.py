@@ -1,0 +1,102 @@
+"""Baskets as integer codes, with the names kept apart."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from bateia.runtime.arrays import Codes, Flags, Ints
+from bateia.tables.spelling import folded
+from bateia.text import Message
+
+Item = str | int
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`names[code]` is an item as shown. Names are sorted, so codes sort as names do."""
+
+    names: pl.Series
+    loose: bool = False
+    """Whether the names came from a file, where letter case and spacing mean nothing."""
+    product_codes: pl.Series | None = None
+    """What the items are called in the data, if `names` are display labels."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def find(self, item: Any) -> int | None:
+        code = self._codes.get(str(item))
+        return self._codes.get(folded(str(item))) if code is None and self.loose else code
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        spellings = [
+            names.cast(pl.String) for names in (self.names, self.product_codes) if names is not None
+        ]
+        exact = {name: code for names in spellings for code, name in enumerate(names)}
+        return {folded(name): code for name, code in exact.items() if self.loose} | exact
+
+
+@dataclass(frozen=True)
+class CodedBaskets:
+    """Basket b is `items[bounds[b]:bounds[b + 1]]`, in any order and possibly with repeats."""
+
+    items: Codes
+    bounds: Ints
+    vocabulary: Vocabulary
+    facts: list[Message] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
+    from_pandas: bool = False
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def without(self, unwanted: list[int]) -> "CodedBaskets":
+        keep = ~np.isin(self.items, unwanted)
+        return replace(self, items=self.items[keep], bounds=_bounds_after(self.bounds, keep))
+
+
+def bounds_of(sizes: Any) -> Ints:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def code_baskets(items: pl.Series, bounds: Ints) -> CodedBaskets:
+    """`items` holds all baskets end to end, as text or integers. A null is no item."""
+    if items.null_count():
+        items, bounds = items.drop_nulls(), _bounds_after(bounds, items.is_not_null().to_numpy())
+    codes, names = sorted_codes(items)
+    return CodedBaskets(codes, bounds, Vocabulary(names))
+
+
+def sorted_codes(values: pl.Series) -> tuple[Codes, pl.Series]:
+    """Each value's position among the sorted distinct values, and those values."""
+    if values.dtype == pl.String:
+        names = values.unique().sort()
+        return values.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int32), names
+    numbers = values.to_numpy()
+    if len(numbers) and numbers.min() >= 0 and numbers.max() < 4 * len(numbers):
+        seen = np.zeros(numbers.max() + 1, np.bool_)
+        seen[numbers] = True
+        return (np.cumsum(seen, dtype=np.int32) - 1).take(numbers), pl.Series(np.flatnonzero(seen))
+    names = values.unique().sort()
+    return np.searchsorted(names.to_numpy(), numbers).astype(np.int32), names
+
+
+def renamed(baskets: CodedBaskets, names: pl.Series) -> CodedBaskets:
+    """With a new name for each code. Codes given one name merge; those given null go."""
+    if names.null_count():
+        baskets = baskets.without(names.is_null().arg_true().to_list())
+    new_codes = np.zeros(len(names), np.int32)
+    new_codes[names.is_not_null().to_numpy()], distinct = sorted_codes(names.drop_nulls())
+    return replace(
+        baskets,
+        items=new_codes[baskets.items],
+        vocabulary=replace(baskets.vocabulary, names=distinct),
+    )
+
+
+def _bounds_after(bounds: Ints, keep: Flags) -> Ints:
+    return bounds_of(keep)[bounds]

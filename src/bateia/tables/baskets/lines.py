@@ -1,0 +1,129 @@
+"""One basket a line, or a row."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, renamed
+from bateia.tables.baskets.lists import from_lists
+from bateia.tables.delimited import SEPARATORS, Delimited
+from bateia.tables.grid import Row
+from bateia.tables.spelling import unify
+from bateia.text import Message
+
+_NUMBERED = re.compile(
+    r"(?i)(items?|itens|produ[ct]t?os?|products?|col|column|coluna|v|unnamed:)[\s_.#-]*\d+"
+)
+_CAPTION = re.compile(
+    r"(?i)(items?|item\(s\)|itens|products?|produtos?|baskets?|cestas?|transactions?)"
+)
+_NOT_ITEMS = ("nan", "NaN", "None", "null", "NULL", "NA", "N/A", "#N/A", "<NA>")
+
+
+def basket_separator(content: Delimited, is_fimi: bool) -> str:
+    """The separator that splits the most lines. Spaces count only in .dat files or among digits."""
+    if content.separator:
+        return content.separator
+
+    def lines_split(separator: str) -> int:
+        return sum(len(fields) > 1 for fields in content.sample(separator))
+
+    best = max(SEPARATORS, key=lines_split)
+    spaced = is_fimi or all(re.fullmatch(r"[\d\s]*", line) for line in content.head)
+    return " " if spaced and not lines_split(best) else best
+
+
+def from_text(content: Delimited, separator: str) -> pl.Series:
+    """The fields of each line, as a list column."""
+    if b'"' in content.text and separator != " ":
+        return pl.Series(list(content.records(separator)), dtype=pl.List(pl.String))
+    lines = pl.Series([content.text.decode().removesuffix("\n")]).str.split("\n").explode()
+    return lines.str.extract_all(r"\S+") if separator == " " else lines.str.split(separator)
+
+
+def from_cells(cells: pl.DataFrame) -> pl.Series:
+    if cells.width == 1 and cells.dtypes[0].is_nested():
+        return cells.to_series()
+    return cells.select(pl.concat_list(pl.all())).to_series()
+
+
+def is_numbered_header(row: Row) -> bool:
+    """`Item 1, Item 2`, perhaps after one other name, or just `Items`."""
+    names = [cell.strip() for cell in row if cell and cell.strip()]
+    if len(names) == 1:
+        return _CAPTION.fullmatch(names[0]) is not None
+    numbered = [_NUMBERED.fullmatch(name) for name in names]
+    return len(names) > 1 and all(numbered[1:]) and (len(names) > 2 or all(numbered))
+
+
+def from_file_lines(
+    lines: pl.Series, header_row: int | str | None, keep_case: bool
+) -> CodedBaskets:
+    if lines.dtype != pl.List(pl.String):
+        return from_lists(lines.to_list())
+    notes = []
+    start = header_row if isinstance(header_row, int) else 0
+    first = next(
+        (
+            at
+            for at, row in enumerate(lines.head(50).to_list())
+            if "".join(filter(None, row or [])).strip()
+        ),
+        0,
+    )
+    if header_row is None and len(lines) and _is_header(lines[first:]):
+        start = first + 1
+        notes.append(Message("baskets.header", line=start))
+        if (
+            len(header := lines[first].drop_nulls()) > 1
+            and not _NUMBERED.fullmatch(header[0].strip())
+            and header[0] != "0"
+        ):
+            lines = lines.list.slice(1)
+            notes.append(Message("baskets.first_column", column=header[0]))
+    lines = lines[start:]
+    sizes = lines.list.len().fill_null(0)
+    coded = in_one_spelling(
+        code_baskets(lines.filter(sizes > 0).explode(), bounds_of(sizes.to_numpy())), keep_case
+    )
+    filled = np.flatnonzero(np.diff(coded.bounds))
+    if len(filled) and (empty := int(filled[-1]) + 1 - len(filled)):
+        notes.append(Message("reading.empty_rows", rows=empty))
+    bounds = np.concatenate([[0], coded.bounds[filled + 1]])
+    return replace(coded, bounds=bounds, notes=notes + coded.notes)
+
+
+def _is_header(lines: pl.Series) -> bool:
+    """Products may be called item1 and item2, but then they are bought again."""
+    row = lines[0].drop_nulls().str.strip_chars()
+    rest = lines[1:5000].explode().str.strip_chars()
+    is_index = len(row) > 1 and row.to_list() == [str(position) for position in range(len(row))]
+    if is_index and not rest.str.contains(r"^\d+$").any():
+        return True
+    return (
+        is_numbered_header(row.to_list()) and not rest.is_in(row.filter(row != "").implode()).any()
+    )
+
+
+def in_one_spelling(baskets: CodedBaskets, keep_case: bool) -> CodedBaskets:
+    """Merge an item's spellings in a file, and drop blanks and words such as NaN."""
+    typed = baskets.vocabulary.names
+    if typed.dtype != pl.String:
+        return baskets
+    names, merged = unify(typed, keep_case, np.bincount(baskets.items, minlength=len(typed)))
+    notes = [Message("baskets.merged", names=merged)] if merged else []
+    if (placeholders := names.is_in(_NOT_ITEMS).fill_null(False)).any():
+        notes.append(
+            Message(
+                "baskets.placeholders", names=names.filter(placeholders).unique().sort().to_list()
+            )
+        )
+        names = names.set(placeholders, None)
+    baskets = renamed(baskets, names)
+    return replace(
+        baskets,
+        vocabulary=replace(baskets.vocabulary, loose=not keep_case),
+        notes=baskets.notes + notes,
+    )

@@ -1,0 +1,172 @@
+"""From the user's data to coded baskets, whatever the layout."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.runtime.arguments import one_of
+from bateia.runtime.limits import Limits
+from bateia.tables import files, frames
+from bateia.tables.baskets import layouts, lines, one_hot
+from bateia.tables.baskets.attributes import from_attributes
+from bateia.tables.baskets.coding import CodedBaskets, Item
+from bateia.tables.baskets.lists import from_lists
+from bateia.tables.baskets.order_lines import LongColumns, from_order_lines
+from bateia.tables.finding import unique_names
+from bateia.tables.grid import Table
+from bateia.tables.loading import with_types
+from bateia.tables.names import Names, split_at_commas
+from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.sources import Source, TextFile, open_file, table_of
+from bateia.tables.spelling import folded
+from bateia.text import Message
+
+
+class BasketOptions(ReadOptions, total=False):
+    """The keyword arguments that say how to read baskets."""
+
+    layout: str | None
+    basket: Names | None
+    item: str | None
+    quantity: str | None
+    label: str | None
+    exclude_items: Item | Iterable[Item] | None
+    keep_case: bool
+    categories: Names | None
+
+
+@dataclass
+class BasketReading(Reading):
+    layout: str | None = None
+    basket: Names | None = None
+    item: str | None = None
+    quantity: str | None = None
+    label: str | None = None
+    exclude_items: Item | Iterable[Item] | None = None
+    keep_case: bool = False
+    categories: Names | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if any(name is not None for name in (self.basket, self.item, self.quantity, self.label)):
+            if self.layout not in (None, "long"):
+                raise InputError(Message("baskets.not_long", layout=self.layout))
+            self.layout = "long"
+        if self.layout is not None:
+            one_of("layout", self.layout, layouts.LAYOUTS)
+
+
+def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBaskets:
+    if files.is_path(data):
+        return from_source(open_file(data, reading, limits), reading, limits)
+    if hasattr(data, "tocsr"):
+        baskets = one_hot.from_sparse(data)
+    elif frames.is_pandas(data) and data.shape[1] and hasattr(data, "sparse"):
+        baskets = one_hot.from_sparse(data.sparse.to_coo(), unique_names(data.columns))
+    elif (
+        frames.is_frame(data)
+        or (isinstance(data, np.ndarray) and data.ndim == 2)
+        or reading.layout not in (None, "rows")
+    ):
+        baskets = from_source(
+            frames.from_memory(data), replace(reading, exclude_items=None), limits
+        )
+    else:
+        baskets = from_lists(data)
+    return replace(_finished(baskets, reading), from_pandas=frames.is_pandas(data))
+
+
+def from_source(source: Source, reading: BasketReading, limits: Limits) -> CodedBaskets:
+    layout, table = reading.layout, None
+    if layout is None:
+        layout, table = detect(source, reading, limits)
+        if table is not None and layout in ("long", "table"):
+            raise layouts.needs_flags(table, layout)
+    if layout == "rows":
+        baskets = _from_rows(source, reading)
+    else:
+        baskets = _from_table(table or table_of(source, reading, limits), layout, reading, limits)
+    return _finished(replace(baskets, facts=[*baskets.facts, Message(f"layout.{layout}")]), reading)
+
+
+def detect(source: Source, reading: Reading, limits: Limits) -> tuple[str, Table | None]:
+    """The likely layout, and the table if it had to be read to tell."""
+    if isinstance(source, TextFile):
+        separator = source.content.table_separator()
+        if separator == " " or not layouts.has_equal_lines(source.content.sample(separator)):
+            return "rows", None
+    try:
+        table = table_of(source, reading, limits)
+    except InputError:
+        # Baskets of nearly equal length make a broken table. A sound head shows a real one.
+        layout = "rows"
+        if not isinstance(source, Table):
+            with suppress(InputError):
+                layout = layouts.guess_layout(source.beginning(reading))
+        if layout != "rows":
+            raise
+        return layout, None
+    return layouts.guess_layout(table), table
+
+
+def _from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
+    if isinstance(source, Table):
+        if source.origin != "file":
+            is_list = source.cells.width == 1 and source.cells.dtypes[0].is_nested()
+            return from_lists(
+                source.cells.to_series().to_list() if is_list else source.cells.rows()
+            )
+        return lines.from_file_lines(lines.from_cells(source.cells), "none", reading.keep_case)
+    if isinstance(source, TextFile):
+        separator = lines.basket_separator(source.content, source.is_fimi)
+        fields, fact, notes = lines.from_text(source.content, separator), source.fact(separator), []
+    else:
+        fields, fact, notes = lines.from_cells(source.grid.cells), source.fact(), source.notes
+    baskets = lines.from_file_lines(fields, reading.header_row, reading.keep_case)
+    if len(baskets) == len(baskets.items) > 0:
+        notes = [*notes, Message("baskets.all_single")]
+    return replace(baskets, facts=[fact], notes=notes + baskets.notes)
+
+
+def _from_table(table: Table, layout: str, reading: BasketReading, limits: Limits) -> CodedBaskets:
+    if layout == "onehot":
+        baskets = one_hot.from_one_hot(table)
+        if table.origin == "file":
+            baskets = lines.in_one_spelling(baskets, reading.keep_case)
+    elif layout == "table":
+        loaded = with_types(table, reading)
+        baskets, table = from_attributes(loaded, reading, reading.categories, limits), loaded.table
+    elif reading.basket is None or reading.item is None:
+        raise layouts.needs_flags(table, layout)
+    else:
+        named = LongColumns(reading.basket, reading.item, reading.quantity, reading.label)
+        baskets = from_order_lines(table, named, reading, reading.keep_case)
+    return replace(baskets, facts=table.facts, notes=table.notes + baskets.notes)
+
+
+def _finished(baskets: CodedBaskets, reading: BasketReading) -> CodedBaskets:
+    if reading.exclude_items is not None:
+        baskets = _excluding(baskets, reading.exclude_items)
+    if not len(baskets.items):
+        raise InputError(Message("baskets.none", notes=" ".join(map(str, baskets.notes))))
+    return baskets
+
+
+def _excluding(baskets: CodedBaskets, unwanted: Item | Iterable[Item]) -> CodedBaskets:
+    if isinstance(unwanted, str):
+        known = {folded(name) for name in baskets.vocabulary.names.cast(pl.String)}
+        unwanted = [name.strip() for name in split_at_commas(unwanted, known)]
+    listed = unwanted if isinstance(unwanted, Iterable) else [unwanted]
+    codes = {item: baskets.vocabulary.find(item) for item in listed}
+    notes = [
+        Message(key, names=names)
+        for key, known_only in (("baskets.excluded", True), ("baskets.not_excluded", False))
+        if (names := [item for item, code in codes.items() if (code is not None) == known_only])
+    ]
+    kept = baskets.without([code for code in codes.values() if code is not None])
+    return replace(kept, notes=baskets.notes + notes)

@@ -1,0 +1,135 @@
+"""A long table: one line for each item of each basket."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.runtime.arrays import Flags
+from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets
+from bateia.tables.baskets.lines import in_one_spelling
+from bateia.tables.columns import reading_notes, typed_columns
+from bateia.tables.grid import Table
+from bateia.tables.names import Names, resolve, resolve_all, sounds_like_quantity
+from bateia.tables.options import Reading
+from bateia.tables.spelling import tidy
+from bateia.text import Message
+
+
+@dataclass(frozen=True)
+class LongColumns:
+    basket: Names
+    item: str
+    quantity: str | None
+    label: str | None
+
+
+def from_order_lines(
+    table: Table, named: LongColumns, reading: Reading, keep_case: bool
+) -> CodedBaskets:
+    names = table.cells.columns
+    id_columns, item = resolve_all(named.basket, names), resolve(named.item, names)
+    if not id_columns or item in id_columns:
+        raise InputError(Message("baskets.same_column"))
+    from_file = table.origin == "file"
+    ids = pl.DataFrame(
+        [_identifiers(table.cells[name], from_file and not keep_case) for name in id_columns]
+    )
+    items = _identifiers(table.cells[item], fold=False)
+
+    notes: list[Message] = []
+    checks = {
+        "baskets.no_id": ids.select(pl.all_horizontal(pl.all().is_not_null()))
+        .to_series()
+        .to_numpy(),
+        "baskets.no_item": items.is_not_null().to_numpy(),
+    }
+    if named.quantity is not None:
+        checks["baskets.no_quantity"] = _is_sale(
+            table, resolve(named.quantity, names), reading, notes
+        )
+    elif unused := [name for name in names if sounds_like_quantity(name) and name != item]:
+        notes.append(Message("baskets.quantity_unused", column=unused[0]))
+    keep = np.ones(len(items), np.bool_)
+    for key, passes in checks.items():
+        if failing := int((keep & ~passes).sum()):
+            notes.append(Message(key, lines=failing))
+        keep &= passes
+
+    kept = ids.rename(dict(zip(id_columns, map(str, range(len(id_columns))), strict=True)))
+    groups = (
+        kept.with_row_index("line")
+        .filter(keep)
+        .group_by(kept.columns, maintain_order=True)
+        .agg("line")["line"]
+    )
+    order = groups.explode() if len(groups) else pl.Series(dtype=pl.UInt32)
+    coded = code_baskets(items.gather(order), bounds_of(groups.list.len().to_numpy()))
+    typed = coded
+    if from_file:
+        coded = in_one_spelling(coded, keep_case)
+    if named.label is not None:
+        coded = _labelled(coded, typed, table.cells[resolve(named.label, names)].gather(order))
+    return replace(coded, notes=notes + coded.notes)
+
+
+def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
+    """Integers or text, with null for a blank. Text is never read as a number."""
+    if cells.dtype.is_nested():
+        raise InputError(Message("baskets.nested", column=cells.name))
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None)
+        if ((cells % 1 == 0) & (cells.abs() < 2**63)).all():
+            return cells.cast(pl.Int64)
+    if cells.dtype.is_integer():
+        return cells
+    text = cells.cast(pl.String)
+    bare = text.str.strip_chars()
+    return (bare.str.to_lowercase() if fold else text).set((bare == "").fill_null(False), None)
+
+
+def _is_sale(table: Table, quantity: str, reading: Reading, notes: list[Message]) -> Flags:
+    # Only the sign matters, so "1,000" needs no decimal mark to be settled.
+    alone = replace(table, cells=table.cells[quantity].to_frame())
+    (column,) = typed_columns(alone, reading, [quantity], usual_decimal=",")
+    if column.kind != "number" or not column.values.count():
+        raise InputError(Message("baskets.bad_quantity", column=quantity))
+    notes += reading_notes([column], reading)
+    return (column.values > 0).fill_null(False).to_numpy()
+
+
+def _labelled(baskets: CodedBaskets, typed: CodedBaskets, labels: pl.Series) -> CodedBaskets:
+    """Show each item under its commonest label. Items that share one keep their code beside it."""
+    codes = baskets.vocabulary.names
+    seen = (
+        pl.DataFrame({"typed": typed.items, "label": labels.cast(pl.String)})
+        .group_by("typed", "label")
+        .len()
+    )
+    found = [
+        baskets.vocabulary.find(name.strip() if isinstance(name, str) else name)
+        for name in typed.vocabulary.names
+    ]
+    commonest = (
+        seen.with_columns(
+            item=pl.Series(found, dtype=pl.Int64).gather(seen["typed"]), label=tidy(seen["label"])
+        )
+        .filter(pl.col("label") != "", pl.col("item").is_not_null())
+        .group_by("item", "label")
+        .agg(pl.col("len").sum())
+        .sort("len", "label", descending=[True, False])
+        .unique("item", keep="first", maintain_order=True)
+    )
+    label, code = pl.col("label").fill_null(pl.col("code")), pl.col("code")
+    shown = (
+        pl.DataFrame({"item": np.arange(len(codes)), "code": codes.cast(pl.String)})
+        .join(commonest, on="item", how="left", maintain_order="left")
+        .with_columns(
+            name=pl.when(label.is_duplicated()).then(label + " (" + code + ")").otherwise(label)
+        )
+        .sort("name", "item")
+    )
+    new_codes = np.argsort(shown["item"].to_numpy()).astype(np.int32)
+    vocabulary = replace(baskets.vocabulary, names=shown["name"], product_codes=shown["code"])
+    return replace(baskets, items=new_codes[baskets.items], vocabulary=vocabulary)

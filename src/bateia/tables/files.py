@@ -1,0 +1,74 @@
+"""A path to its bytes, and bytes to text."""
+
+import gzip
+import io
+import os
+import zlib
+from pathlib import Path
+from typing import Any, Literal, TypeGuard
+
+from bateia.errors import InputError
+from bateia.runtime.limits import Limits, passed
+from bateia.text import Message
+
+FilePath = str | os.PathLike[str]
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_CHUNK_BYTES = 1 << 24
+
+
+def is_path(data: Any) -> TypeGuard[FilePath]:
+    return isinstance(data, str | os.PathLike)
+
+
+def read_bytes(path: FilePath, limits: Limits) -> bytes:
+    """The file's content, decompressed if it is gzip."""
+    try:
+        file = Path(path).expanduser()
+        if file.stat().st_size > limits.file_bytes:
+            raise passed(limits, "file_bytes")
+        content = file.read_bytes()
+        return _gunzip(content, limits) if content.startswith(b"\x1f\x8b") else content
+    except FileNotFoundError:
+        raise InputError(Message("reading.no_file", path=str(path))) from None
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise unreadable(path, error) from None
+
+
+def _gunzip(content: bytes, limits: Limits) -> bytes:
+    # Deflate expands at most 1,032 times. What could pass the limit is measured before it is kept.
+    if len(content) * 1032 > limits.file_bytes:
+        with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
+            while stream.read(_CHUNK_BYTES):
+                if stream.tell() > limits.file_bytes:
+                    raise passed(limits, "file_bytes")
+    return gzip.decompress(content)
+
+
+def format_of(content: bytes) -> Literal["parquet", "workbook", "text"]:
+    if content.startswith(b"PAR1") and b"\0" in content[:4096]:
+        return "parquet"
+    return "workbook" if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else "text"
+
+
+def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8, and the name of the encoding that it was in."""
+    import chardet
+
+    if not content:
+        raise InputError(Message("reading.empty"))
+    if encoding is None:
+        guess = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))
+        encoding = guess["encoding"] or "utf-8"
+    try:
+        text = content.decode(encoding).removeprefix("\ufeff").encode()
+    except (UnicodeError, LookupError):
+        raise InputError(Message("reading.not_text", encoding=encoding)) from None
+    if b"\0" in text:
+        raise InputError(Message("reading.not_text", encoding=encoding))
+    return (content if text == content else text), encoding
+
+
+def unreadable(path: FilePath, error: BaseException) -> InputError:
+    cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+    return InputError(Message("reading.unreadable", path=str(path), cause=cause))

@@ -1,0 +1,32 @@
+"""From the user's data to typed columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bateia.runtime.limits import Limits
+from bateia.tables.columns import Column, typed_columns
+from bateia.tables.grid import Table
+from bateia.tables.options import Reading
+from bateia.tables.sources import open_table
+from bateia.tables.totals import without_totals
+
+
+@dataclass(frozen=True)
+class Loaded:
+    table: Table
+    columns: list[Column]
+
+
+def load(data: Any, reading: Reading, limits: Limits) -> Loaded:
+    return with_types(open_table(data, reading, limits), reading)
+
+
+def with_types(
+    table: Table, reading: Reading, numbers: tuple[str, ...] = (), usual_decimal: str | None = None
+) -> Loaded:
+    columns = typed_columns(table, reading, numbers, usual_decimal)
+    trimmed = without_totals(table, columns)
+    return Loaded(
+        trimmed,
+        columns if trimmed is table else typed_columns(trimmed, reading, numbers, usual_decimal),
+    )

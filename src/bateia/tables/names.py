@@ -1,0 +1,146 @@
+"""Column names: finding the one a user means, and what a name says about its column."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from bateia.errors import InputError
+from bateia.tables.spelling import folded
+from bateia.text import Message
+
+Names = str | int | Iterable[str | int]
+
+_ID_WORDS = {
+    "id",
+    "uuid",
+    "guid",
+    "cod",
+    "codigo",
+    "code",
+    "cpf",
+    "cnpj",
+    "cep",
+    "zip",
+    "zipcode",
+    "sku",
+    "ean",
+}
+_ID_ENDINGS = {
+    "no",
+    "nr",
+    "num",
+    "number",
+    "numero",
+    "key",
+    "index",
+    "matricula",
+    "phone",
+    "telefone",
+}
+_JOINED_ID = (
+    r"(customer|client|user|order|product|item|row|member|account)id"
+    r"|(id|cod)(cliente|pedido|produto)"
+)
+_BASKET_WORDS = {
+    *("order", "invoice", "transaction", "basket", "ticket", "receipt", "cart", "session", "tid"),
+    *(
+        "pedido",
+        "nota",
+        "nf",
+        "cupom",
+        "venda",
+        "compra",
+        "transacao",
+        "cesta",
+        "carrinho",
+        "fatura",
+    ),
+}
+_ITEM_WORDS = {
+    "item",
+    "product",
+    "produto",
+    "sku",
+    "stock",
+    "article",
+    "artigo",
+    "description",
+    "descricao",
+}
+_QUANTITY_WORDS = {"quantity", "qty", "quantidade", "qtd", "qtde", "quant", "units", "unidades"}
+
+
+def resolve(wanted: str | int, names: Sequence[str]) -> str:
+    """The column with this name, in any letter case, or at this position from 0."""
+    if str(wanted) in names:
+        return str(wanted)
+    if not isinstance(wanted, str) and wanted in range(len(names)):
+        return names[wanted]
+    for simplify in (folded, _bare):
+        if len(matches := [name for name in names if simplify(name) == simplify(str(wanted))]) == 1:
+            return matches[0]
+    by_bare = {_bare(name): name for name in names}
+    if near := difflib.get_close_matches(_bare(str(wanted)), by_bare, n=1):
+        raise InputError(Message("columns.misspelt", column=str(wanted), nearest=by_bare[near[0]]))
+    raise InputError(Message("columns.unknown", column=str(wanted), columns=list(names)))
+
+
+def resolve_all(wanted: Names | None, names: Sequence[str]) -> list[str]:
+    """A string is one name, or else several with commas between them."""
+    if wanted is None:
+        return []
+    if isinstance(wanted, str):
+        wanted = split_at_commas(wanted, {folded(name) for name in names})
+    listed = wanted if isinstance(wanted, Iterable) else [wanted]
+    return list(dict.fromkeys(resolve(name, names) for name in listed))
+
+
+def split_at_commas(text: str, known: set[str]) -> list[str]:
+    """Split at commas, except those inside a known name."""
+    parts, names = text.split(","), []
+    while parts:
+        length = next(
+            (n for n in range(len(parts), 1, -1) if folded(",".join(parts[:n])) in known), 1
+        )
+        names.append(",".join(parts[:length]))
+        parts = parts[length:]
+    return [name for name in names if name.strip()]
+
+
+def _bare(name: str) -> str:
+    return "".join(
+        c for c in unicodedata.normalize("NFD", folded(name)) if not unicodedata.combining(c)
+    )
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", _bare(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def sounds_like_code(name: str) -> bool:
+    """`customer_id` or `cod_municipio`, but not `lines_of_code`."""
+    words = _words(name)
+    ends = {*words[:1], *words[-1:]}
+    named = bool(ends & _ID_WORDS) or re.fullmatch(_JOINED_ID, "".join(words)) is not None
+    return named and not {"of", "count", "total"} & set(words)
+
+
+def sounds_like_id(name: str) -> bool:
+    return sounds_like_code(name) or bool(set(_words(name)[-1:]) & _ID_ENDINGS)
+
+
+def sounds_like_date(name: str) -> bool:
+    return bool({"date", "data", "dt", "day", "dia"} & set(_words(name)))
+
+
+def sounds_like_basket(name: str) -> bool:
+    return bool(_BASKET_WORDS & set(_words(name))) and not sounds_like_date(name)
+
+
+def sounds_like_item(name: str) -> bool:
+    return bool(_ITEM_WORDS & set(_words(name)))
+
+
+def sounds_like_quantity(name: str) -> bool:
+    return bool(_QUANTITY_WORDS & set(_words(name)))

@@ -1,0 +1,139 @@
+"""Numbers as people write them: `1.234,5`, `R$ 12,50`, `15%`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from bateia.tables import spelling
+
+OTHER_MARK = {".": ",", ",": "."}
+# One separator before exactly three digits may be a decimal mark or may group thousands.
+_EITHER = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_LOOK_FIRST = 200
+
+
+def _written_with(mark: str) -> str:
+    group = f"[{OTHER_MARK[mark]}]"
+    whole = rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
+    return rf"^{whole}(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?$"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A cell that shows each decimal mark, and one that could be read with either."""
+
+    shows: dict[str, str]
+    either: str | None = None
+
+
+class PlainNumbers:
+    """A column in which every cell is a number as a program writes it: the fast, usual case."""
+
+    def __init__(self, cells: pl.Series, values: pl.Series) -> None:
+        self._cells, self.values = cells, values
+
+    @classmethod
+    def of(cls, cells: pl.Series) -> "PlainNumbers | None":
+        head = cells.head(_LOOK_FIRST)
+        for dtype in (pl.Int64, pl.Float64):
+            if head.cast(dtype, strict=False).null_count() == head.null_count():
+                values = cells.cast(dtype, strict=False)
+                if values.null_count() == cells.null_count():
+                    return cls(cells, values)
+        return None
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        if self.values.dtype.is_integer():
+            return Evidence({})
+        early = WrittenNumbers(self._cells.head(_LOOK_FIRST)).evidence
+        return early if early.shows else WrittenNumbers(self._cells).evidence
+
+
+class WrittenNumbers:
+    """A column of text, sorted into numbers, gaps and words. Each spelling is examined once."""
+
+    def __init__(self, cells: pl.Series) -> None:
+        self._cells = cells
+        text = pl.col("typed").str.strip_chars()
+        digits = text.str.extract(spelling.NUMBER_DIGITS).str.replace_all(r"[\s'’]", "")
+        self._seen = (
+            cells.drop_nulls()
+            .rename("typed")
+            .value_counts()
+            .with_columns(
+                text=text,
+                digits=pl.when(text.str.contains(spelling.NUMBER)).then(digits),
+                dash=text.str.replace(r"^[A-Z]{0,2}\$\s*", "").is_in(spelling.DASHES),
+                gap=text.str.to_lowercase().is_in(spelling.GAPS),
+                infinite=text.str.contains(r"(?i)^[-+]?(inf|infinity|∞)$"),
+            )
+            .with_columns(
+                **{
+                    mark: pl.col("digits").str.contains(_written_with(mark)).fill_null(False)
+                    for mark in OTHER_MARK
+                }
+            )
+            .with_columns(number=pl.col(".") | pl.col(",") | pl.col("infinite"))
+        )
+        self.numbers = self._count(pl.col("number"))
+        self.dashes = self._count(pl.col("dash"))
+        self.words = self._count(_IS_WORD)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        shown = {
+            mark: self._example(pl.col(mark) & ~pl.col(other)) for mark, other in OTHER_MARK.items()
+        }
+        either = self._example(pl.col("digits").str.contains(_EITHER))
+        return Evidence({mark: cell for mark, cell in shown.items() if cell is not None}, either)
+
+    @property
+    def footnoted(self) -> int:
+        return self._count(pl.col("number") & pl.col("text").str.contains(spelling.FOOTNOTED))
+
+    @property
+    def percentages(self) -> int:
+        return self._count(pl.col("number") & pl.col("text").str.contains("%"))
+
+    def first_word(self) -> str | None:
+        return self._example(_IS_WORD)
+
+    def values(self, mark: str, dash_is_zero: bool) -> pl.Series:
+        plain = (
+            pl.col("digits")
+            .str.replace_all(OTHER_MARK[mark], "", literal=True)
+            .str.replace(",", ".")
+        )
+        sign = (
+            pl.when(pl.col("text").str.contains(spelling.NEGATIVE))
+            .then(pl.lit("-"))
+            .otherwise(pl.lit(""))
+        )
+        spelled = self._seen.select(
+            pl.when("dash")
+            .then(pl.lit("0" if dash_is_zero else None, pl.String))
+            .when("infinite")
+            .then(sign + "inf")
+            .when(pl.col(mark))
+            .then(sign + plain)
+        ).to_series()
+        whole = spelled.cast(pl.Int64, strict=False)
+        numbers = whole if whole.null_count() == spelled.null_count() else spelled.cast(pl.Float64)
+        return self._cells.replace_strict(
+            self._seen["typed"], numbers, default=None, return_dtype=numbers.dtype
+        )
+
+    def _count(self, condition: pl.Expr) -> int:
+        return int(self._seen.filter(condition)["count"].sum())
+
+    def _example(self, condition: pl.Expr) -> str | None:
+        """The first cell of the column that meets the condition."""
+        matching = self._seen.filter(condition)["typed"]
+        if matching.is_empty():
+            return None
+        return str(self._cells.filter(self._cells.is_in(matching.implode()))[0])
+
+
+_IS_WORD = ~(pl.col("number") | pl.col("gap") | pl.col("dash"))

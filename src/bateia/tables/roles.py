@@ -1,0 +1,191 @@
+"""Which columns take part, as numbers or as categories, and why the others do not."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, cast
+
+import numpy as np
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.runtime.limits import Limits, passed
+from bateia.tables import dates
+from bateia.tables.columns import Column, as_text
+from bateia.tables.loading import Loaded
+from bateia.tables.names import Names, resolve_all, sounds_like_code, sounds_like_id
+from bateia.text import Message
+
+MOST_CATEGORIES = 100
+_FEW_CODES = 30
+_LONG_TEXT = 50
+_ROUNDING = 1e-15
+
+
+@dataclass(frozen=True)
+class Role:
+    """`values` are Float64 for a numeric column and text for a category."""
+
+    column: Column
+    role: Literal["numeric", "category", "ignored"]
+    reason: Message
+    values: pl.Series
+    asked_for: bool = False
+    day_first: bool | None = None
+    notes: list[Message] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def left_out_by_user(self) -> bool:
+        return self.reason.key in ("role.excluded", "role.not_chosen")
+
+
+def assign_roles(
+    loaded: Loaded,
+    limits: Limits,
+    columns: Names | None = None,
+    exclude: Names | None = None,
+    categories: Names | None = None,
+) -> list[Role]:
+    names = [column.name for column in loaded.columns]
+    chosen, excluded, coded = (
+        resolve_all(given, names) for given in (columns, exclude, categories)
+    )
+    roles = []
+    for column in loaded.columns:
+        if column.name in excluded:
+            roles.append(_ignored(column, "role.excluded"))
+        elif columns is not None and column.name not in chosen:
+            roles.append(_ignored(column, "role.not_chosen"))
+        else:
+            asked_for = column.name in chosen or column.name in coded
+            role = _role(column, loaded, asked_for, column.name in coded, limits)
+            roles.append(replace(role, asked_for=asked_for))
+    if all(role.role == "ignored" for role in roles):
+        # Better the last column that looks like an id than no column at all.
+        ids = [
+            at
+            for at, role in enumerate(roles)
+            if role.reason.key in ("role.id", "role.code") and role.column.kind == "number"
+        ]
+        if ids:
+            roles[ids[-1]] = _role(roles[ids[-1]].column, loaded, True, False, limits)
+    return roles
+
+
+def _role(
+    column: Column, loaded: Loaded, asked_for: bool, is_category: bool, limits: Limits
+) -> Role:
+    if column.kind == "other":
+        return _ignored(column, "role.other")
+    if column.kind == "date" and not is_category:
+        if not asked_for:
+            return _ignored(column, "role.date")
+        days, day_first = dates.as_days(column.values)
+        return replace(_numeric(column, days, "role.days", loaded, asked_for), day_first=day_first)
+    if column.kind == "code" and asked_for and not is_category:
+        values = column.values.str.strip_chars().cast(pl.Float64, strict=False)
+        return _numeric(column, values, "role.numbers", loaded, asked_for)
+    if column.kind != "number" or is_category:
+        return _category(column, asked_for, limits)
+    if not asked_for and loaded.table.origin != "array" and _are_whole(column.values):
+        if _is_id(column):
+            return _ignored(column, "role.id")
+        if sounds_like_code(column.name):
+            return (
+                _category(replace(column, kind="code"), asked_for, limits)
+                if column.values.n_unique() <= _FEW_CODES
+                else _ignored(column, "role.code")
+            )
+    return _numeric(column, column.values.cast(pl.Float64), "role.numbers", loaded, asked_for)
+
+
+def _numeric(
+    column: Column, values: pl.Series, reason: str, loaded: Loaded, asked_for: bool
+) -> Role:
+    if unusable := _too_empty(column, values, asked_for):
+        return unusable
+    low, high = cast(float, values.min()), cast(float, values.max())
+    if np.isinf([low, high]).any():
+        place = loaded.table.place(values.is_infinite().arg_true()[0])
+        raise InputError(Message("columns.infinite", column=column.name, place=place))
+    if high - low <= _ROUNDING * max(-low, high):
+        return _ignored(column, "role.constant")
+    return Role(column, "numeric", Message(reason), values)
+
+
+def _category(column: Column, asked_for: bool, limits: Limits) -> Role:
+    values, merged = as_text(column)
+    if unusable := _too_empty(column, values, asked_for):
+        return unusable
+    present = values.drop_nulls()
+    distinct = present.n_unique()
+    if distinct == 1:
+        return _ignored(column, "role.constant")
+    if not asked_for:
+        if distinct > 10 and cast(float, present.str.len_chars().mean()) > _LONG_TEXT:
+            return _ignored(column, "role.free_text")
+        if distinct > 2 and distinct > len(present) * (0.5 if distinct > _FEW_CODES else 0.85):
+            return _ignored(column, "role.id")
+        if column.kind == "code" and distinct > _FEW_CODES:
+            return _ignored(column, "role.code")
+        if distinct > MOST_CATEGORIES:
+            return _ignored(column, "role.many_categories", most=MOST_CATEGORIES)
+    if distinct > limits.categories:
+        raise passed(limits, "categories", column=column.name, found=distinct)
+    notes = [Message("columns.merged", column=column.name, names=merged)] if merged else []
+    reason = Message(
+        "role.few_codes" if column.kind == "code" else "role.categories", count=distinct
+    )
+    return Role(column, "category", reason, values, notes=notes)
+
+
+def _too_empty(column: Column, values: pl.Series, asked_for: bool) -> Role | None:
+    if not values.count():
+        return _ignored(column, "role.empty")
+    if not asked_for and values.null_count() > len(values) / 2:
+        return _ignored(column, "role.mostly_empty")
+    return None
+
+
+def _are_whole(values: pl.Series) -> bool:
+    return values.dtype.is_integer() or all(
+        (part % 1 == 0).all() for part in (values.head(20), values)
+    )
+
+
+def _is_id(column: Column) -> bool:
+    """Unique whole numbers are often amounts, so an id must also be named like one, or count."""
+    values = column.values.drop_nulls()
+    if len(values) < 3:
+        return False
+    fills_its_range = cast(int, values.max()) - cast(int, values.min()) == len(values) - 1
+    # A counter still counts after the table is sorted, but a few rows can do that by chance.
+    counts = fills_its_range and (len(values) >= 20 or values.is_sorted())
+    is_row_label = (
+        column.name in ("column_1", "Unnamed: 0", "")
+        and values.is_sorted()
+        and len(values) >= 20
+        and values[0] < len(values)
+    )
+    return (counts or is_row_label or sounds_like_id(column.name)) and values.n_unique() == len(
+        values
+    )
+
+
+def _ignored(column: Column, reason: str, **details: object) -> Role:
+    return Role(column, "ignored", Message(reason, **details), column.values)
+
+
+def role_notes(roles: list[Role]) -> list[Message]:
+    """One note for each reason to set columns aside, other than the user's own choice."""
+    by_reason: dict[str, list[Role]] = {}
+    for role in roles:
+        if role.role == "ignored" and not role.left_out_by_user:
+            by_reason.setdefault(role.reason.key, []).append(role)
+    notes = [
+        Message("columns.ignored", columns=[role.name for role in same], reason=same[0].reason)
+        for same in by_reason.values()
+    ]
+    return notes + [note for role in roles for note in role.notes]

@@ -1,0 +1,99 @@
+"""What a cell of text looks like: a number, a date, a gap, or a variant of another cell.
+
+The patterns keep to the syntax that Python and Polars share.
+"""
+
+import re
+import unicodedata
+
+import polars as pl
+
+from bateia.runtime.arrays import Ints
+
+DASHES = ("-", "–", "—")
+# Among numbers these mean "missing". Among categories only a blank does: NA is also a region.
+GAPS = (
+    *("", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "nd", "n/d", "n.d.", "x"),
+    *("?", ".", "..", "...", "…", "--", "#n/a", "#n/d", "#div/0!", "#value!", "#valor!"),
+)
+
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥]|BRL|USD|EUR)"
+_SIGN = r"[-+−–]"
+_DIGITS = r"(?:[0-9](?:[0-9.,]|[\s'’][0-9]{3})*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+_FOOTNOTE = r"(?:\([0-9]{1,2}\)|\*+|[¹²³⁴⁵⁶⁷⁸⁹])"
+_AMOUNT = rf"{_SIGN}?\s*{_CURRENCY}?\s*{_SIGN}?\s*{_DIGITS}\s*(?:%|{_CURRENCY})?"
+NUMBER = rf"^(?:{_AMOUNT}\s*{_FOOTNOTE}?|{_CURRENCY}?\s*\({_AMOUNT}\)|{_DIGITS}-)$"
+NUMBER_DIGITS = f"({_DIGITS})"
+# Accountants write a loss in brackets, and some systems put the minus last.
+NEGATIVE = r"^[^0-9]*[-−–(]|-$"
+FOOTNOTED = rf"[0-9%]\s*{_FOOTNOTE}$"
+
+MONTHS = (
+    *("jan", "feb|fev", "mar", "apr|abr", "may|mai", "jun"),
+    *("jul", "aug|ago", "sep|set", "oct|out", "nov", "dec|dez"),
+)
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-zç]{{0,6}}\.?"
+_BREAK = r"(?:[-/., ]+|\s+de\s+)"
+_YEAR = r"(?:1[89]|2[01])[0-9]{2}"
+_SHORT = r"[0-9]{1,2}"
+_ANY_YEAR = rf"(?:{_YEAR}|[0-9]{{2}})"
+_DAY = "|".join(
+    (
+        rf"{_YEAR}[-/.]{_SHORT}[-/.]{_SHORT}",
+        rf"{_SHORT}[-/.]{_SHORT}[-/.]{_ANY_YEAR}",
+        rf"{_YEAR}[-/][01][0-9]|[01][0-9][-/]{_YEAR}",
+        rf"(?:{_SHORT}(?:st|nd|rd|th|º)?{_BREAK}?)?{_MONTH}{_BREAK}?{_ANY_YEAR}",
+        rf"{_MONTH}{_BREAK}{_SHORT}(?:st|nd|rd|th)?{_BREAK}{_ANY_YEAR}",
+        rf"{_YEAR}{_BREAK}{_MONTH}(?:{_BREAK}{_SHORT})?",
+    )
+)
+DATE = rf"(?i)^(?:[a-z]{{3,9}},\s)?({_DAY})(?:[T ,]+{_SHORT}:[0-9]{{2}}.{{0,22}})?$"
+
+_LONGEST_VALUE = 64
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) <= _LONGEST_VALUE and re.match(NUMBER, cell) is not None
+
+
+def is_date(cell: str) -> bool:
+    return len(cell) <= _LONGEST_VALUE and re.match(DATE, cell) is not None
+
+
+def is_gap(cell: str) -> bool:
+    return cell.lower() in GAPS or cell in DASHES
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """Without stray spaces, and with accents in one form."""
+    return cells.str.normalize("NFC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()
+
+
+def folded(text: str) -> str:
+    """What variants of one name share: `tidy`, in lower case."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", " ").split()).lower()
+
+
+def unify(
+    cells: pl.Series, keep_case: bool = False, uses: Ints | None = None
+) -> tuple[pl.Series, list[str]]:
+    """Give variants their commonest spelling and blanks a null; also list what had variants.
+
+    With `uses`, the cells are distinct, and each stands for that many.
+    """
+    seen = (
+        cells.drop_nulls().rename("typed").value_counts()
+        if uses is None
+        else pl.DataFrame({"typed": cells, "count": uses})
+    )
+    names = tidy(seen["typed"])
+    seen = seen.with_columns(name=names, key=names if keep_case else names.str.to_lowercase())
+    seen = seen.with_columns(uses=pl.col("count").sum().over("name"))
+    seen = seen.sort("uses", "name", descending=[True, False]).with_columns(
+        commonest=pl.when(pl.col("name") != "").then(pl.col("name").first().over("key"))
+    )
+    changed = seen.filter(pl.col("typed").ne_missing(pl.col("commonest")))
+    if changed.is_empty():
+        return cells, []
+    merged = seen.filter(pl.col("key").is_duplicated())["commonest"].drop_nulls().unique().sort()
+    return cells.replace(changed["typed"], changed["commonest"]), merged.to_list()
