@@ -1,0 +1,57 @@
+"""Write the synthetic examples, customers.csv and bakery.csv, beside this file."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+
+# Customers, then typical age, income, visits a month and spend a visit, then share who shop online.
+KINDS = [
+    (140, 27, 2600, 9, 35, 0.8),
+    (110, 42, 5600, 4, 210, 0.4),
+    (90, 66, 3300, 15, 55, 0.1),
+    (60, 45, 12000, 2, 90, 0.6),
+]
+# A reason for a visit, how common it is, and the chance of each item.
+VISITS = [
+    (0.35, {"bread": 0.95, "butter": 0.5, "milk": 0.55, "ham": 0.15}),
+    (0.25, {"coffee": 0.9, "cheese bread": 0.7, "juice": 0.15}),
+    (0.15, {"bread": 0.85, "ham": 0.8, "cheese": 0.85}),
+    (0.10, {"cake": 0.9, "candles": 0.45, "soda": 0.6}),
+    (0.15, {"pastry": 0.8, "juice": 0.5, "soda": 0.25}),
+]
+
+
+def customers(random):
+    rows = [
+        [
+            round(random.normal(age, 4)),
+            round(income * random.lognormal(0, 0.13), -1),
+            max(1, round(random.normal(visits, 1.3))),
+            round(spend * random.lognormal(0, 0.16), 2),
+            "online" if random.random() < online else "store",
+        ]
+        for count, age, income, visits, spend, online in KINDS
+        for _ in range(count)
+    ]
+    random.shuffle(rows)
+    for row in rows[5::80]:
+        row[1] = ""
+    header = ["customer_id", "age", "income", "visits", "spend", "channel"]
+    return [header] + [[f"C{number:04}", *row] for number, row in enumerate(rows, 1)]
+
+
+def baskets(random):
+    everything = sorted({item for _, items in VISITS for item in items})
+    for reason in random.choice(len(VISITS), 600, p=[share for share, _ in VISITS]):
+        chances = VISITS[reason][1]
+        if basket := [item for item in everything if random.random() < chances.get(item, 0.03)]:
+            yield basket
+
+
+if __name__ == "__main__":
+    for name, make in (("customers.csv", customers), ("bakery.csv", baskets)):
+        with open(HERE / name, "w", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(make(np.random.default_rng(0)))

@@ -1,0 +1,3 @@
+from bateia.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,123 @@
+"""Flags, in the groups that commands share. They are the library's arguments with dashes."""
+
+import re
+import shlex
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from bateia.errors import InputError
+from bateia.runtime.arguments import one_of
+from bateia.runtime.limits import Limits
+from bateia.text import Message, say
+
+
+def flag(name: str, **settings: Any) -> Parameter:
+    return Parameter(help=say(f"flag.{name}"), **settings)
+
+
+def _group(name: str) -> Parameter:
+    return Parameter(name="*", group=Group.create_ordered(say(f"help.{name}")))
+
+
+File = Annotated[Path, flag("file")]
+Seed = Annotated[int, flag("seed")]
+
+
+class _Flags:
+    def given(self) -> dict[str, Any]:
+        """As keyword arguments for the library."""
+        return {name: value for name, value in vars(self).items() if value not in (None, False)}
+
+    def retyped(self) -> list[str]:
+        """As they would be typed again."""
+        return [
+            word
+            for name, value in self.given().items()
+            for word in ["--" + name.replace("_", "-"), *([] if value is True else [str(value)])]
+        ]
+
+
+@_group("column_flags")
+@dataclass(frozen=True, kw_only=True)
+class ColumnFlags(_Flags):
+    columns: Annotated[str | None, flag("columns")] = None
+    exclude: Annotated[str | None, flag("exclude")] = None
+
+
+@_group("basket_flags")
+@dataclass(frozen=True, kw_only=True)
+class BasketFlags(_Flags):
+    layout: Annotated[str | None, flag("layout")] = None
+    basket: Annotated[str | None, flag("basket")] = None
+    item: Annotated[str | None, flag("item")] = None
+    quantity: Annotated[str | None, flag("quantity")] = None
+    label: Annotated[str | None, flag("label")] = None
+    exclude_items: Annotated[str | None, flag("exclude_items")] = None
+    keep_case: Annotated[bool, flag("keep_case", show_default=False)] = False
+
+
+@_group("reading_flags")
+@dataclass(frozen=True, kw_only=True)
+class ReadingFlags(_Flags):
+    separator: Annotated[str | None, flag("separator")] = None
+    decimal: Annotated[str | None, flag("decimal")] = None
+    encoding: Annotated[str | None, flag("encoding")] = None
+    sheet: Annotated[str | None, flag("sheet")] = None
+    header_row: Annotated[str | None, flag("header_row")] = None
+    dash: Annotated[str | None, flag("dash")] = None
+    categories: Annotated[str | None, flag("categories")] = None
+
+    def given(self) -> dict[str, Any]:
+        given = super().given()
+        if self.header_row and self.header_row.isdecimal():
+            given["header_row"] = int(self.header_row)
+        return given
+
+
+@_group("output_flags")
+@dataclass(frozen=True, kw_only=True)
+class LookFlags:
+    json: Annotated[bool, flag("json", show_default=False)] = False
+    limit: Annotated[list[str] | None, flag("limit")] = None
+
+    def limits(self) -> Limits:
+        names = [field.name for field in fields(Limits)]
+        given = {}
+        for pair in self.limit or ():
+            name, _, value = pair.partition("=")
+            if not re.fullmatch(r"\d+(_\d+)*", value):
+                raise InputError(Message("argument.limit", value=pair))
+            given[one_of("--limit", name.replace("-", "_"), names)] = int(value)
+        return Limits(**given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFlags(LookFlags):
+    out: Annotated[Path | None, flag("out")] = None
+    threads: Annotated[int | None, flag("threads")] = None
+
+
+def parse_k(text: str) -> Any:
+    if text == "auto":
+        return text
+    if not (match := re.fullmatch(r"(\d{1,9})(?:\s*(?:-|\.\.)\s*(\d{1,9}))?", text.strip())):
+        raise InputError(Message("argument.k", value=text))
+    return range(int(match[1]), int(match[2]) + 1) if match[2] else int(match[1])
+
+
+def parse_weights(text: str | None) -> dict[str, float] | None:
+    if text is None:
+        return None
+    pair = r"(.+?)=\s*([-+]?(?:\d+(?:[.,]\d+)?|\.\d+))\s*(?:,|$)"
+    if re.sub(pair, "", text):
+        raise InputError(Message("argument.weights"))
+    return {
+        name.strip(): float(weight.replace(",", ".")) for name, weight in re.findall(pair, text)
+    }
+
+
+def command_line(*words: str) -> str:
+    return shlex.join(["bateia", *words])

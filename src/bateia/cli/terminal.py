@@ -1,0 +1,101 @@
+"""Printing. Results go to standard output, the rest to standard error, and all text stays text."""
+
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from bateia.runtime import progress
+from bateia.text import say
+
+# Control characters, and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_PIPE_WIDTH = 100
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Shown as it is: no markup, no emoji codes, no escape sequences."""
+    return Text(_UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text)), style)
+
+
+class Terminal:
+    def __init__(self) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        self._out, self._errors = (
+            Console(file=stream, width=None if stream.isatty() else _PIPE_WIDTH)
+            for stream in (sys.stdout, sys.stderr)
+        )
+
+    @property
+    def width(self) -> int:
+        return self._out.width
+
+    def headline(self, text: object) -> None:
+        self._out.print(plain(text, "bold"))
+
+    def line(self, text: object = "", style: str = "") -> None:
+        self._out.print(plain(text, style))
+
+    def command(self, text: str) -> None:
+        """Never wrapped, so that it can be copied."""
+        self._out.print(plain(f"  {text}", "bold cyan"), soft_wrap=True)
+
+    def table(
+        self, title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], align: str
+    ) -> None:
+        """`align` has a letter a column: l for left, r for right, b for bars."""
+        table = Table(
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            pad_edge=False,
+            header_style="none",
+            padding=(0, 1, 0, 0),
+        )
+        for header, kind in zip(headers, align, strict=True):
+            table.add_column(
+                plain(header, "dim"),
+                justify="right" if kind == "r" else "left",
+                overflow="fold",
+                no_wrap=kind != "l",
+                style="cyan" if kind == "b" else "",
+            )
+        for row in rows:
+            table.add_row(*map(plain, row))
+        self.line()
+        self.line(title, "bold")
+        self._out.print(table)
+
+    def json(self, value: dict[str, Any]) -> None:
+        print(json.dumps(value, allow_nan=False))
+
+    def notes(self, notes: Sequence[object]) -> None:
+        if notes:
+            self._errors.print()
+            self._errors.print(plain(say("terminal.notes"), "bold"))
+        for note in notes:
+            self._errors.print(plain(f"- {note}"), soft_wrap=True)
+
+    def aside(self, text: str) -> None:
+        self._errors.print(plain(text, "dim"), soft_wrap=True)
+
+    def error(self, text: str) -> None:
+        self._errors.print(
+            plain(say("terminal.error"), "bold red") + plain(f" {text}"), soft_wrap=True
+        )
+
+    @contextmanager
+    def progress(self) -> Iterator[None]:
+        from bateia.cli.progress_bars import ProgressBars
+
+        bars = ProgressBars(self._errors)
+        with bars.shown(), progress.reported_to(bars):
+            yield

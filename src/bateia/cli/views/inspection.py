@@ -1,0 +1,67 @@
+"""An inspection in the terminal."""
+
+from collections import Counter
+
+from bateia.cli.terminal import Terminal
+from bateia.cli.views.figures import bar, figure, histogram, percent
+from bateia.results.inspection import BasketSummary, Inspection
+from bateia.tables.summary import ColumnSummary
+from bateia.text import say
+
+_SIZES_DRAWN = 40
+
+
+def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
+    if found.baskets:
+        terminal.headline(
+            say("inspect.baskets", baskets=found.baskets.baskets, items=found.baskets.items)
+        )
+    else:
+        roles = Counter(column.role for column in found.columns)
+        counts = {role: roles[role] for role in ("numeric", "category", "ignored")}
+        terminal.headline(
+            say("inspect.table", rows=found.rows, columns=len(found.columns), **counts)
+        )
+    terminal.line(say("inspect.read_as", facts=found.facts))
+    if found.baskets:
+        _baskets(found.baskets, terminal)
+    else:
+        headers = [
+            say(f"heading.{name}") for name in ("column", "role", "missing", "range", "shape")
+        ]
+        terminal.table(say("inspect.columns"), headers, map(_column, found.columns), "llrlb")
+    terminal.notes(found.notes)
+    terminal.line()
+    terminal.line(say("inspect.next"))
+    terminal.command(next_command)
+
+
+def _column(column: ColumnSummary) -> tuple[str, ...]:
+    if column.low is not None:
+        values = say("inspect.range", low=figure(column.low), high=figure(column.high))
+    else:
+        values = ", ".join(column.commonest[:3]) + (", …" if len(column.commonest) > 3 else "")
+    role = say(f"inspect.{column.role}", reason=column.reason)
+    return column.column, role, figure(column.missing or None), values, histogram(column.histogram)
+
+
+def _baskets(baskets: BasketSummary, terminal: Terminal) -> None:
+    terminal.line(
+        say(
+            "inspect.sizes",
+            smallest=baskets.smallest,
+            largest=baskets.largest,
+            median=figure(baskets.median),
+        )
+    )
+    drawn = baskets.sizes[baskets.smallest :][:_SIZES_DRAWN]
+    if len(drawn) > 1:
+        last = baskets.smallest + len(drawn) - 1
+        terminal.line(f"  {baskets.smallest} {histogram(drawn)} {last}", "cyan")
+    top = baskets.best_sellers[0][1]
+    rows = [
+        (item, figure(count), percent(count / baskets.baskets), bar(count / top))
+        for item, count in baskets.best_sellers
+    ]
+    headers = say("heading.item"), say("heading.baskets"), say("heading.share"), ""
+    terminal.table(say("inspect.best_sellers"), headers, rows, "lrrb")

@@ -1,0 +1,1 @@
+"""What the workflows return. Results hold facts; views render them."""

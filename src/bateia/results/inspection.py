@@ -1,0 +1,51 @@
+"""What `bateia inspect` found in a table or in baskets."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from bateia.tables.baskets.coding import Item
+from bateia.tables.summary import ColumnSummary
+from bateia.text import Message
+
+
+@dataclass(frozen=True)
+class BasketSummary:
+    baskets: int
+    items: int
+    smallest: int
+    median: float
+    largest: int
+    sizes: list[int]
+    """`sizes[s]` baskets have s items."""
+    best_sellers: list[tuple[Item, int]]
+
+
+@dataclass(frozen=True)
+class Inspection:
+    rows: int
+    facts: list[Message]
+    columns: list[ColumnSummary]
+    baskets: BasketSummary | None
+    notes: list[Message]
+    next_command: str
+    next_flags: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        found: dict[str, Any] = {
+            "rows": self.rows,
+            "read_as": [str(fact) for fact in self.facts],
+            "columns": [_column(column) for column in self.columns],
+        }
+        if self.baskets:
+            sellers = [{"item": item, "count": count} for item, count in self.baskets.best_sellers]
+            found |= asdict(self.baskets) | {"best_sellers": sellers}
+        return found | {"notes": [str(note) for note in self.notes]}
+
+
+def _column(column: ColumnSummary) -> dict[str, Any]:
+    ends = {
+        name: end if end is None or math.isfinite(end) else None
+        for name, end in (("low", column.low), ("high", column.high))
+    }
+    return vars(column) | ends | {"reason": str(column.reason)}

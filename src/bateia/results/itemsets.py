@@ -1,0 +1,71 @@
+"""The result of `bateia.itemsets`."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from bateia.association.lattice import Lattice
+from bateia.results.item_lists import named, stacked
+from bateia.results.mined import Mined, MiningResult
+from bateia.results.records import records
+from bateia.runtime.arrays import Codes, Ints
+from bateia.runtime.workers import Workers
+from bateia.tables.frames import for_user
+from bateia.text import say
+
+
+class Itemsets(MiningResult):
+    """Sets of items that occur together often."""
+
+    def __init__(self, lattice: Lattice, mined: Mined) -> None:
+        self._lattice = lattice
+        self._mined = mined
+
+    def __len__(self) -> int:
+        return len(self._lattice)
+
+    def __repr__(self) -> str:
+        return say(
+            "itemsets.headline",
+            count=len(self),
+            baskets=self._mined.baskets,
+            min_count=self._mined.min_count,
+        )
+
+    @cached_property
+    def table(self) -> Any:
+        """`items`, `count` and `support`, by size and then by falling count."""
+        return for_user(self._frame(), self._mined.as_pandas)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `bateia itemsets --json` prints."""
+        return {
+            "baskets": self._mined.baskets,
+            "itemsets": records(self._frame()),
+            "stats": self.stats,
+            "notes": self.notes,
+        }
+
+    def _frame(self, per_size: int | None = None) -> pl.DataFrame:
+        names, levels = self._mined.vocabulary.names, self._lattice.levels
+        members = self._lattice.members
+
+        def build(level: int) -> tuple[pl.Series, Codes]:
+            order = _falling(levels[level].counts)[:per_size]
+            return named(members[level].take(order, axis=0), names), levels[level].counts[order]
+
+        with Workers(self._mined.threads) as workers:
+            parts = workers.map(build, range(len(levels)))
+        counts = np.concatenate([np.empty(0, np.int64), *(counts for _, counts in parts)])
+        items = stacked([lists for lists, _ in parts], names)
+        return pl.DataFrame(
+            {"items": items, "count": counts, "support": counts / self._mined.baskets}
+        )
+
+
+def _falling(counts: Codes) -> Ints:
+    # NumPy sorts integers of up to 16 bits by radix, several times faster.
+    below_top = counts.max() - counts
+    return np.argsort(below_top.astype(np.min_scalar_type(below_top.max())), kind="stable")

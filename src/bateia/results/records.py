@@ -1,0 +1,11 @@
+"""Result tables as strict JSON values."""
+
+from typing import Any
+
+import polars as pl
+import polars.selectors as cs
+
+
+def records(table: pl.DataFrame) -> list[dict[str, Any]]:
+    """One dictionary a row, with None for what JSON cannot hold: infinities and NaN."""
+    return table.with_columns(pl.when(cs.float().is_finite()).then(cs.float())).to_dicts()

@@ -1,0 +1,1 @@
+"""The public functions: short recipes over the layers below."""

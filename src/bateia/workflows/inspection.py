@@ -1,0 +1,105 @@
+"""The look at a file before any modelling."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bateia.results.inspection import BasketSummary, Inspection
+from bateia.runtime.limits import Limits
+from bateia.tables import summary
+from bateia.tables.baskets.coding import CodedBaskets
+from bateia.tables.baskets.layouts import basket_columns, order_line_flags
+from bateia.tables.baskets.loading import BasketReading, detect, from_source
+from bateia.tables.columns import reading_notes
+from bateia.tables.files import FilePath
+from bateia.tables.grid import Table
+from bateia.tables.loading import with_types
+from bateia.tables.names import Names, sounds_like_basket
+from bateia.tables.roles import assign_roles, role_notes
+from bateia.tables.sources import holds_numbers, open_file, table_of
+from bateia.text import Message
+
+_BEST_SELLERS = 10
+
+
+def inspect(
+    path: FilePath,
+    reading: BasketReading,
+    limits: Limits,
+    columns: Names | None,
+    exclude: Names | None,
+) -> Inspection:
+    source = open_file(path, reading, limits)
+    layout, table = (reading.layout, None) if reading.layout else detect(source, reading, limits)
+    if reading.layout is None and layout == "rows" and holds_numbers(source, table):
+        layout = "table"
+    if layout in ("rows", "onehot") or reading.layout == "long":
+        baskets = _of_baskets(from_source(source, replace(reading, layout=layout), limits))
+        if layout != "onehot" or reading.layout:
+            return baskets
+        # Flags and counts can also be clustered, so their columns are shown too.
+        both = _of_table(
+            table or table_of(source, reading, limits), reading, limits, columns, exclude
+        )
+        return replace(baskets, columns=both.columns)
+    table = table or table_of(source, reading, limits)
+    found = _of_table(table, reading, limits, columns, exclude)
+    if layout == "long" and (
+        table.cells.width <= 4 or sounds_like_basket(basket_columns(table)[0])
+    ):
+        notes = [*found.notes, Message("inspect.order_lines")]
+        return replace(found, notes=notes, next_command="rules", next_flags=order_line_flags(table))
+    return found
+
+
+def _of_table(
+    table: Table,
+    reading: BasketReading,
+    limits: Limits,
+    columns: Names | None,
+    exclude: Names | None,
+) -> Inspection:
+    loaded = with_types(table, reading)
+    roles = assign_roles(loaded, limits, columns, exclude, reading.categories)
+    facts = list(table.facts)
+    if any(column.decimal == "," for column in loaded.columns):
+        facts.append(Message("fact.decimal_comma"))
+    notes = [
+        *loaded.table.notes,
+        *reading_notes(loaded.columns, reading),
+        *role_notes(roles),
+        *summary.warnings(roles),
+    ]
+    return Inspection(
+        len(loaded.table.cells),
+        facts,
+        [summary.summarise(role) for role in roles],
+        None,
+        notes,
+        "cluster",
+        [],
+    )
+
+
+def _of_baskets(coded: CodedBaskets) -> Inspection:
+    distinct = len(coded.vocabulary)
+    owners = np.repeat(np.arange(len(coded)), np.diff(coded.bounds))
+    held = np.sort(owners * distinct + coded.items)
+    held = held[np.diff(held, prepend=-1) > 0]
+    sizes, counts = (
+        np.bincount(held // distinct, minlength=len(coded)),
+        np.bincount(held % distinct),
+    )
+    best = np.argsort(-counts, kind="stable")[:_BEST_SELLERS].tolist()
+    baskets = BasketSummary(
+        baskets=len(coded),
+        items=int((counts > 0).sum()),
+        smallest=int(sizes.min()),
+        median=float(np.median(sizes)),
+        largest=int(sizes.max()),
+        sizes=np.bincount(sizes).tolist(),
+        best_sellers=[
+            (coded.vocabulary.names[code], int(counts[code])) for code in best if counts[code]
+        ],
+    )
+    return Inspection(len(coded), coded.facts, [], baskets, coded.notes, "rules", [])

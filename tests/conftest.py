@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from bateia.cli import main
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT.parent / "shared" / "data"
+
+# No deadline: a property's first example may compile a kernel.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The path of a public data file. The test is skipped where that file is absent."""
+
+    def find(name):
+        if not (DATA / name).exists():
+            pytest.skip(f"needs the public data file ../shared/data/{name}")
+        return DATA / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples"
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Save text or bytes in a new file, exactly as given."""
+
+    def save(content, name="input.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command; give its exit code, standard output and standard error."""
+
+    def command(*words):
+        code = main([str(word) for word in words])
+        return code, *capsys.readouterr()
+
+    return command
