@@ -191,16 +191,16 @@ def _descend(
                     continue
             if atoms[other, COUNT] == parent_count:
                 together = count
-                row: Index = own_bits
+                bitset: Index = own_bits
             else:
                 intersections += 1
-                row = top
+                bitset = top
                 together = _intersect(
                     bits, own_bits, np.uint32(atoms[other, _BITS]), np.uint64(top), shifts
                 )
             if together >= min_count:
                 atoms[top, _BITS], atoms[top, ITEM], atoms[top, COUNT] = (
-                    row,
+                    bitset,
                     atoms[other, ITEM],
                     together,
                 )
