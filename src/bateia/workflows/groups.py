@@ -19,15 +19,11 @@ from bateia.runtime.workers import Workers
 from bateia.selection import choice_of_k
 from bateia.selection.choice_of_k import Candidate
 from bateia.tables.centers import group_centers
-from bateia.tables.columns import reading_notes
 from bateia.tables.frames import is_pandas
-from bateia.tables.loading import load
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
-from bateia.tables.preparation import fit_preparation, missing_notes, reshaping_notes
-from bateia.tables.roles import assign_roles, role_notes
-from bateia.tables.scaling import SCALES
 from bateia.text import Message
+from bateia.workflows.preparing import Choices, prepare
 
 
 def cluster(
@@ -67,25 +63,19 @@ def cluster(
     """
     one_of("method", method, ("auto", "kmeans"))
     one_of("metric", metric, ("euclidean",))
-    one_of("scale", scale, SCALES)
+    choices = Choices(columns, exclude, categories, weights, scale)
     wanted = _checked_k(k)
     fit: Method = partial(kmeans, KMeansSettings(init, restarts, max_iter, seed))
     options, limits = Reading(**reading), limits or Limits()
 
     with Workers(threads) as workers:
-        loaded = load(data, options, limits)
-        if len(loaded.table.cells) < 2:
-            raise InputError(
-                Message("groups.one_row" if len(loaded.table.cells) else "reading.no_rows")
-            )
-        roles = assign_roles(loaded, limits, columns, exclude, categories)
-        preparation, values = fit_preparation(roles, scale, weights, workers)
-        considered = [role.column for role in roles if not role.left_out_by_user]
-        notes = [*loaded.table.notes, *reading_notes(considered, options), *role_notes(roles)]
-        del loaded, roles, considered  # the file's text is the largest thing in memory
-        rows = preparation.matrix(values, limits, workers)
-        notes += missing_notes(values) + reshaping_notes(preparation, rows)
-
+        prepared = prepare(data, options, choices, limits, workers)
+        preparation, values, rows, notes = (
+            prepared.preparation,
+            prepared.values,
+            prepared.rows,
+            prepared.notes,
+        )
         chosen, candidates = _choose_k(rows, wanted, fit, seed, workers, notes)
         partition = fit(rows, chosen, workers)
         sample = stratified_sample(partition.labels, seed)
