@@ -16,9 +16,13 @@ class Fit:
 
     centers: Floats
     labels: Codes
-    inertia: float
+    inertias: Floats
     iterations: int
     converged: bool
+
+    @property
+    def inertia(self) -> float:
+        return float(self.inertias.sum())
 
 
 def row_blocks(rows: Floats, workers: Workers) -> Blocks[Floats]:
@@ -41,14 +45,14 @@ def lloyd(blocks: Blocks[Floats], start: Floats, max_iter: int, tolerance: float
             break
         run.refill_only()
         run.assign()
-    return Fit(run.centers, run.labels(), run.inertia(), iterations, converged)
+    return Fit(run.centers, run.labels(), run.inertias(), iterations, converged)
 
 
 def nearest_centers(blocks: Blocks[Floats], centers: Floats) -> Fit:
     """Label rows without moving the centres."""
     run = _Run(blocks, centers)
     run.assign()
-    return Fit(run.centers, run.labels(), run.inertia(), 0, True)
+    return Fit(run.centers, run.labels(), run.inertias(), 0, True)
 
 
 class _Run:
@@ -83,8 +87,8 @@ class _Run:
     def labels(self) -> Codes:
         return np.concatenate(self._blocks.map(Assignment.get_labels))
 
-    def inertia(self) -> float:
-        return float(np.sum(self._blocks.map(Assignment.inertias, self.centers)))
+    def inertias(self) -> Floats:
+        return np.asarray(np.sum(self._blocks.map(Assignment.inertias, self.centers), axis=0))
 
     def _refills(self) -> list[tuple[int, int, Floats]]:
         """Each empty group takes one of the rows that lie farthest from their own centres."""

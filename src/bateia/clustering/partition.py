@@ -1,30 +1,68 @@
 """What any clustering method hands to the rest of Bateia."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
-from bateia.runtime.arrays import Codes, Floats
+from bateia.clustering.predictors import Predictor
+from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
 
 
 @dataclass(frozen=True)
 class Partition:
-    """Group 0 is the largest. `assign` labels new rows of the same matrix columns."""
+    """Group 0 is the largest, and `predictor` gives the fitted rows their `labels`."""
 
     labels: Codes
-    inertia: float
-    converged: bool
-    assign: Callable[[Floats, Workers], Codes]
+    predictor: Predictor
+    converged: bool = True
+    medoids: Ints | None = None
+    hierarchy: "Hierarchy | None" = None
+    searched_rows: int | None = None
+    """How many rows the method itself saw, if it only assigned the rest."""
+
+    @property
+    def k(self) -> int:
+        return int(self.labels.max()) + 1
+
+    def by_size(self) -> "Partition":
+        """Renumbered: largest group first, and on a tie the one that appears first."""
+        first_rows = np.full(self.k, len(self.labels))
+        np.minimum.at(first_rows, self.labels, np.arange(len(self.labels)))
+        order = np.lexsort((first_rows, -np.bincount(self.labels)))
+        numbers = np.argsort(order).astype(np.int32)
+        return replace(
+            self,
+            labels=numbers[self.labels],
+            predictor=self.predictor.renumbered(numbers),
+            medoids=None if self.medoids is None else self.medoids[order],
+        )
+
+
+class Hierarchy(Protocol):
+    def linkage(self, workers: Workers) -> Floats:
+        """The tree in SciPy's format."""
+
+    def cut(self, k: int, workers: Workers) -> Partition: ...
+
+    def groups_at(self, height: float, workers: Workers) -> int:
+        """How many groups the merges up to `height` leave."""
 
 
 Method = Callable[[Floats, int, Workers], Partition]
 
 
-def numbers_by_size(labels: Codes, k: int) -> Codes:
-    """A new number for each group: largest first, and on a tie the one that appears first."""
-    first_rows = np.full(k, len(labels))
-    np.minimum.at(first_rows, labels, np.arange(len(labels)))
-    order = np.lexsort((first_rows, -np.bincount(labels, minlength=k)))
-    return np.argsort(order).astype(np.int32)
+def group_means(rows: Floats, labels: Codes, k: int) -> Floats:
+    """An empty group gets zeros."""
+    sums = np.column_stack([np.bincount(labels, column, k) for column in rows.T])
+    return sums / np.maximum(np.bincount(labels, minlength=k), 1)[:, None]
+
+
+def squared_errors(rows: Floats, labels: Codes) -> Floats:
+    """Each row's squared distance to its group's mean. They add up to the inertia."""
+    means = group_means(rows, labels, int(labels.max()) + 1)
+    gaps = (rows[span] - means[labels[span]] for span in spans(len(rows)))
+    return np.concatenate([np.einsum("ij,ij->i", gap, gap) for gap in gaps])

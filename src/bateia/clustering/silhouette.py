@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bateia.clustering.tiles import manhattan_distances, squared_distances, tile_range
+from bateia.clustering.tiles import FORMS, distances, tile_range
 from bateia.runtime import lanes, progress
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.jit import kernel
@@ -17,8 +17,7 @@ from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
-METRICS = ("euclidean", "sqeuclidean", "manhattan")
-_EUCLIDEAN, _SQUARED, _MANHATTAN = range(3)
+METRICS = FORMS
 _STRIP_ROWS = 4 * LANES
 _VALUES_IN_FLIGHT = 4_000_000
 
@@ -90,15 +89,10 @@ def _sweep(
             begin = first if other == group else ends[other - 1]
             summed = lanes.fill(0.0)
             for row in range(begin, ends[other]):
-                if metric == _MANHATTAN:
-                    distances = manhattan_distances(tile, rows, row)
-                else:
-                    distances = squared_distances(tile, rows, row)
-                    if metric == _EUCLIDEAN:
-                        distances = lanes.sqrt(distances)
-                summed = summed + distances
+                apart = distances(tile, rows, row, metric)
+                summed = summed + apart
                 if row >= first + width:
-                    sums[np.uint64(row - start)] += lanes.total(distances * lanes.load(in_use, 0))
+                    sums[np.uint64(row - start)] += lanes.total(apart * lanes.load(in_use, 0))
             if other == group:
                 lanes.store(found, 0, summed)
             else:

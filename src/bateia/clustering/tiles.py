@@ -11,6 +11,16 @@ from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.jit import kernel_part
 from bateia.runtime.lanes import LANES, Lanes
 
+FORMS = ("euclidean", "sqeuclidean", "manhattan")
+EUCLIDEAN, SQUARED, MANHATTAN = range(3)
+
+
+def in_lanes(values: Floats, spare: float) -> Floats:
+    """One value or row a lane, tile after tile. Lanes past the end hold `spare`."""
+    padded = np.full((-(-len(values) // LANES) * LANES, *values.shape[1:]), spare)
+    padded[: len(values)] = values
+    return np.ascontiguousarray(np.moveaxis(padded.reshape(-1, LANES, *values.shape[1:]), 1, -1))
+
 
 @kernel_part
 def tile_range(tile: Floats, rows: Floats, start: int, stop: int) -> None:
@@ -45,10 +55,30 @@ def squared_distances(tile: Floats, points: Floats, point: int) -> Lanes:
 
 
 @kernel_part
-def manhattan_distances(tile: Floats, points: Floats, point: int) -> Lanes:
+def distances(tile: Floats, points: Floats, point: int, form: int) -> Lanes:
+    """`form` is a position in `FORMS`."""
+    if form != MANHATTAN:
+        squared = squared_distances(tile, points, point)
+        return lanes.sqrt(squared) if form == EUCLIDEAN else squared
     total = lanes.fill(0.0)
     for feature in range(points.shape[1]):
-        total = total + lanes.absolute(
-            lanes.load(tile, feature) - points[np.uint64(point), feature]
-        )
+        gap = lanes.load(tile, feature) - points[np.uint64(point), feature]
+        total = total + lanes.absolute(gap)
     return total
+
+
+@kernel_part
+def first_lowest(lowest: Lanes, tiles: Lanes, scratch: Floats) -> tuple[int, float]:
+    """Given each lane's lowest value and the tile that held it: the first such row, and the value.
+
+    `scratch` has two rows of lanes.
+    """
+    lanes.store(scratch, 0, lowest)
+    lanes.store(scratch, 1, tiles)
+    best = 0
+    for lane in range(1, LANES):
+        if scratch[0, lane] < scratch[0, best] or (
+            scratch[0, lane] == scratch[0, best] and scratch[1, lane] < scratch[1, best]
+        ):
+            best = lane
+    return int(scratch[1, best]) * LANES + best, scratch[0, best]

@@ -18,9 +18,9 @@ from bateia.clustering.kmeans import (
     KMeansSettings,
     absolute_tolerance,
     best_of_restarts,
-    require_distinct_rows,
 )
 from bateia.clustering.lloyd import Fit, lloyd, nearest_centers, row_blocks
+from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.arrays import Codes, Floats, frozen_floats

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from bateia.clustering.partition import Partition
+from bateia.clustering.partition import Partition, squared_errors
 from bateia.explanation.importance import Clustering, Refit, leave_one_out
 from bateia.results.records import records
 from bateia.runtime.arrays import Ints
@@ -68,7 +68,9 @@ class Segmentation:
     @property
     def inertia(self) -> float:
         """The sum of squared distances from the rows to their groups' centres."""
-        return self._fitted.partition.inertia
+        return float(
+            squared_errors(self._fitted.clustering.rows, self._fitted.partition.labels).sum()
+        )
 
     @property
     def silhouette(self) -> float:
@@ -121,7 +123,7 @@ class Segmentation:
             fitted.preparation, open_table(data, options, fitted.limits), options
         )
         with Workers(fitted.threads) as workers:
-            labels = fitted.partition.assign(
+            labels = fitted.partition.predictor.assign(
                 fitted.preparation.matrix(values, fitted.limits, workers), workers
             )
         self._prediction_notes = notes

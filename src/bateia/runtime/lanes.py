@@ -2,7 +2,7 @@
 
 LLVM splits it into whatever registers the processor has, which gives a hot loop several
 independent sums and no stores. Each operation is defined twice: by its NumPy body, which runs
-under NUMBA_DISABLE_JIT=1, and by the instructions in its decorator. `+`, `-` and `*` work too,
+under NUMBA_DISABLE_JIT=1, and by the instructions in its decorator. Arithmetic works too,
 and a scalar operand stands for that value in every lane.
 """
 
@@ -119,6 +119,7 @@ def _register_operator(symbol: Any, emit: Callable[..., Any]) -> None:
 _register_operator(operator.add, ir.IRBuilder.fadd)
 _register_operator(operator.sub, ir.IRBuilder.fsub)
 _register_operator(operator.mul, ir.IRBuilder.fmul)
+_register_operator(operator.truediv, ir.IRBuilder.fdiv)
 
 
 @_compiled_as(lambda builder, value: value)

@@ -19,6 +19,12 @@ class Limits:
     """Distinct values in a column that is used as a category."""
     cells: int = 1_000_000_000
     """Rows times columns of the prepared matrix, at 8 bytes each."""
+    linkage_rows: int = 100_000
+    """Rows that Ward's and single linkage take whole. Past it they build on a sample."""
+    pairwise_rows: int = 20_000
+    """The same for k-medoids and DIANA, which measure every pair of rows many times."""
+    matrix_rows: int = 10_000
+    """The same for average and complete linkage, which hold 8 bytes times its square."""
     itemsets: int = 10_000_000
     """Frequent itemsets, and Apriori's candidates of one size."""
     rules: int = 10_000_000

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.clustering.kmeans import distinct_rows
-from bateia.clustering.partition import Method, Partition
+from bateia.clustering.partition import Method, Partition, squared_errors
+from bateia.clustering.rows import distinct_rows
 from bateia.clustering.sampling import EXACT_ROWS, stratified_sample
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints, frozen_floats
@@ -32,10 +32,11 @@ def splits_the_bulk(sizes: Ints) -> bool:
     return bool((sizes >= max(2, TINY_SHARE * sizes.sum())).sum() > 1)
 
 
-def candidate(partition: Partition, silhouette: float) -> Candidate:
+def candidate(rows: Floats, partition: Partition, silhouette: float) -> Candidate:
     sizes = np.bincount(partition.labels)
     smallest = float(sizes.min() / sizes.sum())
-    return Candidate(len(sizes), silhouette, partition.inertia, smallest, splits_the_bulk(sizes))
+    inertia = float(squared_errors(rows, partition.labels).sum())
+    return Candidate(len(sizes), silhouette, inertia, smallest, splits_the_bulk(sizes))
 
 
 def rows_to_compare_on(rows: Floats, most_groups: int, seed: int) -> Floats:
@@ -57,7 +58,7 @@ def try_each(
             silhouette = sample.mean(
                 sample.silhouettes(rows[sample.rows], partition.labels, workers)
             )
-            candidates.append(candidate(partition, silhouette))
+            candidates.append(candidate(rows, partition, silhouette))
             advance()
     return candidates
 

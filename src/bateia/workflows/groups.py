@@ -6,8 +6,9 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from bateia.clustering.kmeans import KMeansSettings, distinct_rows, kmeans, require_distinct_rows
+from bateia.clustering.kmeans import KMeansSettings, kmeans
 from bateia.clustering.partition import Method, Partition
+from bateia.clustering.rows import distinct_rows, require_distinct_rows
 from bateia.clustering.sampling import stratified_sample
 from bateia.errors import InputError
 from bateia.explanation.importance import Clustering
@@ -90,7 +91,8 @@ def cluster(
             refit=partial(_refit, fit, chosen),
             preparation=preparation,
             centers=group_centers(preparation.features, values, partition.labels),
-            candidates=candidates or [choice_of_k.candidate(partition, sample.mean(silhouettes))],
+            candidates=candidates
+            or [choice_of_k.candidate(rows, partition, sample.mean(silhouettes))],
             notes=notes + _fit_notes(partition, clustering, len(preparation.features), max_iter),
             as_pandas=is_pandas(data),
             dash=options.dash,

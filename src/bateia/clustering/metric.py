@@ -1,0 +1,48 @@
+"""The distances between rows. Each reduces to one of the kernels' three forms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bateia.clustering.tiles import EUCLIDEAN, FORMS, MANHATTAN, SQUARED
+from bateia.runtime.arrays import Floats, frozen_floats
+
+_FORM_OF = {"euclidean": EUCLIDEAN, "manhattan": MANHATTAN, "cosine": SQUARED, "gower": MANHATTAN}
+METRICS = tuple(_FORM_OF)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Gower's distance is Manhattan's on columns scaled to their ranges, over `total_weight`."""
+
+    name: str = "euclidean"
+    total_weight: float = 1.0
+
+    @property
+    def form(self) -> int:
+        return _FORM_OF[self.name]
+
+    @property
+    def form_name(self) -> str:
+        return FORMS[self.form]
+
+    @property
+    def ranking_form(self) -> int:
+        """A form that puts distances in the same order, with no square root."""
+        return SQUARED if self.form == EUCLIDEAN else self.form
+
+    def embed(self, rows: Floats) -> Floats:
+        """Points whose distances in `form` are the rows' distances in this metric."""
+        if self.name == "cosine":
+            rows = directions(rows) * np.sqrt(0.5)
+        elif self.name == "gower":
+            rows = rows / self.total_weight
+        return frozen_floats(rows)
+
+
+def directions(rows: Floats) -> Floats:
+    """Rows whose squared distances are twice the cosine distances. Zero rows get their own axis."""
+    # Dividing by the largest value first keeps squares finite, and parallel rows equal.
+    largest = np.abs(rows).max(axis=1, keepdims=True)
+    points = np.hstack([rows / np.where(largest > 0, largest, 1), largest == 0])
+    return np.asarray(points / np.linalg.norm(points, axis=1, keepdims=True))

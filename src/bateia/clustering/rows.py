@@ -1,0 +1,40 @@
+"""Counting distinct rows, and drawing samples that keep enough of them."""
+
+import numpy as np
+
+from bateia.errors import InputError
+from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.blocks import spans
+from bateia.text import Message
+
+
+def distinct_rows(rows: Floats, enough: int) -> int:
+    """The number of different rows, counted no further than `enough`."""
+    return len(_first_distinct(rows, enough))
+
+
+def require_distinct_rows(rows: Floats, k: int) -> None:
+    if (distinct := distinct_rows(rows, k)) < k:
+        raise InputError(Message("groups.too_few_distinct", k=k, distinct=distinct))
+
+
+def sample_positions(rows: Floats, size: int, seed: int, distinct: int = 1) -> Ints:
+    """All rows up to `size`; else that many at random, in order, and a few more if they hold
+    fewer than `distinct` different rows."""
+    if len(rows) <= size:
+        return np.arange(len(rows))
+    drawn = np.sort(np.random.default_rng(seed).choice(len(rows), size, replace=False))
+    if distinct_rows(rows[drawn], distinct) == distinct:
+        return drawn
+    return np.union1d(drawn, _first_distinct(rows, distinct))
+
+
+def _first_distinct(rows: Floats, enough: int) -> list[int]:
+    seen: dict[bytes, int] = {}
+    for span in spans(len(rows), max(2 * enough, 256)):
+        block = np.ascontiguousarray(rows[span] + 0.0)  # adding zero turns -0.0 into 0.0
+        keys = block.view(f"V{block[0].nbytes}").ravel().tolist()
+        seen.update(zip(keys, range(span.start, span.stop), strict=True))
+        if len(seen) >= enough:
+            break
+    return list(seen.values())[:enough]
