@@ -6,17 +6,19 @@ import numpy as np
 
 from bateia.clustering import silhouette
 from bateia.clustering.agreement import adjusted_rand
+from bateia.clustering.tiles import FORMS
 from bateia.errors import InputError
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.arrays import Codes, Floats
-from bateia.runtime.blocks import spans
+from bateia.runtime.randomness import RandomState, random_source
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
 __all__ = ["adjusted_rand_score", "silhouette_samples", "silhouette_score"]
 
 _ALIASES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
-_DISTANCES_AT_ONCE = 4_000_000
+_COMPILED = (*FORMS, "cosine")
+_WORKING_MEGABYTES = 64
 
 
 def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:
@@ -31,63 +33,70 @@ def silhouette_score(
     *,
     metric: Any = "euclidean",
     sample_size: int | None = None,
-    random_state: int | np.random.RandomState | None = None,
+    random_state: RandomState = None,
     **kwds: Any,
 ) -> float:
     """The mean of `silhouette_samples`, over `sample_size` random rows if that is given."""
     if sample_size is not None:
-        X = _matrix(X)
-        labels = _codes(labels, len(X))
-        if not isinstance(random_state, np.random.RandomState):
-            random_state = np.random.RandomState(random_state)
-        chosen = random_state.permutation(len(X))[: whole_number("sample_size", sample_size)]
-        X, labels = X[np.ix_(chosen, chosen) if metric == "precomputed" else chosen], labels[chosen]
+        size = whole_number("sample_size", sample_size)
+        X = _matrix(X, metric)
+        chosen = random_source(random_state).permutation(X.shape[0])[:size]
+        labels = _codes(labels, X.shape[0])[chosen]
+        X = X[np.ix_(chosen, chosen) if metric == "precomputed" else chosen]
     return float(silhouette_samples(X, labels, metric=metric, **kwds).mean())
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds: Any) -> Floats:
     """Each row's exact silhouette, in memory that grows linearly. A lone row scores 0.
 
-    `metric` is "euclidean", "sqeuclidean", "manhattan" or "cosine", which are compiled, or
-    "precomputed", or anything that `scipy.spatial.distance.cdist` takes.
+    "euclidean", "sqeuclidean", "manhattan" and "cosine" run in Bateia's kernel. Sparse matrices,
+    "precomputed" and every other metric of `sklearn.metrics.pairwise_distances` are passed on to
+    scikit-learn, and run at its speed.
     """
-    rows = _matrix(X)
-    codes = _codes(labels, len(rows))
+    rows = _matrix(X, metric)
+    codes = _codes(labels, rows.shape[0])
     groups = int(codes.max()) + 1
-    if not 2 <= groups < len(rows):
-        raise InputError(Message("metrics.group_count", groups=groups, rows=len(rows)))
-    threads = kwds.pop("n_jobs", None)
-    metric = _ALIASES.get(metric, metric)
+    if not 2 <= groups < len(codes):
+        raise InputError(Message("metrics.group_count", groups=groups, rows=len(codes)))
+    jobs = kwds.pop("n_jobs", None)
+    metric = _ALIASES.get(metric, metric) if isinstance(metric, str) else metric
+    compiled = isinstance(rows, np.ndarray) and metric in _COMPILED and not kwds
+    # A row of zeros has no direction. Scikit-learn puts it at 1 from all, other such rows too.
+    if not compiled or (metric == "cosine" and not rows.any(axis=1).all()):
+        return _by_scikit_learn(rows, codes, metric=metric, n_jobs=jobs, **kwds)
     if metric == "cosine":
-        rows, metric = _directions(_near_unit_size(rows)), "sqeuclidean"
-    if metric not in silhouette.METRICS or kwds:
-        return _from_distances(rows, codes, metric, kwds)
-    with Workers(threads if threads and threads > 0 else None) as workers:
+        rows, metric = _directions(rows), "sqeuclidean"
+    with Workers(jobs if jobs and jobs > 0 else None) as workers:
         return silhouette.silhouettes(_near_unit_size(rows), codes, workers, metric)
 
 
-def _matrix(values: Any) -> Floats:
+def _matrix(values: Any, metric: Any) -> Any:
+    """A float64 array, or a sparse matrix that stays sparse."""
     try:
-        rows = np.asarray(values.toarray() if hasattr(values, "toarray") else values, np.float64)
+        rows = values.tocsr() if hasattr(values, "tocsr") else np.asarray(values, np.float64)
     except (TypeError, ValueError):
         raise InputError(Message("metrics.not_matrix")) from None
-    if rows.ndim != 2 or rows.size == 0:
+    if rows.ndim != 2 or 0 in rows.shape:
         raise InputError(Message("metrics.not_matrix"))
-    if not np.isfinite(rows).all():
+    if not np.isfinite(rows if isinstance(rows, np.ndarray) else rows.data).all():
         raise InputError(Message("metrics.not_finite"))
+    if metric == "precomputed" and rows.shape[0] != rows.shape[1]:
+        raise InputError(Message("metrics.not_square"))
     return rows
 
 
 def _codes(labels: Any, expected: int | None = None) -> Codes:
-    values = np.asarray(labels)
-    if values.ndim != 1:
-        raise InputError(Message("metrics.labels_shape"))
+    try:
+        values = np.asarray(labels)
+        distinct, codes = np.unique(values, return_inverse=True)
+    except (TypeError, ValueError):
+        raise InputError(Message("metrics.not_labels")) from None
+    # A table of one column will do. NaN is the value that differs from itself.
+    if values.ndim == 0 or values.size != len(values) or (distinct != distinct).any():
+        raise InputError(Message("metrics.not_labels"))
     if expected is not None and len(values) != expected:
         raise InputError(Message("metrics.label_count", labels=len(values), rows=expected))
-    try:
-        return np.unique(values, return_inverse=True)[1].astype(np.int32)
-    except TypeError:
-        raise InputError(Message("metrics.labels_shape")) from None
+    return codes.ravel().astype(np.int32)
 
 
 def _near_unit_size(rows: Floats) -> Floats:
@@ -96,32 +105,16 @@ def _near_unit_size(rows: Floats) -> Floats:
 
 
 def _directions(rows: Floats) -> Floats:
-    """Rows whose squared distances are twice the cosine distances. Zero rows get their own axis."""
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.hstack([rows / np.where(lengths > 0, lengths, 1), lengths == 0])
+    """Rows whose squared distances are twice the cosine distances."""
+    rows = rows / np.abs(rows).max(axis=1, keepdims=True)  # keeps the lengths finite
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
-def _from_distances(rows: Floats, codes: Codes, metric: Any, options: dict[str, Any]) -> Floats:
-    from scipy.spatial.distance import cdist
+def _by_scikit_learn(rows: Any, codes: Codes, **options: Any) -> Floats:
+    from sklearn import config_context, metrics
 
-    if metric == "precomputed" and (
-        len(rows) != rows.shape[1] or abs(rows.diagonal()).max() > 1e-6
-    ):
-        raise InputError(Message("metrics.not_distances"))
-    # Left to itself, SciPy would estimate these from each block of rows.
-    if metric == "seuclidean":
-        options.setdefault("V", rows.var(axis=0, ddof=1))
-    if metric == "mahalanobis":
-        options.setdefault("VI", np.linalg.pinv(np.atleast_2d(np.cov(rows.T))))
-    order, sizes = np.argsort(codes), np.bincount(codes)
-    own, other = np.empty((2, len(rows)))
-    for span in spans(len(rows), max(1, _DISTANCES_AT_ONCE // len(rows))):
-        block = (
-            rows[span] if metric == "precomputed" else cdist(rows[span], rows, metric, **options)
-        )
-        sums = np.add.reduceat(block[:, order], np.cumsum(sizes) - sizes, axis=1)
-        cells = np.arange(len(sums)), codes[span]
-        own[span] = sums[cells] / np.maximum(sizes[codes[span]] - 1, 1)
-        sums[cells] = np.inf
-        other[span] = (sums / sizes).min(axis=1)
-    return silhouette.from_means(own, other, sizes[codes])
+    try:
+        with config_context(working_memory=_WORKING_MEGABYTES):
+            return np.asarray(metrics.silhouette_samples(rows, codes, **options))
+    except ValueError as error:
+        raise InputError(Message("metrics.refused", cause=str(error))) from error

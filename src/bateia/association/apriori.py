@@ -25,13 +25,14 @@ def mine(
     levels = [single_items(ranking.counts)]
     joins, candidates = [ranking.all_items], [ranking.all_items]
     while len(levels[-1]) > 1 and len(levels) < max_size:
-        room = limits.itemsets - sum(map(len, levels))
+        if sum(map(len, levels)) > limits.itemsets:
+            raise passed(limits, "itemsets")
         with progress.task(Message("progress.level", size=len(levels) + 1), 1):
             if len(levels) == 1:
                 tried = made = len(levels[0]) * (len(levels[0]) - 1) // 2
                 frequent = _frequent_pairs(ranking, min_count, limits, workers)
             else:
-                level, made = next_candidates(levels, room)
+                level, made = next_candidates(levels, limits.itemsets)
                 if level is None:
                     raise passed(limits, "itemsets")
                 if not (tried := len(level)):

@@ -13,6 +13,8 @@ from bateia.runtime.limits import Limits, passed
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+_Z = 1.96
+
 
 class RuleFilter(NamedTuple):
     """Ratios of counts are rounded once, like these bounds, so equal fractions compare equal."""
@@ -41,6 +43,13 @@ class RuleSet:
         """Rules with a lift under 1."""
         both, left, right, baskets = self._counts(slice(None))
         return int((both * baskets < left * right).sum())
+
+    def surest(self, n: int) -> Ints:
+        """Positions of the best rules by the low end of confidence's 95% Wilson interval, by
+        which 90 of 100 beats 5 of 5."""
+        both, left, _, _ = self._counts(slice(None))
+        margin = _Z * np.sqrt(both * (left - both) / left + _Z**2 / 4)
+        return np.argsort(-(both + _Z**2 / 2 - margin) / (left + _Z**2), kind="stable")[:n]
 
     def measures(self, chosen: np.ndarray | slice = slice(None)) -> dict[str, Ints | Floats]:
         """Every measure is a formula over four counts."""

@@ -50,5 +50,9 @@ class Frequency:
         count = None if min_count is None else whole_number("min_count", min_count)
         return cls(exact("min_support", min_support), count)
 
+    @property
+    def is_given(self) -> bool:
+        return self.support is not None or self.count is not None
+
     def among(self, baskets: int) -> int | None:
         return self.count if self.support is None else as_count(self.support, baskets)

@@ -57,4 +57,4 @@ def _with_fewer(blocks: Blocks[Floats], centers: Floats, count: int) -> Floats:
 def _utilities(rows: Floats, centers: Floats) -> Floats:
     """By how much the inertia would rise without each centre."""
     owners, first, second = two_nearest(rows, frozen_floats(centers), SQUARED)
-    return np.bincount(owners, second - first, len(centers))
+    return np.asarray(np.bincount(owners, second - first, len(centers)), np.float64)

@@ -17,7 +17,6 @@ from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
-METRICS = FORMS
 _STRIP_ROWS = 4 * LANES
 _VALUES_IN_FLIGHT = 4_000_000
 
@@ -27,7 +26,7 @@ def silhouettes(rows: Floats, labels: Codes, workers: Workers, metric: str = "eu
     order = np.argsort(labels, kind="stable")
     sizes = np.bincount(labels)
     ends = np.cumsum(sizes)
-    own, other = _mean_distances(frozen_floats(rows[order]), ends, METRICS.index(metric), workers)
+    own, other = _mean_distances(frozen_floats(rows[order]), ends, FORMS.index(metric), workers)
     values = np.empty(len(rows))
     values[order] = from_means(own, other, np.repeat(sizes, sizes))
     return values

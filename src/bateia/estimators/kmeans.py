@@ -1,9 +1,11 @@
 """K-means behind scikit-learn's interface."""
 
+from contextlib import suppress
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 from sklearn.base import (
     BaseEstimator,
@@ -11,7 +13,6 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bateia.clustering.kmeans import (
@@ -21,10 +22,12 @@ from bateia.clustering.kmeans import (
 )
 from bateia.clustering.lloyd import Fit, lloyd, nearest_centers, row_blocks
 from bateia.clustering.rows import require_distinct_rows
-from bateia.errors import InputError
+from bateia.errors import InputError, LimitError
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
+from bateia.runtime.limits import Limits
 from bateia.runtime.magnitudes import LARGEST, SMALLEST_SPREAD, require_measurable
+from bateia.runtime.randomness import RandomState, random_source
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -32,9 +35,10 @@ from bateia.text import Message
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """K-means, with the parameters and fitted attributes of `sklearn.cluster.KMeans`.
 
-    `init` is "k-means++", "random", or an array of starting centres, which runs Lloyd's
-    iterations once from there. `n_init="auto"` means 10. `verbose`, `copy_x` and `algorithm` are
-    accepted so that scripts keep running; none of them changes the answer.
+    `init` is "k-means++", "random", a function `(X, n_clusters, random_state)` that gives
+    starting centres, or an array of them, which runs Lloyd's iterations once from there.
+    `n_init="auto"` means 10. `verbose`, `copy_x` and `algorithm` are accepted so that scripts keep
+    running; none of them changes the answer. Sparse input is made dense. Rows have no weights.
     """
 
     cluster_centers_: Floats
@@ -48,7 +52,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         max_iter: int = 300,
         tol: float = 1e-4,
         verbose: int = 0,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
         copy_x: bool = True,
         algorithm: str = "lloyd",
     ) -> None:
@@ -67,15 +71,31 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         one_of("algorithm", self.algorithm, ("lloyd", "elkan"))
         if not isinstance(self.tol, Real) or not self.tol >= 0:
             raise InputError(Message("threshold.negative", name="tol", value=self.tol))
+        restarts = 10 if self.n_init == "auto" else whole_number("n_init", self.n_init)
+        max_iter = whole_number("max_iter", self.max_iter)
+        random = random_source(self.random_state)
         rows = self._rows(X, reset=True)
         require_distinct_rows(rows, k)
         with Workers() as workers:
             if isinstance(self.init, str):
-                fit = best_of_restarts(rows, k, self._settings(), workers)
+                seed = int(random.randint(2**31 - 1))
+                settings = KMeansSettings(
+                    init=self.init,
+                    restarts=restarts,
+                    max_iter=max_iter,
+                    seed=seed,
+                    tolerance=self.tol,
+                )
+                fit = best_of_restarts(rows, k, settings, workers)
             else:
-                start, max_iter = self._start(k), whole_number("max_iter", self.max_iter)
-                tolerance = absolute_tolerance(rows, self.tol)
-                fit = lloyd(row_blocks(rows, workers), start, max_iter, tolerance)
+                starts = [self.init]
+                if callable(self.init):
+                    starts = [self.init(rows, k, random_state=random) for _ in range(restarts)]
+                blocks, tolerance = row_blocks(rows, workers), absolute_tolerance(rows, self.tol)
+                fits = (
+                    lloyd(blocks, self._checked(start, k), max_iter, tolerance) for start in starts
+                )
+                fit = min(fits, key=lambda fit: fit.inertia)
         self.cluster_centers_ = fit.centers
         self.labels_ = fit.labels
         self.inertia_ = fit.inertia
@@ -96,30 +116,39 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         check_is_fitted(self)
         return np.asarray(cdist(self._rows(X, reset=False), self.cluster_centers_))
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _assign(self, X: Any) -> Fit:
         check_is_fitted(self)
         with Workers() as workers:
             blocks = row_blocks(self._rows(X, reset=False), workers)
             return nearest_centers(blocks, self.cluster_centers_)
 
-    def _settings(self) -> KMeansSettings:
-        restarts = 10 if self.n_init == "auto" else whole_number("n_init", self.n_init)
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        return KMeansSettings(self.init, restarts, self.max_iter, seed, self.tol)
-
-    def _start(self, k: int) -> Floats:
-        start = np.asarray(self.init, np.float64)
-        if start.shape != (k, self.n_features_in_) or not (np.abs(start) <= LARGEST).all():
-            raise InputError(Message("groups.bad_start", k=k, features=self.n_features_in_))
-        return start
+    def _checked(self, start: Any, k: int) -> Floats:
+        with suppress(TypeError, ValueError):
+            centers = np.asarray(start, np.float64)
+            if centers.shape == (k, self.n_features_in_) and (np.abs(centers) <= LARGEST).all():
+                return centers
+        raise InputError(Message("groups.bad_start", k=k, features=self.n_features_in_))
 
     def _rows(self, X: Any, reset: bool) -> Floats:
         try:
-            rows = frozen_floats(validate_data(self, X, reset=reset, dtype=np.float64))
+            X = validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
         except ValueError as error:
             raise InputError(Message("groups.not_numbers", cause=str(error))) from None
+        rows = frozen_floats(_dense(X) if issparse(X) else X)
         if not SMALLEST_SPREAD <= max(-rows.min(), rows.max()) <= LARGEST:
             names = getattr(self, "feature_names_in_", range(rows.shape[1]))
             for name, column in zip(names, rows.T, strict=True):
                 require_measurable(str(name), column.min(), column.max())
         return rows
+
+
+def _dense(sparse: Any) -> Any:
+    (rows, columns), limit = sparse.shape, Limits().cells
+    if rows * columns > limit:
+        raise LimitError(Message("estimators.too_sparse", rows=rows, columns=columns, limit=limit))
+    return sparse.toarray()

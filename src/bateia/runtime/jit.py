@@ -8,7 +8,6 @@ import uuid
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -42,16 +41,21 @@ def kernel_part(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
-@cache
-def _cache_folder() -> Path:
-    """Named after all kernel sources, since Numba misses a change in a callee's file."""
-    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {np.__version__}".encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source = path.read_bytes()
-        if b"@kernel" in source or b"numba" in source:
-            digest.update(source)
-    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bateia", appauthor=False)
-    return Path(root, digest.hexdigest()[:16])
+def _kernel_sources() -> dict[Path, bytes]:
+    sources = {path: path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))}
+    return {path: text for path, text in sources.items() if b"@kernel" in text or b"numba" in text}
+
+
+def _fingerprint() -> str:
+    """Of all kernel sources, since Numba misses a change in a callee's file."""
+    tools = sys.version, numba.__version__, np.__version__
+    settings = numba.config.BOUNDSCHECK, numba.config.OPT
+    digest = hashlib.sha256(f"{tools} {settings}".encode())
+    digest.update(b"".join(_kernel_sources().values()))
+    return digest.hexdigest()[:16]
+
+
+_IMPORTED = _fingerprint()
 
 
 class _DiskCache(NullCache):
@@ -65,7 +69,8 @@ class _DiskCache(NullCache):
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         variant = hashlib.sha256(f"{signature} {codegen.magic_tuple()}".encode()).hexdigest()
-        return _cache_folder() / f"{self._name}.{variant[:16]}"
+        root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bateia", appauthor=False)
+        return Path(root, _IMPORTED, f"{self._name}.{variant[:16]}")
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
@@ -76,7 +81,10 @@ class _DiskCache(NullCache):
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        with suppress(OSError):
+        with suppress(Exception):
+            # After an upgrade under a running program, the code may be of either version.
+            if _fingerprint() != _IMPORTED:
+                return
             path = self._path(sig, cres.codegen)
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_name(uuid.uuid4().hex)

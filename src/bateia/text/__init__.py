@@ -4,6 +4,7 @@ import string
 import tomllib
 from collections import ChainMap
 from functools import cache
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,6 @@ class _Wording(string.Formatter):
             shown = ", ".join(map(str, value[:_LISTED_AT_MOST]))
             rest = len(value) - _LISTED_AT_MOST
             return say("common.and_more", shown=shown, rest=rest) if rest > 0 else shown
-        if type(value) is int and not format_spec:
+        if isinstance(value, Integral) and not isinstance(value, bool) and not format_spec:
             return f"{value:,}"
         return format(value, format_spec)

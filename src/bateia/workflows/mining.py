@@ -48,13 +48,15 @@ def itemsets(
             `layout`, `exclude_items`, `keep_case`, `categories`, and those of `bateia.read`.
     """
     frequency = Frequency.of(min_support, min_count)
-    _check(algorithm, seed, max_size=max_size)
+    _check(algorithm, seed)
+    max_size = _size("max_size", max_size) or (None if frequency.is_given else _DEFAULT_SIZE)
     limits = limits or Limits()
     with Workers(threads) as workers:
         coded = load_baskets(baskets, BasketReading(**reading), limits)
-        lattice, mined = _mine(
-            coded, frequency.among(len(coded)), max_size, algorithm, limits, workers
-        )
+        mining = _mining(coded, limits, workers)
+        lattice, mined = _mine(coded, mining, frequency.among(len(coded)), max_size, algorithm)
+    if max_size:
+        mined.notes.append(Message("mining.max_size", size=max_size))
     if not len(lattice):
         mined.notes.append(Message("mining.nothing_frequent", min_count=mined.min_count))
     return Itemsets(lattice, mined)
@@ -92,30 +94,38 @@ def rules(
     antecedent_support = exact("min_antecedent_support", min_antecedent_support)
     confidence = exact("min_confidence", min_confidence) or Fraction(0)
     lift = exact("min_lift", min_lift, at_most=inf) or Fraction(0)
-    _check(
-        algorithm,
-        seed,
-        max_size=max_size,
-        max_antecedent=max_antecedent,
-        max_consequent=max_consequent,
-    )
-    if max_antecedent and max_consequent:
-        max_size = min(max_size or _ANY_SIZE, max_antecedent + max_consequent)
+    _check(algorithm, seed)
+    max_size = _size("max_size", max_size, at_least=2)
+    max_antecedent = _size("max_antecedent", max_antecedent)
+    max_consequent = _size("max_consequent", max_consequent)
+    left, right = max_antecedent or _ANY_SIZE, max_consequent or _ANY_SIZE
+    if not (frequency.is_given or antecedent_support is not None or left + right < _ANY_SIZE):
+        max_size = max_size or _DEFAULT_SIZE
+    longest = min(max_size or _ANY_SIZE, left + right)
     limits = limits or Limits()
 
     with Workers(threads) as workers:
         coded = load_baskets(baskets, BasketReading(**reading), limits)
+        mining = _mining(coded, limits, workers)
         count, antecedent_count = frequency.among(len(coded)), 1
         if antecedent_support is not None:
             antecedent_count = as_count(antecedent_support, len(coded))
             count = max(count or 1, as_count(confidence, antecedent_count))
-        lattice, mined = _mine(coded, count, max_size, algorithm, limits, workers)
-        sides = (min(side or _ANY_SIZE, _ANY_SIZE) for side in (max_antecedent, max_consequent))
-        wanted = RuleFilter(float(confidence), float(lift), antecedent_count, *map(int, sides))
+            if count < antecedent_count and max_consequent:
+                # A low count admits very long sets, but no rule outgrows its antecedent by much.
+                antecedents, _ = mining.frequent(antecedent_count, min(left, longest - 1))
+                longest = min(longest, max(len(antecedents.levels), 1) + right)
+        lattice, mined = _mine(coded, mining, count, longest, algorithm)
+        wanted = RuleFilter(float(confidence), float(lift), antecedent_count, left, right)
         found = generate_rules(lattice, len(coded), wanted, limits, workers)
 
-    if max_antecedent:
-        mined.notes.append(Message("mining.max_antecedent", size=max_antecedent))
+    caps = {"max_size": max_size, "max_antecedent": max_antecedent}
+    # The default cap is stated only where it may have left a rule out.
+    depth = len(lattice.levels)
+    if depth > right + 1 or right + 1 == depth == longest != max_size:
+        caps["max_consequent"] = max_consequent
+    if stated := [Message(f"cap.{name}", size=size) for name, size in caps.items() if size]:
+        mined.notes.append(Message("mining.capped", caps=stated))
     if not len(found):
         key = "mining.no_rule_passes" if len(lattice.levels) > 1 else "mining.no_pairs"
         mined.notes.append(Message(key, min_count=mined.min_count))
@@ -126,30 +136,27 @@ def rules(
     return Rules(found, mined)
 
 
-def _check(algorithm: str, seed: int, **sizes: int | None) -> None:
+def _check(algorithm: str, seed: int) -> None:
     one_of("algorithm", algorithm, MINERS)
     whole_number("seed", seed, at_least=0)
-    for name, size in sizes.items():
-        if size is not None:
-            whole_number(name, size)
+
+
+def _size(name: str, size: int | None, at_least: int = 1) -> int | None:
+    return None if size is None else min(whole_number(name, size, at_least), _ANY_SIZE)
+
+
+def _mining(coded: CodedBaskets, limits: Limits, workers: Workers) -> Mining:
+    return Mining(Baskets(coded.items, coded.bounds), len(coded.vocabulary), limits, workers)
 
 
 def _mine(
-    coded: CodedBaskets,
-    count: int | None,
-    max_size: int | None,
-    algorithm: str,
-    limits: Limits,
-    workers: Workers,
+    coded: CodedBaskets, mining: Mining, count: int | None, max_size: int | None, algorithm: str
 ) -> tuple[Lattice, Mined]:
-    mining = Mining(Baskets(coded.items, coded.bounds), len(coded.vocabulary), limits, workers)
     notes = list(coded.notes)
     if count is None:
-        count, max_size = mining.count_within_budget(), max_size or _DEFAULT_SIZE
+        count = mining.count_within_budget()
         notes.append(Message("mining.count_chosen", min_count=count, pairs=PAIR_BUDGET))
-    if max_size:
-        notes.append(Message("mining.max_size", size=max_size))
-    lattice, stats = mining.frequent(count, max_size and int(max_size), algorithm)
+    lattice, stats = mining.frequent(count, max_size, algorithm)
     return lattice, Mined(
-        len(coded), coded.vocabulary, count, stats, notes, coded.from_pandas, workers.threads
+        len(coded), coded.vocabulary, count, stats, notes, coded.from_pandas, mining.workers.threads
     )

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import polars as pl
-
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import figure, percent
 from bateia.results.itemsets import Itemsets
@@ -18,16 +16,9 @@ def show_itemsets(found: Itemsets, terminal: Terminal) -> None:
     if not len(found):
         return
     sizes = [len(level) for level in found._lattice.levels]
-    terminal.line(
-        say(
-            "itemsets.by_size",
-            sizes=[
-                say("itemsets.of_size", count=count, size=size)
-                for size, count in enumerate(sizes, 1)
-            ],
-        )
-    )
-    top = found._frame(per_size=_SHOWN if len(found) <= _SHOWN else 5).head(_SHOWN)
+    counted = (say("itemsets.of_size", count=n, size=size) for size, n in enumerate(sizes, 1))
+    terminal.line(say("itemsets.by_size", sizes=", ".join(counted)))
+    top = found._frame(per_size=None if len(found) <= _SHOWN else max(1, _SHOWN // len(sizes)))
     rows = [
         (_listed(items), figure(count), percent(support))
         for items, count, support in top.iter_rows()
@@ -41,7 +32,7 @@ def show_rules(found: Rules, terminal: Terminal) -> None:
     terminal.headline(found)
     if not len(found):
         return
-    top: pl.DataFrame = found._frame(slice(_SHOWN))
+    top = found._frame(found._rules.surest(_SHOWN))
     rows = [
         (
             _listed(rule["antecedent"]),
@@ -53,8 +44,10 @@ def show_rules(found: Rules, terminal: Terminal) -> None:
         for rule in top.iter_rows(named=True)
     ]
     headers = [say(f"heading.{name}") for name in ("if", "then", "baskets", "confidence", "lift")]
-    terminal.table(say("rules.most_confident"), headers, rows, "llrrr")
-    terminal.line(say("rules.key"), "dim")
+    terminal.table(say("rules.surest"), headers, rows, "llrrr")
+    terminal.line()
+    terminal.line(say("rules.confidence_key"), "dim")
+    terminal.line(say("rules.lift_key"), "dim")
     if (top["lift"] < 1).any():
         terminal.line(say("rules.low_lift_key"), "yellow")
     _rest(len(found) - len(top), terminal)

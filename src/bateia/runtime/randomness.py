@@ -1,0 +1,24 @@
+"""Scikit-learn's `random_state` argument."""
+
+from typing import Any
+
+import numpy as np
+
+from bateia.errors import InputError
+from bateia.text import Message
+
+RandomState = int | np.random.RandomState | np.random.Generator | None
+
+
+def random_source(random_state: RandomState) -> Any:
+    """What draws the numbers that scikit-learn would draw. None follows `numpy.random.seed`."""
+    if random_state is None or random_state is np.random:
+        return np.random
+    if isinstance(random_state, np.random.RandomState):
+        return random_state
+    if isinstance(random_state, np.random.Generator):
+        return np.random.RandomState(random_state.bit_generator)
+    try:
+        return np.random.RandomState(random_state)
+    except (TypeError, ValueError):
+        raise InputError(Message("metrics.random_state", value=random_state)) from None

@@ -1,0 +1,69 @@
+"""The hand-written machine instructions give what NumPy and Python give."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_array_equal
+
+from bateia.runtime import jit, lanes
+from bateia.runtime.bits import count_ones, trailing_zeros
+from bateia.runtime.lanes import LANES
+
+
+def lane_operations(tile, scalar, out):
+    lanes.prefetch(tile, LANES)
+    a, b, c = lanes.load(tile, 0), lanes.load(tile, 1), lanes.load(tile, 2)
+    lanes.store(out, 0, a + b)
+    lanes.store(out, 1, a - b)
+    lanes.store(out, 2, a * b)
+    lanes.store(out, 3, (a + scalar) * scalar - scalar)
+    lanes.store(out, 4, lanes.fill(scalar))
+    lanes.store(out, 5, lanes.sqrt(lanes.absolute(a)))
+    lanes.store(out, 6, lanes.minimum(a, b))
+    lanes.store(out, 7, lanes.maximum(a, b))
+    lanes.store(out, 8, lanes.where_less(a, b, c, a))
+    lanes.store(out, 9, lanes.where_less(a, b, scalar, c))
+    lanes.store(out, 10, lanes.multiply_add(a, b, c))
+    return lanes.total(a), lanes.largest(a)
+
+
+def bit_operations(word):
+    return count_ones(word), trailing_zeros(word)
+
+
+@pytest.fixture(scope="module", params=["compiled", "interpreted"])
+def operations(request, tmp_path_factory):
+    """With a cache of their own, since the usual one does not watch this file."""
+    build = jit.kernel if request.param == "compiled" else lambda function: function
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NUMBA_CACHE_DIR", str(tmp_path_factory.mktemp("kernels")))
+        yield build(lane_operations), build(bit_operations)
+
+
+# Sums and products of eighths are exact, in any order and with or without fused multiply-add.
+EIGHTHS = st.integers(-10_000, 10_000).map(lambda eighths: eighths / 8)
+
+
+@given(arrays(float, (3, LANES), elements=EIGHTHS), EIGHTHS)
+@example(np.arange(3.0 * LANES).reshape(3, LANES), 0.5)
+def test_lanes(operations, tile, scalar):
+    a, b, c = tile
+    # One value in, so that the rows are off the alignment of the vector registers.
+    memory = np.full(11 * LANES + 2, 7.0)
+    out = memory[1:-1].reshape(11, LANES)
+    assert operations[0](tile, scalar, out) == (a.sum(), a.max())
+    assert_array_equal(out[:4], [a + b, a - b, a * b, (a + scalar) * scalar - scalar])
+    assert_array_equal(out[4], scalar)
+    assert_array_equal(out[5:8], [np.sqrt(abs(a)), np.minimum(a, b), np.maximum(a, b)])
+    assert_array_equal(out[8:], [np.where(a < b, c, a), np.where(a < b, scalar, c), a * b + c])
+    assert memory[0] == memory[-1] == 7
+
+
+@given(st.integers(1, 2**64 - 1), st.integers(0, 63))
+@example(2**64 - 1, 0)
+@example(1, 63)
+def test_bits(operations, number, shift):
+    word = (number | 1) << shift & 2**64 - 1
+    assert operations[1](np.uint64(word)) == (f"{word:b}".count("1"), shift)
