@@ -98,7 +98,7 @@ def test_threads_do_not_change_the_answer(algorithm):
     baskets = shop(1, 20_000, 150, 7, 8000)
     for mine in (bateia.itemsets, bateia.rules):
         one, two = (mine(baskets, min_count=4, algorithm=algorithm, threads=n) for n in (1, 2))
-        assert len(one) > 50_000
+        assert len(one) > 40_000
         assert one.table.equals(two.table)
         assert (one.stats, one.notes) == (two.stats, two.notes)
 

@@ -134,7 +134,7 @@ def _best_swap(
             apart = distances(tile, points, point, form)
             change = lanes.minimum(apart, lanes.fill(second[point])) - first[point]
             gain = gain + lanes.minimum(change, lanes.fill(0.0))
-            owner = np.int64(owners[point])
+            owner = int(owners[point])
             loss = lanes.load(changes, owner) + lanes.maximum(change, lanes.fill(0.0))
             lanes.store(changes, owner, loss)
         for medoid in range(k):

@@ -12,7 +12,7 @@ RandomState = int | np.random.RandomState | np.random.Generator | None
 
 def random_source(random_state: RandomState) -> Any:
     """What draws the numbers that scikit-learn would draw. None follows `numpy.random.seed`."""
-    if random_state is None or random_state is np.random:
+    if random_state in (None, np.random):
         return np.random
     if isinstance(random_state, np.random.RandomState):
         return random_state

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from typing import Self, TypeVar
 
@@ -15,6 +15,8 @@ from bateia.text import Message
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_WAKE_SECONDS = 0.1
 
 
 class Workers:
@@ -71,10 +73,12 @@ class Workers:
             work()
         else:
             helpers = range(min(self.threads, len(items)))
-            for helper in as_completed(
-                [self._pool.submit(copy_context().run, work) for _ in helpers]
-            ):
-                helper.result()
+            busy = {self._pool.submit(copy_context().run, work) for _ in helpers}
+            while busy:
+                # Polars' signal handler restarts a plain wait, which would then miss Ctrl-C.
+                done, busy = wait(busy, _WAKE_SECONDS, FIRST_EXCEPTION)
+                for helper in done:
+                    helper.result()
         return [results[position] for position in range(len(items))]
 
 

@@ -59,7 +59,7 @@ def _as_series(items: list[Any]) -> pl.Series:
 
 def _is_integer(item: Any) -> bool:
     """Whole floats count: pandas turns a column of integers with a blank into floats."""
-    return isinstance(item, Real) and item % 1 == 0 and -(2**63) <= int(item) < 2**63
+    return isinstance(item, Real) and item % 1 == 0 and -(2**63) <= item < 2**63
 
 
 def _is_blank(item: Any) -> bool:
