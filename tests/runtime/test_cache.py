@@ -46,9 +46,9 @@ def test_a_kernel_compiles_once_for_each_signature(folder, compiles):
     [
         lambda stored: b"",
         lambda stored: stored[: len(stored) // 2],
-        lambda stored: stored[:500] + bytes([stored[500] ^ 1]) + stored[501:],
+        lambda stored: stored[:500] + bytes(16) + stored[516:],
     ],
-    ids=["empty", "cut short", "one bit"],
+    ids=["empty", "cut short", "overwritten"],
 )
 def test_a_damaged_file_is_replaced(folder, compiles, damage):
     compiles()

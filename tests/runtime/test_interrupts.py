@@ -57,7 +57,5 @@ def test_ctrl_c_stops_the_job_and_its_threads(python, stage):
     assert process.stdout.readline() == "started\n"
     time.sleep(0.3)
     process.send_signal(signal.SIGINT)
-    t = time.time()
     process.wait(timeout=15)
-    print(stage, time.time() - t)
     assert process.stdout.read().endswith("interrupted 1\n")

@@ -20,12 +20,8 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     )
     terminal.headline(found)
     if found.k > 1:
-        terminal.line(
-            say(
-                "separation."
-                + next(word for floor, word in _SEPARATION if found.silhouette > floor)
-            )
-        )
+        word = next(word for floor, word in _SEPARATION if found.silhouette > floor)
+        terminal.line(say(f"separation.{word}"))
     if interval := found.silhouette_interval:
         terminal.line(say("cluster.interval", low=interval[0], high=interval[1]))
     if len(tried := facts["candidates"]) > 1:

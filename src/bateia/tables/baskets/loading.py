@@ -78,7 +78,8 @@ def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBask
         )
     else:
         baskets = from_lists(data)
-    return replace(_finished(baskets, reading), from_pandas=frames.is_pandas(data))
+    from_pandas = frames.is_pandas(data) or frames.is_pandas_column(data)
+    return replace(_finished(baskets, reading), from_pandas=from_pandas)
 
 
 def from_source(source: Source, reading: BasketReading, limits: Limits) -> CodedBaskets:
