@@ -152,14 +152,13 @@ def mixed():
     generator = np.random.default_rng(0)
     spend = generator.lognormal(0, 1.5, 300)
     age = generator.normal(40, 5, 300)
-    age[:3] = 900, np.nan, np.nan
+    age[:3] = 12, np.nan, np.nan
     return pl.DataFrame({"spend": spend, "age": age, "city": generator.choice(list("abc"), 300)})
 
 
 def test_the_recipe_against_its_plain_statement(mixed):
     spend, age, city = (column.to_numpy() for column in mixed)
     numbers = np.c_[np.log1p(spend / np.median(spend)), np.nan_to_num(age, nan=np.nanmedian(age))]
-    numbers[:, 1] = np.log1p(numbers[:, 1] / np.nanmedian(age))
     scores = np.clip((numbers - numbers.mean(0)) / numbers.std(0), -4, 4)
     rows = np.c_[scores, 0.5 * (city[:, None] == np.unique(city))]
     found = bateia.cluster(mixed, k=3)

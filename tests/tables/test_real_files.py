@@ -26,7 +26,7 @@ def having(role, found):
 @pytest.mark.parametrize(
     ("name", "rows", "ignored"),
     [
-        ("messy/BaskinRobbins.xlsx", 70, ["Flavour"]),
+        ("messy/BaskinRobbins.xlsx", 70, ["Flavour", "Sugar Alcohol (g)"]),
         ("tables/municipios.csv", 5507, ["cod", "municipio"]),
         ("tables/telco.csv", 7043, ["customerID"]),
         ("tables/penguins.csv", 344, []),

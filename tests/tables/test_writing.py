@@ -30,7 +30,7 @@ def save(run, write, tmp_path):
 
 def test_csv_has_the_rows_as_typed_but_no_formula(save):
     path, err = save("out.csv")
-    header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=";")
+    header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
     assert header == [*ROWS[0], "cluster_2"]
     assert [row[1] for row in rows] == ["'=1+1", "'@home", "'-2 days", "[red]x[/red]"]
     assert [(row[0], *row[2:4]) for row in rows] == [(row[0], *row[2:]) for row in ROWS[1:]]

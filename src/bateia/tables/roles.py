@@ -17,6 +17,7 @@ from bateia.text import Message
 MOST_CATEGORIES = 100
 _FEW_CODES = 30
 _LONG_TEXT = 50
+_SPACES_IN_PROSE = 4
 _ROUNDING = 1e-15
 
 
@@ -127,7 +128,8 @@ def _category(column: Column, asked_for: bool, limits: Limits) -> Role:
         if distinct > 10 and cast(float, present.str.len_chars().mean()) > _LONG_TEXT:
             return _ignored(column, "role.free_text")
         if distinct > 2 and distinct > len(present) * (0.5 if distinct > _FEW_CODES else 0.85):
-            return _ignored(column, "role.id")
+            spaces = cast(float, present.head(1000).str.count_matches(" ").mean())
+            return _ignored(column, "role.free_text" if spaces > _SPACES_IN_PROSE else "role.id")
         if column.kind == "code" and distinct > _FEW_CODES:
             return _ignored(column, "role.code")
         if distinct > MOST_CATEGORIES:

@@ -37,3 +37,7 @@ def histogram(counts: Sequence[int]) -> str:
     return "".join(
         _HEIGHTS[(len(_HEIGHTS) * count - 1) // top] if count else " " for count in counts
     )
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"

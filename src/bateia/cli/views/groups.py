@@ -3,7 +3,7 @@
 from typing import Any
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import bar, figure, percent
+from bateia.cli.views.figures import bar, figure, percent, shortened
 from bateia.results.segmentation import Segmentation
 from bateia.text import say
 
@@ -48,7 +48,7 @@ def _groups(facts: dict[str, Any], features: list[str], terminal: Terminal) -> N
             say("cluster.group", number=number),
             figure(size),
             percent(size / facts["rows"]),
-            *(_short(figure(center[name])) for name in features),
+            *(shortened(figure(center[name]), 20) for name in features),
         ]
         for number, (size, center) in enumerate(
             zip(facts["sizes"][:_GROUPS_SHOWN], facts["centers"], strict=False)
@@ -66,10 +66,6 @@ def _groups(facts: dict[str, Any], features: list[str], terminal: Terminal) -> N
             rows,
             "l" + "r" * len(part),
         )
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 20 else text[:19] + "…"
 
 
 def _importance(ranked: list[dict[str, Any]], terminal: Terminal) -> None:

@@ -3,12 +3,13 @@
 from collections import Counter
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import bar, figure, histogram, percent
+from bateia.cli.views.figures import bar, figure, histogram, percent, shortened
 from bateia.results.inspection import BasketSummary, Inspection
 from bateia.tables.summary import ColumnSummary
 from bateia.text import say
 
 _SIZES_DRAWN = 40
+_VALUES_WIDTH = 24
 
 
 def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
@@ -26,10 +27,9 @@ def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
     if found.baskets:
         _baskets(found.baskets, terminal)
     else:
-        headers = [
-            say(f"heading.{name}") for name in ("column", "role", "missing", "range", "shape")
-        ]
-        terminal.table(say("inspect.columns"), headers, map(_column, found.columns), "llrlb")
+        names = "column", "role", "why", "missing", "range", "shape"
+        headers = [say(f"heading.{name}") for name in names]
+        terminal.table(say("inspect.columns"), headers, map(_column, found.columns), "lllrlb")
     terminal.notes(found.notes)
     terminal.line()
     terminal.line(say("inspect.next"))
@@ -40,9 +40,9 @@ def _column(column: ColumnSummary) -> tuple[str, ...]:
     if column.low is not None:
         values = say("inspect.range", low=figure(column.low), high=figure(column.high))
     else:
-        values = ", ".join(column.commonest[:3]) + (", …" if len(column.commonest) > 3 else "")
-    role = say(f"inspect.{column.role}", reason=column.reason)
-    return column.column, role, figure(column.missing or None), values, histogram(column.histogram)
+        values = shortened(", ".join(column.commonest), _VALUES_WIDTH)
+    role, missing = say(f"inspect.{column.role}"), figure(column.missing or None)
+    return column.column, role, str(column.reason), missing, values, histogram(column.histogram)
 
 
 def _baskets(baskets: BasketSummary, terminal: Terminal) -> None:
