@@ -6,6 +6,7 @@ import numpy as np
 
 from bateia.clustering import silhouette
 from bateia.clustering.agreement import adjusted_rand
+from bateia.clustering.metric import directions
 from bateia.clustering.tiles import FORMS
 from bateia.errors import InputError
 from bateia.runtime.arguments import whole_number
@@ -65,7 +66,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
     if not compiled or (metric == "cosine" and not rows.any(axis=1).all()):
         return _by_scikit_learn(rows, codes, metric=metric, n_jobs=jobs, **kwds)
     if metric == "cosine":
-        rows, metric = _directions(rows), "sqeuclidean"
+        rows, metric = directions(rows), "sqeuclidean"
     with Workers(jobs if jobs and jobs > 0 else None) as workers:
         return silhouette.silhouettes(_near_unit_size(rows), codes, workers, metric)
 
@@ -102,12 +103,6 @@ def _codes(labels: Any, expected: int | None = None) -> Codes:
 def _near_unit_size(rows: Floats) -> Floats:
     """Scaling by a power of two is exact and changes no silhouette, but keeps squares finite."""
     return np.asarray(np.ldexp(rows, -np.frexp(np.abs(rows).max())[1]))
-
-
-def _directions(rows: Floats) -> Floats:
-    """Rows whose squared distances are twice the cosine distances."""
-    rows = rows / np.abs(rows).max(axis=1, keepdims=True)  # keeps the lengths finite
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 def _by_scikit_learn(rows: Any, codes: Codes, **options: Any) -> Floats:

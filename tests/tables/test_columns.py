@@ -158,8 +158,9 @@ def mixed():
 
 def test_the_recipe_against_its_plain_statement(mixed):
     spend, age, city = (column.to_numpy() for column in mixed)
-    numbers = np.c_[np.log1p(spend / np.median(spend)), np.nan_to_num(age, nan=np.nanmedian(age))]
-    scores = np.clip((numbers - numbers.mean(0)) / numbers.std(0), -4, 4)
+    numbers = np.c_[np.log1p(spend / np.median(spend)), age]
+    filled = np.nan_to_num(numbers, nan=np.nanmedian(age))
+    scores = np.clip((filled - np.nanmean(numbers, 0)) / np.nanstd(numbers, 0), -4, 4)
     rows = np.c_[scores, 0.5 * (city[:, None] == np.unique(city))]
     found = bateia.cluster(mixed, k=3)
     groups = [rows[found.labels == group] for group in range(3)]

@@ -94,7 +94,7 @@ def cluster(
             **reading.given(),
             **shared,
         )
-        found.importance()
+        found.to_dict()  # computes every figure while progress is shown
         return found
 
     def rows(found: bateia.Segmentation, out: Path) -> "pl.DataFrame":

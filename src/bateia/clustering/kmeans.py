@@ -9,6 +9,7 @@ from bateia.clustering.breathing import breathe
 from bateia.clustering.lloyd import Fit, lloyd, row_blocks
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Nearest
+from bateia.clustering.rows import distinct_rows
 from bateia.clustering.starts import STARTS
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.arrays import Floats
@@ -57,6 +58,14 @@ def best_of_restarts(rows: Floats, k: int, settings: KMeansSettings, workers: Wo
     if not settings.breathing or agreeing >= max(3, settings.restarts / 2):
         return best
     return breathe(blocks, best, settle, np.random.default_rng([settings.seed, settings.restarts]))
+
+
+def rough_kmeans(
+    rows: Floats, k: int, starts: int, random: np.random.Generator, workers: Workers
+) -> Fit:
+    """For tests that fit hundreds of times. Too few distinct rows give fewer groups."""
+    settings = KMeansSettings(restarts=starts, seed=int(random.integers(2**63)), breathing=False)
+    return best_of_restarts(rows, distinct_rows(rows, k), settings, workers)
 
 
 def kmeans(settings: KMeansSettings, rows: Floats, k: int, workers: Workers) -> Partition:

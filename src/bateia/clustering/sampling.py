@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bateia.clustering.metric import Metric
 from bateia.clustering.silhouette import silhouettes
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
@@ -25,13 +26,6 @@ class Sample:
     def is_whole(self) -> bool:
         return bool((self.weights == 1).all())
 
-    def silhouettes(self, sampled_rows: Floats, labels: Codes, workers: Workers) -> Floats:
-        """Each sampled row's silhouette under `labels`, which label the whole table."""
-        groups, codes = np.unique(labels[self.rows], return_inverse=True)
-        if len(groups) < 2:
-            return np.zeros(len(self.rows))
-        return silhouettes(sampled_rows, codes.astype(np.int32), workers)
-
     def mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.weights))
 
@@ -50,6 +44,14 @@ class Sample:
         variance = np.sum((totals / totals.sum()) ** 2 * (1 - drawn / totals) * variances / drawn)
         margin = 2 * _Z_95 * float(np.sqrt(max(variance, 0)))
         return self.mean(values) - margin, self.mean(values) + margin
+
+
+def silhouettes_in(metric: Metric, rows: Floats, labels: Codes, workers: Workers) -> Floats:
+    """Labels may skip numbers, as a sample's do. With one group every row scores 0."""
+    groups, codes = np.unique(labels, return_inverse=True)
+    if len(groups) < 2:
+        return np.zeros(len(rows))
+    return silhouettes(metric.embed(rows), codes.astype(np.int32), workers, metric.form_name)
 
 
 def stratified_sample(labels: Codes, seed: int, size: int = EXACT_ROWS) -> Sample:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bateia.clustering.agreement import adjusted_rand
-from bateia.clustering.sampling import Sample
+from bateia.clustering.metric import Metric
+from bateia.clustering.sampling import Sample, silhouettes_in
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
@@ -21,6 +22,7 @@ class Clustering:
 
     rows: Floats
     labels: Codes
+    metric: Metric
     sample: Sample
     silhouettes: Floats
 
@@ -57,6 +59,8 @@ def _without(
         return Importance(feature, None, None)
     rest = frozen_floats(np.delete(fitted.rows, slice(columns.start, columns.stop), axis=1))
     labels = refit(rest, workers)
-    change = fitted.silhouettes - sample.silhouettes(rest[sample.rows], labels, workers)
+    change = fitted.silhouettes - silhouettes_in(
+        fitted.metric, rest[sample.rows], labels[sample.rows], workers
+    )
     agreement = adjusted_rand(fitted.labels, labels)
     return Importance(feature, sample.mean(change), 1 - agreement, sample.interval(change))

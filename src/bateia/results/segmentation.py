@@ -1,98 +1,104 @@
 """The result of `bateia.cluster`."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
-from bateia.clustering.partition import Partition, squared_errors
-from bateia.explanation.importance import Clustering, Refit, leave_one_out
+from bateia.clustering.partition import squared_errors
+from bateia.clustering.rows import require_distinct_rows
+from bateia.clustering.sampling import silhouettes_in, stratified_sample
+from bateia.errors import InputError
+from bateia.explanation.importance import Clustering, leave_one_out
+from bateia.results.fitted import Fitted
 from bateia.results.records import records
-from bateia.runtime.arrays import Ints
-from bateia.runtime.limits import Limits
+from bateia.runtime.arguments import whole_number
+from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
-from bateia.selection.choice_of_k import Candidate
+from bateia.selection.choice import Search
+from bateia.selection.verdict import Verdict
+from bateia.tables.centers import group_centers
 from bateia.tables.frames import for_user
 from bateia.tables.options import Reading, ReadOptions
-from bateia.tables.preparation import Preparation
 from bateia.tables.replay import values_for
 from bateia.tables.sources import open_table
 from bateia.text import Message, say
 
 
-@dataclass(frozen=True)
-class Fitted:
-    method: str
-    partition: Partition
-    clustering: Clustering
-    refit: Refit
-    preparation: Preparation
-    centers: pl.DataFrame
-    candidates: list[Candidate]
-    notes: list[Message]
-    as_pandas: bool
-    dash: str
-    limits: Limits
-    threads: int | None
-
-
 class Segmentation:
-    """Rows sorted into groups. Figures are measured on the prepared matrix."""
+    """Rows sorted into groups. Figures are measured on the prepared matrix, on first use."""
 
     def __init__(self, fitted: Fitted) -> None:
         self._fitted = fitted
+        self._partition = fitted.choice.partition
         self._prediction_notes: list[Message] = []
 
     def __repr__(self) -> str:
-        return say("cluster.headline", k=self.k, rows=sum(self.sizes), silhouette=self.silhouette)
+        return say(f"headline.{self.verdict}", k=self.k, rows=sum(self.sizes))
 
     @property
     def method(self) -> str:
-        return self._fitted.method
+        return self._fitted.choice.method
 
     @property
     def k(self) -> int:
-        return len(self._fitted.centers)
+        return self._partition.k
 
     @property
     def labels(self) -> Ints:
         """Each input row's group, in input order. Group 0 is the largest."""
-        return self._fitted.partition.labels.astype(np.int64)
+        return self._partition.labels.astype(np.int64)
 
     @property
     def sizes(self) -> list[int]:
-        return [int(size) for size in np.bincount(self._fitted.partition.labels)]
+        return [int(size) for size in np.bincount(self._partition.labels)]
 
-    @property
+    @cached_property
+    def verdict(self) -> Verdict:
+        """ "none" if no natural groups were found; else "clear" if these groups are well apart,
+        and "weak" if they are not."""
+        return self._fitted.evidence.verdict(self._partition.labels)
+
+    @cached_property
     def inertia(self) -> float:
-        """The sum of squared distances from the rows to their groups' centres."""
-        return float(
-            squared_errors(self._fitted.clustering.rows, self._fitted.partition.labels).sum()
-        )
+        """The sum of squared distances from the rows to their groups' means, for any method."""
+        return float(squared_errors(self._fitted.rows, self._partition.labels).sum())
 
     @property
     def silhouette(self) -> float:
         """From -1 to 1: how much nearer rows are to their own group than to the next."""
-        clustering = self._fitted.clustering
-        return clustering.sample.mean(clustering.silhouettes)
+        return self._clustering.sample.mean(self._clustering.silhouettes)
 
     @property
     def silhouette_interval(self) -> tuple[float, float] | None:
         """A 95% interval if the silhouette was sampled, and None if it is exact."""
-        clustering = self._fitted.clustering
-        return clustering.sample.interval(clustering.silhouettes)
+        return self._clustering.sample.interval(self._clustering.silhouettes)
+
+    @property
+    def medoids(self) -> Ints | None:
+        """`medoids[c]` is the position of the row that stands for group c, if the method has one."""
+        return None if self._partition.medoids is None else self._partition.medoids.copy()
+
+    @property
+    def linkage(self) -> Floats | None:
+        """A hierarchy's tree, in the format of `scipy.cluster.hierarchy`."""
+        if self._partition.hierarchy is None:
+            return None
+        with Workers(self._fitted.threads) as workers:
+            return self._partition.hierarchy.linkage(workers).copy()
 
     @property
     def centers(self) -> Any:
         """Row c holds group c's means and commonest categories, in the input's units."""
-        return self._table(self._fitted.centers)
+        return self._table(self._centers)
 
     @property
     def candidates(self) -> Any:
-        """Every k tried, with its scores. `smallest` is a group's share of the rows."""
-        return self._table(self._candidates())
+        """Every method and k tried, with its scores. `smallest` is a group's share of the rows."""
+        return self._table(self._candidates)
 
     @property
     def preparation(self) -> Any:
@@ -103,7 +109,7 @@ class Segmentation:
     def notes(self) -> list[str]:
         """Whatever was skipped, filled in, merged or sampled, in the fit and the last `predict`."""
         of_prediction = [Message("predict.note", note=note) for note in self._prediction_notes]
-        return [str(note) for note in self._fitted.notes + of_prediction]
+        return [str(note) for note in self._fitted.notes() + of_prediction]
 
     def importance(self) -> Any:
         """Drop each feature and fit again. Computed on first use.
@@ -114,24 +120,42 @@ class Segmentation:
         """
         return self._table(self._importance)
 
+    def cut(self, k: int | None = None, height: float | None = None) -> "Segmentation":
+        """The same hierarchy in `k` groups, or in those that its merges up to `height` make."""
+        fitted, hierarchy = self._fitted, self._partition.hierarchy
+        if hierarchy is None:
+            raise InputError(Message("groups.no_tree", method=self.method))
+        if (k is None) == (height is None):
+            raise InputError(Message("groups.k_or_height"))
+        with Workers(fitted.threads) as workers:
+            if height is not None:
+                if not (isinstance(height, Real) and height >= 0):
+                    raise InputError(Message("threshold.negative", name="height", value=height))
+                k = hierarchy.groups_at(float(height), workers)
+            k = whole_number("k", k)
+            require_distinct_rows(fitted.tools.metric.embed(fitted.rows), k)
+            choice = replace(fitted.choice, partition=hierarchy.cut(k, workers), reason=None)
+        search = Search(fitted.rows, k, self.method, fitted.tools, fitted.evidence)
+        return Segmentation(replace(fitted, search=search, choice=choice))
+
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
         """The groups of new rows. Columns are matched by name, or by position in an array."""
         fitted = self._fitted
         reading.setdefault("dash", fitted.dash)
         options = Reading(**reading)
         values, notes = values_for(
-            fitted.preparation, open_table(data, options, fitted.limits), options
+            fitted.preparation, open_table(data, options, fitted.tools.limits), options
         )
         with Workers(fitted.threads) as workers:
-            labels = fitted.partition.predictor.assign(
-                fitted.preparation.matrix(values, fitted.limits, workers), workers
+            labels = self._partition.predictor.assign(
+                fitted.preparation.matrix(values, fitted.tools.limits, workers), workers
             )
         self._prediction_notes = notes
         return labels.astype(np.int64)
 
     def to_dict(self) -> dict[str, Any]:
         """What `bateia cluster --json` prints."""
-        interval = self.silhouette_interval
+        fitted, interval = self._fitted, self.silhouette_interval
         return {
             "rows": sum(self.sizes),
             "k": self.k,
@@ -140,12 +164,48 @@ class Segmentation:
             "silhouette": self.silhouette,
             "silhouette_interval": interval and list(interval),
             "inertia": self.inertia,
-            "verdict": None,
-            "centers": records(self._fitted.centers.cast({pl.Date: pl.String})),
+            "verdict": self.verdict,
+            "borderline": fitted.evidence.is_borderline,
+            "evidence": str(fitted.evidence.finding()),
+            "reason": fitted.choice.reason and str(fitted.choice.reason),
+            **self._alternatives,
+            "centers": records(self._centers.cast({pl.Date: pl.String})),
+            "medoids": None if self.medoids is None else self.medoids.tolist(),
+            "medoid_rows": self._medoid_rows(),
             "importance": records(self._importance),
-            "candidates": records(self._candidates()),
+            "candidates": records(self._candidates),
             "preparation": records(self._preparation()),
             "notes": self.notes,
+        }
+
+    @cached_property
+    def _clustering(self) -> Clustering:
+        fitted, labels = self._fitted, self._partition.labels
+        metric, sample = fitted.tools.metric, stratified_sample(labels, fitted.tools.settings.seed)
+        with Workers(fitted.threads) as workers:
+            values = silhouettes_in(metric, fitted.rows[sample.rows], sample.strata, workers)
+        return Clustering(fitted.rows, labels, metric, sample, values)
+
+    @cached_property
+    def _centers(self) -> pl.DataFrame:
+        fitted = self._fitted
+        return group_centers(fitted.preparation.features, fitted.values, self._partition.labels)
+
+    def _medoid_rows(self) -> list[dict[str, Any]] | None:
+        if self.medoids is None:
+            return None
+        rows = self._fitted.values[self.medoids]
+        dates = [name for name, kind in self._centers.schema.items() if kind == pl.Date]
+        days = (rows[name].cast(pl.Int32).cast(pl.Date).cast(pl.String) for name in dates)
+        return records(rows.with_columns(days))
+
+    @cached_property
+    def _alternatives(self) -> dict[str, Any]:
+        with Workers(self._fitted.threads) as workers:
+            found = self._fitted.search.alternatives(self.k, workers)
+        return {
+            name: tried and {"method": tried.method, "k": tried.k, "silhouette": tried.silhouette}
+            for name, tried in zip(("coarser", "finer"), found, strict=True)
         }
 
     @cached_property
@@ -153,7 +213,7 @@ class Segmentation:
         fitted = self._fitted
         with Workers(fitted.threads) as workers:
             found = leave_one_out(
-                fitted.clustering, fitted.preparation.matrix_columns(), fitted.refit, workers
+                self._clustering, fitted.preparation.matrix_columns(), fitted.refit, workers
             )
         rows = [
             (row.feature, row.impact, row.importance, *(row.impact_interval or (None, None)))
@@ -162,14 +222,14 @@ class Segmentation:
         numbers = dict.fromkeys(("impact", "importance", "impact_low", "impact_high"), pl.Float64)
         table = pl.DataFrame(rows, {"feature": pl.String, **numbers}, orient="row")
         return (
-            table.drop("impact_low", "impact_high") if fitted.clustering.sample.is_whole else table
+            table.drop("impact_low", "impact_high") if self._clustering.sample.is_whole else table
         )
 
+    @cached_property
     def _candidates(self) -> pl.DataFrame:
-        rows = [
-            (self.method, tried.k, tried.silhouette, tried.inertia, tried.smallest)
-            for tried in self._fitted.candidates
-        ]
+        with Workers(self._fitted.threads) as workers:
+            found = self._fitted.search.candidates(self._fitted.choice, workers)
+        rows = [(row.method, row.k, row.silhouette, row.inertia, row.smallest) for row in found]
         return pl.DataFrame(
             rows, ["method", "k", "silhouette", "inertia", "smallest"], orient="row"
         )

@@ -66,7 +66,9 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(Message("reading.not_text", encoding=encoding)) from None
     if b"\0" in text:
         raise InputError(Message("reading.not_text", encoding=encoding))
-    return (content if text == content else text), encoding
+    if text == content:
+        return content, "ASCII" if content.isascii() else encoding
+    return text, encoding
 
 
 def unreadable(path: FilePath, error: BaseException) -> InputError:

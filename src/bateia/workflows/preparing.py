@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.runtime.arguments import one_of
 from bateia.runtime.arrays import Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -17,7 +16,6 @@ from bateia.tables.names import Names
 from bateia.tables.options import Reading
 from bateia.tables.preparation import Preparation, fit_preparation, missing_notes, reshaping_notes
 from bateia.tables.roles import Role, assign_roles, role_notes
-from bateia.tables.scaling import SCALES
 from bateia.text import Message
 
 
@@ -28,9 +26,6 @@ class Choices:
     categories: Names | None = None
     weights: Mapping[Any, float] | None = None
     scale: str = "auto"
-
-    def __post_init__(self) -> None:
-        one_of("scale", self.scale, SCALES)
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,6 @@ from bateia.text import say
 
 _FEATURES_SHOWN = 12
 _GROUPS_SHOWN = 30
-# Kaufman and Rousseeuw's reading of the mean silhouette.
-_SEPARATION = ((0.7, "strong"), (0.5, "fair"), (0.25, "weak"), (-2, "none"))
 
 
 def show(found: Segmentation, terminal: Terminal) -> None:
@@ -18,50 +16,83 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     ranked = sorted(
         facts["importance"], key=lambda row: (-(row["importance"] or 0), -(row["impact"] or 0))
     )
-    terminal.headline(found)
-    if found.k > 1:
-        word = next(word for floor, word in _SEPARATION if found.silhouette > floor)
-        terminal.line(say(f"separation.{word}"))
-    if interval := found.silhouette_interval:
-        terminal.line(say("cluster.interval", low=interval[0], high=interval[1]))
-    if len(tried := facts["candidates"]) > 1:
-        scores = [
-            say("cluster.score", k=row["k"], silhouette=row["silhouette"])
-            for row in sorted(tried, key=lambda row: -row["silhouette"])
-            if row["k"] != found.k
-        ]
-        terminal.line(
-            say("cluster.chosen", first=tried[0]["k"], last=tried[-1]["k"], others=scores[:3])
-        )
     features = [row["feature"] for row in ranked if row["feature"] in facts["centers"][0]]
-    _groups(facts, features[:_FEATURES_SHOWN], terminal)
+    shown = features[:_FEATURES_SHOWN]
+    terminal.headline(found)
+    terminal.line(facts["evidence"])
+    if facts["borderline"]:
+        terminal.line(say("cluster.borderline"))
+
+    sizes = {
+        say("heading.rows"): [figure(size) for size in facts["sizes"]],
+        say("heading.share"): [percent(size / facts["rows"]) for size in facts["sizes"]],
+    }
+    _side_by_side(say("cluster.groups"), sizes, facts["centers"], shown, terminal)
+    if facts["medoids"]:
+        positions = {say("heading.position"): [str(row) for row in facts["medoids"]]}
+        _side_by_side(say("cluster.medoids"), positions, facts["medoid_rows"], shown, terminal)
     if len(features) > 1 and found.k > 1:
         _importance(ranked[:_FEATURES_SHOWN], terminal)
+    _choice(facts, terminal)
     if len(features) > _FEATURES_SHOWN or found.k > _GROUPS_SHOWN:
         terminal.line(say("cluster.more", features=len(features), k=found.k), "dim")
 
 
-def _groups(facts: dict[str, Any], features: list[str], terminal: Terminal) -> None:
-    """Groups side by side, in as many tables as the screen's width needs."""
+def _choice(facts: dict[str, Any], terminal: Terminal) -> None:
+    terminal.line()
+    terminal.line(
+        say("cluster.fit", method=facts["method"], silhouette=facts["silhouette"]), "bold"
+    )
+    if interval := facts["silhouette_interval"]:
+        terminal.line(say("cluster.interval", low=interval[0], high=interval[1]))
+    if facts["reason"]:
+        terminal.line(facts["reason"])
+    if views := [
+        say(f"cluster.{view}", **facts[view]) for view in ("coarser", "finer") if facts[view]
+    ]:
+        terminal.line(" ".join(views))
+    rows = [
+        (
+            row["method"],
+            f"{row['silhouette']:.2f}",
+            figure(row["inertia"]),
+            percent(row["smallest"]),
+        )
+        for row in facts["candidates"]
+        if row["k"] == facts["k"]
+    ]
+    if len(rows) > 1 and facts["k"] > 1:
+        headers = [
+            say(f"heading.{name}") for name in ("method", "silhouette", "inertia", "smallest")
+        ]
+        terminal.table(say("cluster.compared", k=facts["k"]), headers, rows, "lrrr")
+        terminal.line(say("cluster.compared_key"), "dim")
+
+
+def _side_by_side(
+    title: str,
+    leading: dict[str, list[str]],
+    groups: list[dict[str, Any]],
+    features: list[str],
+    terminal: Terminal,
+) -> None:
+    """A column a group, in as many tables as the screen's width needs."""
     columns = [
         [
             say("cluster.group", number=number),
-            figure(size),
-            percent(size / facts["rows"]),
-            *(shortened(figure(center[name]), 20) for name in features),
+            *(cells[number] for cells in leading.values()),
+            *(shortened(figure(group[name]), 20) for name in features),
         ]
-        for number, (size, center) in enumerate(
-            zip(facts["sizes"][:_GROUPS_SHOWN], facts["centers"], strict=False)
-        )
+        for number, group in enumerate(groups[:_GROUPS_SHOWN])
     ]
-    names = ["", say("heading.rows"), say("heading.share"), *features]
+    names = ["", *leading, *features]
     room = terminal.width - min(max(map(len, names)), terminal.width // 3)
     at_once = max(1, room // (2 + max(len(cell) for column in columns for cell in column)))
     for first in range(0, len(columns), at_once):
         part = columns[first : first + at_once]
         headers, *rows = zip(names, *part, strict=True)
         terminal.table(
-            say("cluster.more_groups" if first else "cluster.groups"),
+            say("cluster.more_groups") if first else title,
             headers,
             rows,
             "l" + "r" * len(part),

@@ -1,0 +1,76 @@
+"""A method tried at several values of k, and the best of them by silhouette."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bateia.clustering.metric import Metric
+from bateia.clustering.partition import Method, Partition, squared_errors
+from bateia.clustering.sampling import silhouettes_in
+from bateia.runtime import progress
+from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.workers import Workers
+from bateia.text import Message
+
+_TINY_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Candidate:
+    method: str
+    k: int
+    silhouette: float
+    inertia: float
+    smallest: float
+    """The smallest group's share of the rows."""
+    splits_the_bulk: bool
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The rows on which every candidate is scored."""
+
+    rows: Floats
+    metric: Metric
+
+    def score(self, name: str, labels: Codes, workers: Workers) -> Candidate:
+        sizes = np.bincount(labels)
+        return Candidate(
+            name,
+            len(sizes),
+            float(silhouettes_in(self.metric, self.rows, labels, workers).mean()),
+            float(squared_errors(self.rows, labels).sum()),
+            float(sizes.min() / sizes.sum()),
+            splits_the_bulk(sizes),
+        )
+
+    def run(
+        self, name: str, method: Method, ks: Sequence[int], workers: Workers
+    ) -> list[Candidate]:
+        candidates = []
+        with progress.task(Message("progress.choosing", method=name), len(ks)) as advance:
+            for partition in fit_each(method, self.rows, ks, workers):
+                candidates.append(self.score(name, partition.labels, workers))
+                advance()
+        return candidates
+
+
+def fit_each(
+    method: Method, rows: Floats, ks: Sequence[int], workers: Workers
+) -> Iterator[Partition]:
+    """A hierarchy is built once, and cut again."""
+    hierarchy = None
+    for k in ks:
+        partition = hierarchy.cut(k, workers) if hierarchy else method(rows, k, workers)
+        hierarchy = partition.hierarchy
+        yield partition
+
+
+def splits_the_bulk(sizes: Ints) -> bool:
+    """False when all groups but one are tiny: stray rows, which silhouettes reward."""
+    return bool((sizes >= max(2, _TINY_SHARE * sizes.sum())).sum() > 1)
+
+
+def best(candidates: Sequence[Candidate]) -> Candidate:
+    return max(candidates, key=lambda tried: (tried.splits_the_bulk, tried.silhouette))

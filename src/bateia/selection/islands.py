@@ -1,0 +1,49 @@
+"""The islands test: does empty space part the rows, whatever the shape of the parts?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bateia.clustering import linkage
+from bateia.clustering.single import single_linkage
+from bateia.clustering.tiles import EUCLIDEAN
+from bateia.runtime.arrays import Codes, Floats, frozen_floats
+from bateia.runtime.workers import Workers
+from bateia.selection.blurring import blur, despike
+
+THRESHOLD = 2.0
+# Enough to prefer the islands, once another test has found groups that k-means cuts badly.
+USABLE = 1.3
+
+_LEAST_ROWS = 10
+_LEAST_SHARE = 0.03
+_COVERED_SHARE = 0.9
+_USUAL_GAP = 0.9
+
+
+@dataclass(frozen=True)
+class Islands:
+    score: float
+    """The narrowest gap between islands, over the widest inside one."""
+    k: int
+    labels: Codes
+    """-1 for a stray row."""
+
+
+def least_island(rows: int) -> int:
+    return max(_LEAST_ROWS, round(_LEAST_SHARE * rows))
+
+
+def find_islands(rows: Floats, seed: int, workers: Workers) -> Islands:
+    """The best cut of the single-linkage tree, with a score of 0 if no cut is valid."""
+    random, least = np.random.default_rng(seed), least_island(len(rows))
+    merges = single_linkage(frozen_floats(blur(despike(rows, random), random)), EUCLIDEAN, workers)
+    gaps = merges[linkage.smaller_sides(merges) >= least, 2][::-1]
+    usual = np.quantile(merges[:, 2], _USUAL_GAP)
+    best = Islands(0.0, 1, np.zeros(len(rows), np.int32))
+    for k, (gap, next_gap) in enumerate(zip(gaps, [*gaps[1:], 0], strict=False), 2):
+        if (inside := max(next_gap, usual)) > 0 and gap / inside > best.score:
+            parts = linkage.cut(merges, 1 + int(np.count_nonzero(merges[:, 2] >= gap)))
+            if np.mean(np.bincount(parts)[parts] >= least) >= _COVERED_SHARE:
+                best = Islands(float(gap / inside), k, linkage.cut_without_strays(merges, k, least))
+    return best

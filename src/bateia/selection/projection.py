@@ -1,0 +1,75 @@
+"""Looking along the line from one group to its neighbour."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bateia.runtime.arrays import Codes, Floats
+
+_LEAST_ROWS = 5
+_RIDGE = 0.1
+_INSIDE_SHARE = 0.9
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Corridor:
+    """A tube around the line from one group's mean, at position 0, to another's, at 1."""
+
+    start: Floats
+    step: Floats
+    direction: Floats
+    squared_radius: float
+
+    def positions(self, rows: Floats) -> Floats:
+        """Of every row inside, whatever its group: the two groups' rows alone invent valleys."""
+        along, off = _split(rows - self.start, self.step, self.direction)
+        return along[off <= self.squared_radius]
+
+
+def corridors(rows: Floats, labels: Codes) -> list[Corridor]:
+    """One for each edge of the minimum spanning tree of the groups' means."""
+    groups = [rows[labels == group] for group in np.flatnonzero(np.bincount(labels))]
+    means = np.array([group.mean(axis=0) for group in groups])
+    return [
+        _corridor(groups[first], groups[second], means[first], means[second])
+        for first, second in spanning_tree(means)
+        if min(len(groups[first]), len(groups[second])) >= _LEAST_ROWS
+        and (means[first] != means[second]).any()
+    ]
+
+
+def spanning_tree(points: Floats) -> list[tuple[int, int]]:
+    """By Prim's method."""
+    gaps, sources = np.full(len(points), np.inf), np.zeros(len(points), int)
+    outside, newest, edges = np.ones(len(points), bool), 0, []
+    for _ in range(len(points) - 1):
+        outside[newest], gaps[newest] = False, np.inf
+        apart = np.square(points - points[newest]).sum(axis=1)
+        nearer = outside & (apart < gaps)
+        gaps[nearer], sources[nearer] = apart[nearer], newest
+        newest = int(gaps.argmin())
+        edges.append((int(sources[newest]), newest))
+    return edges
+
+
+def _corridor(first: Floats, second: Floats, start: Floats, end: Floats) -> Corridor:
+    step, within = end - start, np.concatenate([first - start, second - end])
+    scatter = within.T @ within
+    ridge = _RIDGE * np.trace(scatter) / len(step) + _ROUNDING * (step @ step)
+    direction = np.linalg.solve(scatter + ridge * np.eye(len(step)), step)
+    direction /= direction @ step
+    _, off = _split(within, step, direction)
+    radius = np.sort(off)[int(_INSIDE_SHARE * len(off))] + _ROUNDING * (step @ step)
+    return Corridor(start, step, direction, float(radius))
+
+
+def _split(offsets: Floats, step: Floats, direction: Floats) -> tuple[Floats, Floats]:
+    """Each offset's position along the line, and its squared distance from that point."""
+    along = np.einsum("ij,j->i", offsets, direction)
+    rest = offsets - along[:, None] * step
+    return along, np.einsum("ij,ij->i", rest, rest)
+
+
+def counts_near(positions: Floats, marks: Floats, reach: float) -> Floats:
+    return np.asarray((np.abs(positions - marks[:, None]) < reach).sum(axis=1), float)

@@ -1,0 +1,39 @@
+"""How many segments to cut where there are no natural groups. There the silhouette is no guide."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bateia.clustering.agreement import adjusted_rand
+from bateia.clustering.partition import Method
+from bateia.clustering.rows import distinct_rows
+from bateia.runtime.arrays import Floats, frozen_floats
+from bateia.runtime.workers import Workers
+from bateia.selection.candidates import fit_each
+from bateia.text import Message
+
+KS = range(3, 7)
+
+_RESAMPLES = 8
+_STABLE = 0.8
+_LEAST_SHARE = 0.05
+
+
+def stable_k(method: Method, rows: Floats, ks: Sequence[int], seed: int, workers: Workers) -> int:
+    """The largest k whose groups survive resampling and are of useful size, or the most stable."""
+    fits = [partition.labels for partition in fit_each(method, rows, ks, workers)]
+
+    def agreements(resample: int) -> list[float]:
+        random = np.random.default_rng([seed, resample])
+        drawn = frozen_floats(rows[random.integers(len(rows), size=len(rows))])
+        distinct = distinct_rows(drawn, ks[-1])
+        refits = fit_each(method, drawn, [min(k, distinct) for k in ks], workers)
+        return [
+            adjusted_rand(labels, refit.predictor.assign(rows, workers))
+            for labels, refit in zip(fits, refits, strict=True)
+        ]
+
+    stability = np.mean(workers.map(agreements, range(_RESAMPLES), Message("progress.stable")), 0)
+    useful = [np.bincount(labels).min() >= _LEAST_SHARE * len(rows) for labels in fits]
+    ranked = zip(useful, np.minimum(stability, _STABLE), ks, strict=True)
+    return max(ranked)[-1]

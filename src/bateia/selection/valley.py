@@ -1,0 +1,50 @@
+"""The valley test: do rows thin out between two groups that were found on other rows?"""
+
+import numpy as np
+
+from bateia.clustering.kmeans import rough_kmeans
+from bateia.runtime.arrays import Floats, frozen_floats
+from bateia.runtime.workers import Workers
+from bateia.selection.blurring import blur, despike
+from bateia.selection.projection import corridors, counts_near
+from bateia.text import Message
+
+THRESHOLD = 2.0
+# The score moves by about this much with the seed.
+WOBBLE = 0.3
+
+_REPEATS = 10
+_KS = (2, 3, 4, 5, 6, 8, 12, 20)
+_ROWS_A_GROUP = 10
+_STARTS = 2
+_MARKS = np.linspace(0, 1, 9)
+_REACH = 0.25
+
+
+def valley_score(rows: Floats, seed: int, workers: Workers) -> float:
+    """The deepest valley in standard errors, averaged over random halvings, at the best k."""
+    half = len(rows) // 2
+    ks = [k for k in _KS if k == 2 or half >= _ROWS_A_GROUP * k]
+
+    def halve(repeat: int) -> list[float]:
+        random = np.random.default_rng([seed, repeat])
+        shuffled = frozen_floats(random.permutation(blur(despike(rows, random), random)))
+        seen, held_out = shuffled[:half], shuffled[half:]
+        fits = (rough_kmeans(seen, k, _STARTS, random, workers) for k in ks)
+        return [
+            max(
+                (deepest_dip(way.positions(held_out)) for way in corridors(seen, fit.labels)),
+                default=0.0,
+            )
+            for fit in fits
+        ]
+
+    scores = workers.map(halve, range(_REPEATS), Message("progress.verdict"))
+    return float(np.mean(scores, axis=0).max())
+
+
+def deepest_dip(positions: Floats) -> float:
+    """How far a count falls below the lower of the peaks on its two sides."""
+    counts = counts_near(positions, _MARKS, _REACH)
+    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    return float(((peaks - counts) / np.sqrt(np.maximum(peaks + counts, 1))).max())

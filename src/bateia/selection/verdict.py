@@ -1,0 +1,123 @@
+"""Are there natural groups? Three tests look for them, each run only when it is needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from bateia.clustering.agreement import adjusted_rand
+from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.workers import Workers
+from bateia.selection import depth, islands, tightness, valley
+from bateia.selection.islands import Islands
+from bateia.text import Message
+
+Verdict = Literal["clear", "weak", "none"]
+
+MOST_ROWS = 3_000
+LEAST_ROWS = 20
+MOST_COLUMNS = 100
+
+_SAME_GROUPS = 0.9
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`sample` holds the numeric columns, unclipped, of the table's rows at `positions`.
+
+    In a table with no numbers it holds the dummies, and `categories` tells whose they are.
+    """
+
+    sample: Floats
+    positions: Ints
+    categories: list[range] | None
+    seed: int
+    threads: int | None
+
+    @property
+    def has_enough_rows(self) -> bool:
+        return len(self.sample) >= LEAST_ROWS
+
+    @property
+    def has_valley(self) -> bool:
+        return self.valley_score > valley.THRESHOLD
+
+    @property
+    def finds_groups(self) -> bool:
+        return self._strongest(0.0) is not None
+
+    @property
+    def is_borderline(self) -> bool:
+        """Whether another seed might well give the other answer."""
+        return (self._strongest(valley.WOBBLE) is None) != (self._strongest(-valley.WOBBLE) is None)
+
+    def finding(self) -> Message:
+        if not self.has_enough_rows:
+            return Message("finding.few_rows", least=LEAST_ROWS)
+        return self._strongest(0.0) or Message("finding.nothing")
+
+    def verdict(self, labels: Codes) -> Verdict:
+        """`labels` label the whole table."""
+        if not self.finds_groups:
+            return "none"
+        return "clear" if self.are_apart(labels) or self.are_islands(labels) else "weak"
+
+    def are_apart(self, labels: Codes) -> bool:
+        return self._can_measure and (
+            depth.midway_density(self._rows, labels[self.positions], self.seed) <= depth.THRESHOLD
+        )
+
+    def are_islands(self, labels: Codes) -> bool:
+        if self.islands.score < islands.USABLE:
+            return False
+        ashore = self.islands.labels >= 0
+        agreement = adjusted_rand(self.islands.labels[ashore], labels[self.positions][ashore])
+        return agreement >= _SAME_GROUPS
+
+    @cached_property
+    def valley_score(self) -> float:
+        if not self._can_measure:
+            return 0.0
+        with Workers(self.threads) as workers:
+            return valley.valley_score(self._rows, self.seed, workers)
+
+    @cached_property
+    def tightness_score(self) -> float:
+        if not self.has_enough_rows:
+            return 0.0
+        with Workers(self.threads) as workers:
+            return tightness.tightness_score(self._rows, self.categories, self.seed, workers)
+
+    @cached_property
+    def islands(self) -> Islands:
+        if not self._can_measure:
+            return Islands(0.0, 1, np.zeros(len(self.sample), np.int32))
+        with Workers(self.threads) as workers:
+            return islands.find_islands(self._rows, self.seed, workers)
+
+    def _strongest(self, margin: float) -> Message | None:
+        if self.valley_score > valley.THRESHOLD + margin:
+            return Message("finding.valley")
+        if self.islands.score >= islands.THRESHOLD:
+            return Message("finding.islands")
+        if self.tightness_score > tightness.THRESHOLD:
+            return Message("finding.associated" if self.categories else "finding.tight")
+        return None
+
+    @property
+    def _can_measure(self) -> bool:
+        return self.has_enough_rows and not self.categories
+
+    @cached_property
+    def _rows(self) -> Floats:
+        if self.categories:
+            return self.sample
+        # No test depends on origin or unit, and near 1 no product overflows.
+        rows = self.sample - np.median(self.sample, axis=0)
+        rows /= np.abs(rows).max() or 1
+        if rows.shape[1] <= MOST_COLUMNS:
+            return rows
+        rows -= rows.mean(axis=0)
+        left, lengths, _ = np.linalg.svd(rows, full_matrices=False)
+        return np.asarray((left * lengths)[:, :MOST_COLUMNS])
