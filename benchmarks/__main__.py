@@ -2,7 +2,7 @@ import importlib
 import os
 import sys
 
-SUITES = ("kmeans", "explanation", "mining", "reading", "commands")
+SUITES = ("kmeans", "methods", "quality", "explanation", "mining", "reading", "commands")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SUITES):

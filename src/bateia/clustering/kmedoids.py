@@ -53,6 +53,7 @@ def kmedoids(
         search.converged,
         medoids,
         searched_rows=len(searched) if len(searched) < len(rows) else None,
+        passes=search.passes,
     ).by_size()
 
 

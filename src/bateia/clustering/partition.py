@@ -23,6 +23,7 @@ class Partition:
     hierarchy: "Hierarchy | None" = None
     searched_rows: int | None = None
     """How many rows the method itself saw, if it only assigned the rest."""
+    passes: int = 0
 
     @property
     def k(self) -> int:

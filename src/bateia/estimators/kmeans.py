@@ -1,19 +1,15 @@
 """K-means behind scikit-learn's interface."""
 
 from contextlib import suppress
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 from sklearn.base import (
-    BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from bateia.clustering.kmeans import (
     KMeansSettings,
@@ -22,17 +18,17 @@ from bateia.clustering.kmeans import (
 )
 from bateia.clustering.lloyd import Fit, lloyd, nearest_centers, row_blocks
 from bateia.clustering.rows import require_distinct_rows
-from bateia.errors import InputError, LimitError
-from bateia.runtime.arguments import one_of, whole_number
-from bateia.runtime.arrays import Codes, Floats, frozen_floats
-from bateia.runtime.limits import Limits
-from bateia.runtime.magnitudes import LARGEST, SMALLEST_SPREAD, require_measurable
-from bateia.runtime.randomness import RandomState, random_source
+from bateia.errors import InputError
+from bateia.estimators.base import Estimator
+from bateia.runtime.arguments import not_negative, one_of, whole_number
+from bateia.runtime.arrays import Codes, Floats
+from bateia.runtime.magnitudes import LARGEST
+from bateia.runtime.randomness import RandomState, random_seed, random_source
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
 
-class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """K-means, with the parameters and fitted attributes of `sklearn.cluster.KMeans`.
 
     `init` is "k-means++", "random", a function `(X, n_clusters, random_state)` that gives
@@ -69,8 +65,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def fit(self, X: Any, y: Any = None) -> Self:
         k = whole_number("n_clusters", self.n_clusters)
         one_of("algorithm", self.algorithm, ("lloyd", "elkan"))
-        if not isinstance(self.tol, Real) or not self.tol >= 0:
-            raise InputError(Message("threshold.negative", name="tol", value=self.tol))
+        not_negative("tol", self.tol)
         restarts = 10 if self.n_init == "auto" else whole_number("n_init", self.n_init)
         max_iter = whole_number("max_iter", self.max_iter)
         random = random_source(self.random_state)
@@ -78,7 +73,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         require_distinct_rows(rows, k)
         with Workers() as workers:
             if isinstance(self.init, str):
-                seed = int(random.randint(2**31 - 1))
+                seed = random_seed(self.random_state)
                 settings = KMeansSettings(
                     init=self.init,
                     restarts=restarts,
@@ -116,11 +111,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         check_is_fitted(self)
         return np.asarray(cdist(self._rows(X, reset=False), self.cluster_centers_))
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
     def _assign(self, X: Any) -> Fit:
         check_is_fitted(self)
         with Workers() as workers:
@@ -133,22 +123,3 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             if centers.shape == (k, self.n_features_in_) and (np.abs(centers) <= LARGEST).all():
                 return centers
         raise InputError(Message("groups.bad_start", k=k, features=self.n_features_in_))
-
-    def _rows(self, X: Any, reset: bool) -> Floats:
-        try:
-            X = validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
-        except ValueError as error:
-            raise InputError(Message("groups.not_numbers", cause=str(error))) from None
-        rows = frozen_floats(_dense(X) if issparse(X) else X)
-        if not SMALLEST_SPREAD <= max(-rows.min(), rows.max()) <= LARGEST:
-            names = getattr(self, "feature_names_in_", range(rows.shape[1]))
-            for name, column in zip(names, rows.T, strict=True):
-                require_measurable(str(name), column.min(), column.max())
-        return rows
-
-
-def _dense(sparse: Any) -> Any:
-    (rows, columns), limit = sparse.shape, Limits().cells
-    if rows * columns > limit:
-        raise LimitError(Message("estimators.too_sparse", rows=rows, columns=columns, limit=limit))
-    return sparse.toarray()

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from numbers import Real
 from typing import Any, Unpack
 
 import numpy as np
@@ -15,7 +14,7 @@ from bateia.errors import InputError
 from bateia.explanation.importance import Clustering, leave_one_out
 from bateia.results.fitted import Fitted
 from bateia.results.records import records
-from bateia.runtime.arguments import whole_number
+from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.selection.choice import Search
@@ -79,7 +78,7 @@ class Segmentation:
 
     @property
     def medoids(self) -> Ints | None:
-        """`medoids[c]` is the position of the row that stands for group c, if the method has one."""
+        """`medoids[c]` is the position of the row standing for group c; None for most methods."""
         return None if self._partition.medoids is None else self._partition.medoids.copy()
 
     @property
@@ -129,9 +128,7 @@ class Segmentation:
             raise InputError(Message("groups.k_or_height"))
         with Workers(fitted.threads) as workers:
             if height is not None:
-                if not (isinstance(height, Real) and height >= 0):
-                    raise InputError(Message("threshold.negative", name="height", value=height))
-                k = hierarchy.groups_at(float(height), workers)
+                k = hierarchy.groups_at(not_negative("height", height), workers)
             k = whole_number("k", k)
             require_distinct_rows(fitted.tools.metric.embed(fitted.rows), k)
             choice = replace(fitted.choice, partition=hierarchy.cut(k, workers), reason=None)

@@ -1,7 +1,7 @@
 """Checks on the arguments of public functions."""
 
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 
 from bateia.errors import InputError
 from bateia.text import Message
@@ -19,3 +19,9 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
             Message("argument.choice", name=name, value=value, choices=", ".join(choices))
         )
     return value
+
+
+def not_negative(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not float(value) >= 0:
+        raise InputError(Message("threshold.negative", name=name, value=value))
+    return float(value)

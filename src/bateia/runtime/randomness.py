@@ -1,6 +1,6 @@
 """Scikit-learn's `random_state` argument."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ RandomState = int | np.random.RandomState | np.random.Generator | None
 
 def random_source(random_state: RandomState) -> Any:
     """What draws the numbers that scikit-learn would draw. None follows `numpy.random.seed`."""
-    if random_state in (None, np.random):
+    if random_state is None or cast(object, random_state) is np.random:
         return np.random
     if isinstance(random_state, np.random.RandomState):
         return random_state
@@ -22,3 +22,7 @@ def random_source(random_state: RandomState) -> Any:
         return np.random.RandomState(random_state)
     except (TypeError, ValueError):
         raise InputError(Message("metrics.random_state", value=random_state)) from None
+
+
+def random_seed(random_state: RandomState) -> int:
+    return int(random_source(random_state).randint(2**31 - 1))

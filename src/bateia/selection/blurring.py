@@ -36,7 +36,7 @@ def _blurred(column: Floats, random: np.random.Generator) -> Floats:
     if len(values) <= _FEW_VALUES:
         return column + random.normal(0, _NOISE_IN_STEPS * np.median(steps), len(column))
     below, above = np.r_[steps[0], steps] / 2, np.r_[steps, steps[-1]] / 2
-    return column + random.uniform(-below[which], above[which]) * (counts[which] > 1)
+    return np.where(counts[which] > 1, column + random.uniform(-below[which], above[which]), column)
 
 
 def _despiked(column: Floats, random: np.random.Generator) -> Floats:

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -59,7 +59,7 @@ def _as_series(items: list[Any]) -> pl.Series:
 
 def _is_integer(item: Any) -> bool:
     """Whole floats count: pandas turns a column of integers with a blank into floats."""
-    return isinstance(item, Real) and item % 1 == 0 and -(2**63) <= item < 2**63
+    return isinstance(item, Real) and item % 1 == 0 and -(2**63) <= cast(int, item) < 2**63
 
 
 def _is_blank(item: Any) -> bool:
