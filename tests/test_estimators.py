@@ -15,16 +15,22 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from bateia import InputError, LimitError
-from bateia.estimators import KMeans
+from bateia import InputError, LimitError, Limits
+from bateia.estimators import AgglomerativeClustering, DivisiveClustering, KMeans, KMedoids
 from bateia.metrics import adjusted_rand_score, silhouette_score
 from tests.clustering.tables import blobs
 
 ROWS, TRUTH = blobs(300, features=3)
 NOISE = np.random.default_rng(0).random((300, 3))
+OTHERS = [
+    KMedoids(3, n_init=2),
+    AgglomerativeClustering(3),
+    DivisiveClustering(3),
+    DivisiveClustering(3, method="bisecting"),
+]
 
 
-@parametrize_with_checks([KMeans(n_init=2)])
+@parametrize_with_checks([KMeans(n_init=2), *OTHERS])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -140,3 +146,36 @@ def test_a_grid_search_finds_the_number_of_groups():
 def test_a_bad_parameter_is_named(name, value):
     with pytest.raises(InputError, match=name):
         KMeans(**{name: value}).fit(ROWS)
+
+
+@pytest.mark.parametrize("estimator", OTHERS, ids=repr)
+def test_the_other_estimators_in_a_pipeline(estimator):
+    pipeline = make_pipeline(StandardScaler(), estimator)
+    assert adjusted_rand_score(pipeline.fit_predict(ROWS), TRUTH) == 1
+    assert_array_equal(pickle.loads(pickle.dumps(pipeline)).predict(ROWS), estimator.labels_)
+
+
+@pytest.mark.parametrize("linkage", ["ward", "average", "complete", "single"])
+@pytest.mark.parametrize(
+    "cut", [{"n_clusters": 5}, {"n_clusters": None, "distance_threshold": 0.15}]
+)
+def test_agglomerative_answers_are_scikit_learns(linkage, cut):
+    options = {"linkage": linkage, "compute_distances": True, **cut}
+    ours = AgglomerativeClustering(**options).fit(NOISE)
+    theirs = peer.AgglomerativeClustering(**options).fit(NOISE)
+    assert adjusted_rand_score(ours.labels_, theirs.labels_) == 1
+    assert ours.n_clusters_ == theirs.n_clusters_
+    assert_array_equal(ours.children_, np.sort(theirs.children_, axis=1))
+    assert_allclose(ours.distances_, theirs.distances_)
+
+
+def test_medoids_and_their_distances():
+    model = KMedoids(4, metric="cityblock", random_state=0).fit(NOISE)
+    distances = np.abs(NOISE[:, None] - NOISE[model.medoid_indices_]).sum(axis=2)
+    assert_allclose(model.transform(NOISE), distances)
+    assert model.inertia_ == pytest.approx(distances.min(axis=1).sum())
+
+
+def test_a_sampled_tree_warns():
+    with pytest.warns(UserWarning, match="sample of 50 of the 300"):
+        DivisiveClustering(limits=Limits(pairwise_rows=50)).fit(ROWS)

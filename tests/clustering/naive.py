@@ -26,3 +26,50 @@ def lloyd(rows, centers, max_iter):
 
 def same_groups(first, second):
     return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
+
+
+def diana(distances):
+    """Every split, highest first, as (diameter, the rows on one side, the rest)."""
+    groups, splits = [list(range(len(distances)))], []
+    while groups:
+        rest = max(groups, key=lambda group: distances[np.ix_(group, group)].max())
+        groups.remove(rest)
+        diameter, leavers = distances[np.ix_(rest, rest)].max(), []
+        while len(rest) > 1:
+            pulls = distances[np.ix_(rest, rest)].sum(axis=1) / (len(rest) - 1)
+            if leavers:
+                pulls -= distances[np.ix_(rest, leavers)].mean(axis=1)
+                if pulls.max() <= 0:
+                    break
+            leavers.append(rest.pop(pulls.argmax()))
+        splits.append((diameter, set(leavers), set(rest)))
+        groups += [list(side) for side in (leavers, rest) if len(side) > 1]
+    return splits
+
+
+def agglomerate(rows, apart):
+    """The heights at which the two nearest groups merge, again and again."""
+    groups, heights = [[row] for row in range(len(rows))], []
+    while len(groups) > 1:
+        pairs = [(a, b) for at, a in enumerate(groups) for b in groups[:at]]
+        first, second = min(pairs, key=lambda pair: apart(rows[pair[0]], rows[pair[1]]))
+        heights.append(apart(rows[first], rows[second]))
+        groups = [group for group in groups if group not in (first, second)] + [first + second]
+    return heights
+
+
+def single_gap(first, second):
+    return np.linalg.norm(first[:, None] - second[None], axis=2).min()
+
+
+def ward_gap(first, second):
+    weight = 2 * len(first) * len(second) / (len(first) + len(second))
+    return np.sqrt(weight) * np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
+
+
+def loss_after_the_best_swap(distances, medoids):
+    return min(
+        distances[:, [*np.delete(medoids, leaving), joining]].min(axis=1).sum()
+        for leaving in range(len(medoids))
+        for joining in range(len(distances))
+    )
