@@ -9,6 +9,7 @@ from sklearn.preprocessing import scale
 
 import bateia
 from bateia.metrics import adjusted_rand_score, silhouette_score
+from benchmarks import shapes
 from benchmarks.harness import data_file, header, row
 from benchmarks.structureless import KINDS, structureless
 
@@ -34,10 +35,14 @@ PEERS = {
 }
 
 
-def compare(name, rows, truth):
+def agreements(rows, truth):
     found = bateia.cluster(rows)
     labelings = [found.labels, *(peer(scale(rows)) for peer in PEERS.values())]
-    scores = [adjusted_rand_score(truth, labels) for labels in labelings]
+    return found, [adjusted_rand_score(truth, labels) for labels in labelings]
+
+
+def compare(name, rows, truth):
+    found, scores = agreements(rows, truth)
     choice = f"{found.method}, {found.k}, {found.verdict}"
     row(name, len(set(truth)), choice, *(f"{score:.3f}" for score in scores))
     return scores
@@ -53,6 +58,14 @@ def main():
     row("**mean ARI**", "", "", *(f"**{mean:.3f}**" for mean in np.mean(scores, axis=0)))
     penguins = bateia.read(data_file("tables/penguins.csv")).drop_nulls(MEASUREMENTS)
     compare("penguins", penguins[MEASUREMENTS].to_numpy(), penguins["species"].to_list())
+
+    print()
+    header("synthetic, mean of 5 draws", "Bateia", *PEERS, "clear")
+    for name, make in shapes.SHAPES.items():
+        draws = [make(np.random.default_rng(seed)) for seed in range(10, 15)]
+        fits, scores = zip(*(agreements(*draw) for draw in draws), strict=True)
+        clear = sum(found.verdict == "clear" for found in fits)
+        row(name, *(f"{mean:.3f}" for mean in np.mean(scores, axis=0)), clear)
 
     print()
     header("no groups", "tables", "false alarms", "of them clear")

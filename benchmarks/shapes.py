@@ -40,6 +40,7 @@ SHAPES = {
     "5 blobs that touch": lambda random: _blobs(random, 5, 3, 4),
     "14 blobs, 5-D": lambda random: _blobs(random, 14, 5, 6),
     "6 blobs, 30-D": lambda random: _blobs(random, 6, 30, 8),
+    "4 blobs, 80-D": lambda random: _blobs(random, 4, 80, 10),
     "uneven blobs": lambda random: _blobs(random, 5, 2, 7, uneven=8),
     "stretched blobs": lambda random: _blobs(random, 3, 2, 9, stretch=4),
     "nested scales": lambda random: datasets.make_blobs(

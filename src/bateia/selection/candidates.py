@@ -7,9 +7,10 @@ import numpy as np
 
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Method, Partition, squared_errors
+from bateia.clustering.predictors import Predictor
 from bateia.clustering.sampling import silhouettes_in
 from bateia.runtime import progress
-from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -25,6 +26,7 @@ class Candidate:
     smallest: float
     """The smallest group's share of the rows."""
     splits_the_bulk: bool
+    predictor: Predictor
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Trials:
     rows: Floats
     metric: Metric
 
-    def score(self, name: str, labels: Codes, workers: Workers) -> Candidate:
+    def score(self, name: str, partition: Partition, workers: Workers) -> Candidate:
+        labels = partition.labels
         sizes = np.bincount(labels)
         return Candidate(
             name,
@@ -43,6 +46,7 @@ class Trials:
             float(squared_errors(self.rows, labels).sum()),
             float(sizes.min() / sizes.sum()),
             splits_the_bulk(sizes),
+            partition.predictor,
         )
 
     def run(
@@ -51,7 +55,7 @@ class Trials:
         candidates = []
         with progress.task(Message("progress.choosing", method=name), len(ks)) as advance:
             for partition in fit_each(method, self.rows, ks, workers):
-                candidates.append(self.score(name, partition.labels, workers))
+                candidates.append(self.score(name, partition, workers))
                 advance()
         return candidates
 

@@ -17,6 +17,7 @@ from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection import islands, stable_k
 from bateia.selection.candidates import Candidate, Trials, best
+from bateia.selection.depth import Boundaries
 from bateia.selection.verdict import Evidence
 from bateia.text import Message
 
@@ -25,7 +26,7 @@ COMPARED_ROWS = 5_000
 _USUAL_KS = range(2, 11)
 _FURTHER_KS = (12, 15, 18, 22, 26, 31, 37, 44, 52, 60)
 _ROWS_A_GROUP = 20
-_NEARLY_BEST = 0.9
+_CLOSE = 0.85
 _TRIAL_RESTARTS = 3
 _ROWS_FOR_STABILITY = 2_000
 _LEAST_ROWS_FOR_STABILITY = 30
@@ -82,8 +83,8 @@ class Search:
                 untried = [k for k in ks if (name, k) not in found]
                 for tried in self._trials.run(name, self._quick.method(name), untried, workers):
                     found[name, tried.k] = tried
-        labels = choice.partition.labels[self._compared]
-        chosen = replace(self._trials.score(choice.method, labels, workers), k=choice.partition.k)
+        compared = replace(choice.partition, labels=choice.partition.labels[self._compared])
+        chosen = replace(self._trials.score(choice.method, compared, workers), k=choice.partition.k)
         found[chosen.method, chosen.k] = chosen
         return sorted(found.values(), key=lambda c: (c.method != choice.method, c.method, c.k))
 
@@ -114,9 +115,30 @@ class Search:
         ):
             return stable, Message("reason.stable", method=self._name, k=stable)
         winner, tried = best(self._tried), [tried.k for tried in self._tried]
+        if self._k is None and (surer := self._surer_than(winner, workers)):
+            return surer.k, Message("reason.valleys", method=self._name, k=surer.k, best=winner.k)
         return winner.k, Message(
             "reason.silhouette", method=self._name, k=winner.k, first=min(tried), last=max(tried)
         )
+
+    def _surer_than(self, winner: Candidate, workers: Workers) -> Candidate | None:
+        """The finest close rival with a valley at every boundary. The silhouette lumps groups
+        that are near each other, and halves long ones."""
+        evidence = self._evidence
+        if not evidence.has_valley:
+            return None
+        sample = self._rows[evidence.positions]
+
+        def boundaries(tried: Candidate) -> Boundaries:
+            return evidence.boundaries(tried.predictor.assign(sample, workers))
+
+        least_k = winner.k + 1 if boundaries(winner).are_deep else 2
+        rivals = (
+            tried
+            for tried in reversed(self._tried)
+            if tried.k >= least_k and tried.silhouette >= _CLOSE * winner.silhouette
+        )
+        return next((tried for tried in rivals if boundaries(tried).are_all_beyond_doubt), None)
 
     def _try_further(self, workers: Workers) -> None:
         """In widening steps, then one by one around a peak that might win."""
@@ -125,7 +147,7 @@ class Search:
         if not steps:
             return
         peak = best(self._tried[-1:] + self._try(steps, workers))
-        if peak.silhouette >= _NEARLY_BEST * best(self._tried).silhouette:
+        if peak.silhouette >= _CLOSE * best(self._tried).silhouette:
             low = max((k for k in steps if k < peak.k), default=_USUAL_KS[-1])
             high = min((k for k in steps if k > peak.k), default=peak.k)
             self._try([k for k in range(low + 1, high) if k != peak.k], workers)
@@ -148,12 +170,14 @@ class Search:
         may_switch = self.compares_methods and self._euclidean
         if not may_switch and not (self._asked == "single" and self._k is None):
             return False
-        if evidence.are_apart(partition.labels) or evidence.islands.score < islands.USABLE:
+        labels = partition.labels[evidence.positions]
+        if not evidence.can_measure or not evidence.boundaries(labels).cut_through_groups:
             return False
         allowed = [self._k] if isinstance(self._k, int) else self._k or [evidence.islands.k]
         return (
-            evidence.islands.k in allowed
-            and not evidence.are_islands(partition.labels)
+            evidence.islands.score >= islands.USABLE
+            and evidence.islands.k in allowed
+            and not evidence.are_islands(labels)
             and evidence.finds_groups
         )
 
@@ -164,7 +188,7 @@ class Search:
             return None
         fit = partial(_cut_islands, evidence.positions, self._tools.metric)
         partition = fit(self._rows, k, workers)
-        if not evidence.are_islands(partition.labels):
+        if not evidence.are_islands(partition.labels[evidence.positions]):
             return None
         return Choice("single", fit, partition, Message("reason.islands", k=k), has_islands=True)
 

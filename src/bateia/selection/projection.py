@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bateia.clustering.partition import group_means
 from bateia.runtime.arrays import Codes, Floats
 
 _LEAST_ROWS = 5
@@ -27,16 +28,13 @@ class Corridor:
         return along[off <= self.squared_radius]
 
 
-def corridors(rows: Floats, labels: Codes) -> list[Corridor]:
-    """One for each edge of the minimum spanning tree of the groups' means."""
-    groups = [rows[labels == group] for group in np.flatnonzero(np.bincount(labels))]
-    means = np.array([group.mean(axis=0) for group in groups])
-    return [
-        _corridor(groups[first], groups[second], means[first], means[second])
-        for first, second in spanning_tree(means)
-        if min(len(groups[first]), len(groups[second])) >= _LEAST_ROWS
-        and (means[first] != means[second]).any()
-    ]
+def neighbours(rows: Floats, labels: Codes) -> list[tuple[int, int]]:
+    """The groups that the minimum spanning tree of their means joins, unless one is tiny."""
+    sizes = np.bincount(labels)
+    groups = np.flatnonzero(sizes)
+    edges = spanning_tree(group_means(rows, labels, len(sizes))[groups])
+    pairs = [(int(groups[first]), int(groups[second])) for first, second in edges]
+    return [pair for pair in pairs if sizes[list(pair)].min() >= _LEAST_ROWS]
 
 
 def spanning_tree(points: Floats) -> list[tuple[int, int]]:
@@ -53,8 +51,12 @@ def spanning_tree(points: Floats) -> list[tuple[int, int]]:
     return edges
 
 
-def _corridor(first: Floats, second: Floats, start: Floats, end: Floats) -> Corridor:
+def corridor(first: Floats, second: Floats) -> Corridor:
+    """Positions follow Fisher's discriminant, so that a slanted gap still shows."""
+    start, end = first.mean(axis=0), second.mean(axis=0)
     step, within = end - start, np.concatenate([first - start, second - end])
+    if not step @ step:
+        return Corridor(start, step, step, -1.0)
     scatter = within.T @ within
     ridge = _RIDGE * np.trace(scatter) / len(step) + _ROUNDING * (step @ step)
     direction = np.linalg.solve(scatter + ridge * np.eye(len(step)), step)

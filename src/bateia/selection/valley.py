@@ -3,10 +3,10 @@
 import numpy as np
 
 from bateia.clustering.kmeans import rough_kmeans
-from bateia.runtime.arrays import Floats, frozen_floats
+from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.blurring import blur, despike
-from bateia.selection.projection import corridors, counts_near
+from bateia.selection.projection import corridor, counts_near, neighbours
 from bateia.text import Message
 
 THRESHOLD = 2.0
@@ -31,16 +31,15 @@ def valley_score(rows: Floats, seed: int, workers: Workers) -> float:
         shuffled = frozen_floats(random.permutation(blur(despike(rows, random), random)))
         seen, held_out = shuffled[:half], shuffled[half:]
         fits = (rough_kmeans(seen, k, _STARTS, random, workers) for k in ks)
-        return [
-            max(
-                (deepest_dip(way.positions(held_out)) for way in corridors(seen, fit.labels)),
-                default=0.0,
-            )
-            for fit in fits
-        ]
+        return [_deepest_valley(seen, fit.labels, held_out) for fit in fits]
 
     scores = workers.map(halve, range(_REPEATS), Message("progress.verdict"))
     return float(np.mean(scores, axis=0).max())
+
+
+def _deepest_valley(seen: Floats, labels: Codes, held_out: Floats) -> float:
+    ways = (corridor(seen[labels == a], seen[labels == b]) for a, b in neighbours(seen, labels))
+    return max((deepest_dip(way.positions(held_out)) for way in ways), default=0.0)
 
 
 def deepest_dip(positions: Floats) -> float:

@@ -9,7 +9,8 @@ import numpy as np
 from bateia.clustering.agreement import adjusted_rand
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
-from bateia.selection import depth, islands, tightness, valley
+from bateia.selection import islands, tightness, valley
+from bateia.selection.depth import Boundaries, measure_boundaries
 from bateia.selection.islands import Islands
 from bateia.text import Message
 
@@ -61,23 +62,25 @@ class Evidence:
         """`labels` label the whole table."""
         if not self.finds_groups:
             return "none"
-        return "clear" if self.are_apart(labels) or self.are_islands(labels) else "weak"
+        if self.categories:
+            return "weak"
+        labels = labels[self.positions]
+        return "clear" if self.boundaries(labels).are_deep or self.are_islands(labels) else "weak"
 
-    def are_apart(self, labels: Codes) -> bool:
-        return self._can_measure and (
-            depth.midway_density(self._rows, labels[self.positions], self.seed) <= depth.THRESHOLD
-        )
+    def boundaries(self, labels: Codes) -> Boundaries:
+        """`labels` label the sample, here and below."""
+        return measure_boundaries(self._rows, labels, self.seed)
 
     def are_islands(self, labels: Codes) -> bool:
         if self.islands.score < islands.USABLE:
             return False
         ashore = self.islands.labels >= 0
-        agreement = adjusted_rand(self.islands.labels[ashore], labels[self.positions][ashore])
+        agreement = adjusted_rand(self.islands.labels[ashore], labels[ashore])
         return agreement >= _SAME_GROUPS
 
     @cached_property
     def valley_score(self) -> float:
-        if not self._can_measure:
+        if not self.can_measure:
             return 0.0
         with Workers(self.threads) as workers:
             return valley.valley_score(self._rows, self.seed, workers)
@@ -91,7 +94,7 @@ class Evidence:
 
     @cached_property
     def islands(self) -> Islands:
-        if not self._can_measure:
+        if not self.can_measure:
             return Islands(0.0, 1, np.zeros(len(self.sample), np.int32))
         with Workers(self.threads) as workers:
             return islands.find_islands(self._rows, self.seed, workers)
@@ -106,7 +109,7 @@ class Evidence:
         return None
 
     @property
-    def _can_measure(self) -> bool:
+    def can_measure(self) -> bool:
         return self.has_enough_rows and not self.categories
 
     @cached_property
