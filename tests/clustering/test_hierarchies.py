@@ -67,7 +67,8 @@ def test_bisecting_splits_the_loosest_group_by_two_means(rows):
         spreads = [naive.inertia(rows[before == c], before[before == c]) for c in range(k - 1)]
         split = before == np.argmax(spreads)
         assert found.linkage[1 - k, 2] == pytest.approx(np.sqrt(2 * max(spreads)))
-        assert len(halves := np.unique(after[split])) == 2
+        halves = np.unique(after[split])
+        assert len(halves) == 2
         means = np.array([rows[after == half].mean(axis=0) for half in halves])
         assert naive.same_groups(naive.nearest(rows[split], means), after[split])
 

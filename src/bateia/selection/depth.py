@@ -31,14 +31,15 @@ class Boundaries:
 
     @property
     def cut_through_groups(self) -> bool:
+        """Whether many show no dip at all."""
         flat = np.count_nonzero(self.midway > _FLAT * self.central)
-        return not self.are_deep or flat >= _FLAT_SHARE * len(self.midway)
+        return bool(flat >= _FLAT_SHARE * len(self.midway))
 
     @property
     def are_all_beyond_doubt(self) -> bool:
         margin = _STANDARD_ERRORS * np.sqrt(self.central + self.midway)
         sure = (self.midway <= _DEEP * self.central) & (self.central - self.midway >= margin)
-        return np.count_nonzero(sure) == self.groups - 1
+        return bool(np.count_nonzero(sure) == self.groups - 1)
 
 
 def measure_boundaries(rows: Floats, labels: Codes, seed: int) -> Boundaries:
