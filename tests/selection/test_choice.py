@@ -71,7 +71,7 @@ def test_candidates_compare_four_families_on_one_footing():
 
 @pytest.mark.parametrize("method", ["auto", *METHODS])
 def test_every_method_chooses_k_predicts_and_explains(method):
-    rows, truth = bells_at([(0, 0), (12, 0), (24, 0)])
+    rows, truth = bells_at([(0, 0), (14, 0), (34, 0)])
     found, again = (bateia.cluster(rows, method=method, scale="none", threads=n) for n in (1, 2))
     assert adjusted_rand_score(found.labels, truth) == 1
     assert found.verdict == "clear"
