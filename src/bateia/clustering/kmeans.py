@@ -9,13 +9,15 @@ from bateia.clustering.breathing import breathe
 from bateia.clustering.lloyd import Fit, lloyd, row_blocks
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Nearest
-from bateia.clustering.rows import distinct_rows
-from bateia.clustering.starts import STARTS
+from bateia.clustering.rows import distinct_rows, sample_positions
+from bateia.clustering.starts import STARTS, kmeans_plus_plus
 from bateia.runtime.arguments import one_of, whole_number
-from bateia.runtime.arrays import Floats
+from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
 from bateia.text import Message
+
+ROWS_FOR_STARTS = 200_000
 
 _SAME_OPTIMUM = 1e-4
 
@@ -69,11 +71,22 @@ def rough_kmeans(
 
 
 def kmeans(settings: KMeansSettings, rows: Floats, k: int, workers: Workers) -> Partition:
-    """The best start, run on until no row moves."""
-    rough = best_of_restarts(rows, k, settings, workers)
+    """The best start, run on over all rows until none moves."""
+    rough = best_of_restarts(
+        _rows_for_starts(rows, k, settings.seed, workers), k, settings, workers
+    )
     fit = lloyd(row_blocks(rows, workers), rough.centers, settings.max_iter)
     predictor = Nearest(fit.centers, np.arange(k, dtype=np.int32))
     return Partition(fit.labels, predictor, fit.converged).by_size()
+
+
+def _rows_for_starts(rows: Floats, k: int, seed: int, workers: Workers) -> Floats:
+    if len(rows) <= ROWS_FOR_STARTS:
+        return rows
+    # A small, distant group would be missed by a random sample, but not by k-means++.
+    distant = kmeans_plus_plus(rows, k, np.random.default_rng(seed), workers)
+    drawn = rows[sample_positions(rows, ROWS_FOR_STARTS, seed, k)]
+    return frozen_floats(np.vstack([drawn, distant]))
 
 
 def absolute_tolerance(rows: Floats, share: float) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from bateia.clustering.kmeans import ROWS_FOR_STARTS
 from bateia.clustering.methods import ROW_LIMITS, Toolbox
 from bateia.clustering.rows import distinct_rows
 from bateia.clustering.sampling import EXACT_ROWS
@@ -45,6 +46,8 @@ class Fitted:
             method = self.choice.method
             details = {"sample": sample, "rows": rows, "limit": ROW_LIMITS[method]}
             notes.append(Message("groups.method_sampled", method=method, **details))
+        if self.choice.method in ("kmeans", "central-medoid") and rows > ROWS_FOR_STARTS:
+            notes.append(Message("groups.starts_sampled", sample=ROWS_FOR_STARTS, rows=rows))
         if not partition.converged:
             notes.append(Message("groups.not_converged", max_iter=self.tools.settings.max_iter))
         if len(sizes) == 1:

@@ -14,6 +14,7 @@ _FLAT_SHARE = 0.25
 _STANDARD_ERRORS = 4.0
 _MARKS = np.array([0, 0.5, 1])
 _REACH = 0.175
+_ROWS_A_COLUMN = 10
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,22 @@ class Boundaries:
 
 
 def measure_boundaries(rows: Floats, labels: Codes, seed: int) -> Boundaries:
-    """Each half of the rows is counted along a line fitted to the other half.
-
-    With many columns, a line fitted to the rows it counts would part any two groups.
-    """
     random = np.random.default_rng(seed)
     order = np.lexsort((random.random(len(rows)), labels))
     rows, labels = blur(rows, random)[order], labels[order]
-    halves = [(rows[side::2], labels[side::2]) for side in (0, 1)]
-    pairs = neighbours(rows, labels)
-    counts = np.full((len(pairs), len(_MARKS)), 0.5)
-    for (seen, seen_labels), (held_out, _) in (halves, halves[::-1]):
-        for pair, (first, second) in enumerate(pairs):
-            way = corridor(seen[seen_labels == first], seen[seen_labels == second])
-            counts[pair] += counts_near(way.positions(held_out), _MARKS, _REACH)
-    return Boundaries(counts[:, 1], counts[:, ::2].min(axis=1), int(labels.max()) + 1)
+    counts = [_counts(rows, labels, *pair) + 0.5 for pair in neighbours(rows, labels)]
+    start, middle, end = np.reshape(counts, (-1, len(_MARKS))).T
+    return Boundaries(middle, np.minimum(start, end), int(labels.max()) + 1)
+
+
+def _counts(rows: Floats, labels: Codes, first: int, second: int) -> Floats:
+    """With few rows a column, a line fitted to the rows it counts would part any two groups.
+    Each half of the rows is then counted along the other half's line."""
+
+    def count(seen: slice, counted: slice) -> Floats:
+        way = corridor(*(rows[seen][labels[seen] == group] for group in (first, second)))
+        return counts_near(way.positions(rows[counted]), _MARKS, _REACH)
+
+    if np.isin(labels, (first, second)).sum() >= _ROWS_A_COLUMN * rows.shape[1]:
+        return count(np.s_[:], np.s_[:])
+    return count(np.s_[::2], np.s_[1::2]) + count(np.s_[1::2], np.s_[::2])
