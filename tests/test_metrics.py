@@ -15,7 +15,8 @@ from scipy.spatial.distance import cdist
 from sklearn import metrics as peer
 
 from bateia import InputError, metrics
-from bateia.clustering.sampling import stratified_sample
+from bateia.clustering.metric import Metric
+from bateia.clustering.sampling import silhouettes_in, stratified_sample
 from bateia.metrics import adjusted_rand_score, silhouette_samples, silhouette_score
 from bateia.runtime.workers import Workers
 from tests.clustering.tables import blobs, tables
@@ -267,7 +268,7 @@ def test_adjusted_rand_does_not_overflow():
 def sampled(rows, labels, **drawing):
     sample = stratified_sample(labels, **drawing)
     with Workers(1) as workers:
-        return sample, sample.silhouettes(rows[sample.rows], labels, workers)
+        return sample, silhouettes_in(Metric(), rows[sample.rows], sample.strata, workers)
 
 
 def test_a_group_of_five_among_100_000_is_in_the_sample():
