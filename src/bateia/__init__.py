@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from bateia.results.segmentation import Segmentation
     from bateia.runtime.limits import Limits
     from bateia.workflows.groups import cluster
-    from bateia.workflows.mining import itemsets, rules
+    from bateia.workflows.itemsets import itemsets
     from bateia.workflows.reading import read
+    from bateia.workflows.rules import rules
 
 __version__ = "0.1.0"
 __all__ = [
@@ -41,9 +42,9 @@ _HOMES = {
     "Rules": "results.rules",
     "Segmentation": "results.segmentation",
     "cluster": "workflows.groups",
-    "itemsets": "workflows.mining",
+    "itemsets": "workflows.itemsets",
     "read": "workflows.reading",
-    "rules": "workflows.mining",
+    "rules": "workflows.rules",
 }
 
 if not TYPE_CHECKING:

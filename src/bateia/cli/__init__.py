@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import bateia
-from bateia.cli import commands
+from bateia.cli.commands.cluster import cluster
+from bateia.cli.commands.inspect import inspect
+from bateia.cli.commands.itemsets import itemsets
+from bateia.cli.commands.rules import rules
 from bateia.cli.terminal import Terminal
 from bateia.text import say
 
@@ -24,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for command in (commands.inspect, commands.cluster, commands.itemsets, commands.rules):
+    for command in (inspect, cluster, itemsets, rules):
         app.command(command, help=say(f"help.{command.__name__}"))
     try:
         app(arguments, exit_on_error=False, print_error=False)

@@ -23,6 +23,10 @@ def _group(name: str) -> Parameter:
 
 
 File = Annotated[Path, flag("file")]
+Support = Annotated[str | None, flag("min_support")]
+Count = Annotated[int | None, flag("min_count")]
+Size = Annotated[int | None, flag("max_size")]
+Algorithm = Annotated[str, flag("algorithm")]
 Seed = Annotated[int, flag("seed")]
 
 

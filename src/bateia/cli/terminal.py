@@ -74,6 +74,10 @@ class Terminal:
         self.line(title, "bold")
         self._out.print(table)
 
+    def left_out(self, count: int) -> None:
+        if count:
+            self.line(say("terminal.more", count=count), "dim")
+
     def json(self, value: dict[str, Any]) -> None:
         print(json.dumps(value, allow_nan=False))
 

@@ -1,155 +1,33 @@
-"""`bateia.itemsets` and `bateia.rules`: read baskets, settle the count, mine."""
-
-from fractions import Fraction
-from math import inf
-from typing import Any, Unpack
+"""The steps that `bateia.itemsets` and `bateia.rules` share."""
 
 from bateia.association.baskets import Baskets
 from bateia.association.lattice import Lattice
 from bateia.association.miners import MINERS, PAIR_BUDGET, Mining
-from bateia.association.rule_generation import RuleFilter, generate_rules
-from bateia.association.thresholds import Frequency, Threshold, as_count, exact
-from bateia.results.itemsets import Itemsets
 from bateia.results.mined import Mined
-from bateia.results.rules import Rules
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
-from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
 from bateia.text import Message
 
-_DEFAULT_SIZE = 3
-_ANY_SIZE = 2**31
+DEFAULT_SIZE = 3
+ANY_SIZE = 2**31
 
 
-def itemsets(
-    baskets: Any,
-    *,
-    min_support: Threshold | None = None,
-    min_count: int | None = None,
-    max_size: int | None = None,
-    algorithm: str = "auto",
-    seed: int = 0,
-    threads: int | None = None,
-    limits: Limits | None = None,
-    **reading: Unpack[BasketOptions],
-) -> Itemsets:
-    """Find the sets of items that occur together often.
-
-    Args:
-        baskets: A path, a list of lists, a one-hot table or sparse matrix, or a long table.
-        min_support: The share of baskets, as 0.01, "1%" or "2/7". Thresholds are inclusive.
-        min_count: The same as a number of baskets. With neither, Bateia chooses and says so.
-        max_size: The most items in a set.
-        algorithm: "auto" or "apriori". They find the same sets.
-        seed: For miners that sample; these two do not.
-        reading: `basket`, `item`, `quantity` and `label` name a long table's columns. Also
-            `layout`, `exclude_items`, `keep_case`, `categories`, and those of `bateia.read`.
-    """
-    frequency = Frequency.of(min_support, min_count)
-    _check(algorithm, seed)
-    max_size = _size("max_size", max_size) or (None if frequency.is_given else _DEFAULT_SIZE)
-    limits = limits or Limits()
-    with Workers(threads) as workers:
-        coded = load_baskets(baskets, BasketReading(**reading), limits)
-        mining = _mining(coded, limits, workers)
-        lattice, mined = _mine(coded, mining, frequency.among(len(coded)), max_size, algorithm)
-    if max_size:
-        mined.notes.append(Message("mining.max_size", size=max_size))
-    if not len(lattice):
-        mined.notes.append(Message("mining.nothing_frequent", min_count=mined.min_count))
-    return Itemsets(lattice, mined)
-
-
-def rules(
-    baskets: Any,
-    *,
-    min_support: Threshold | None = None,
-    min_count: int | None = None,
-    min_antecedent_support: Threshold | None = None,
-    min_confidence: Threshold | None = None,
-    min_lift: Threshold | None = None,
-    max_size: int | None = None,
-    max_antecedent: int | None = None,
-    max_consequent: int | None = 1,
-    algorithm: str = "auto",
-    seed: int = 0,
-    threads: int | None = None,
-    limits: Limits | None = None,
-    **reading: Unpack[BasketOptions],
-) -> Rules:
-    """Find every rule "baskets with these items also hold those" that meets the thresholds.
-
-    The other arguments are those of `bateia.itemsets`; support and size count a whole rule.
-
-    Args:
-        min_antecedent_support: The share of baskets that hold the "if" side alone.
-        min_confidence: The share of those baskets that also hold the "then" side.
-        min_lift: Confidence divided by the "then" side's share of all baskets.
-        max_antecedent: The most items on the "if" side.
-        max_consequent: The most items on the "then" side, or None for any number.
-    """
-    frequency = Frequency.of(min_support, min_count)
-    antecedent_support = exact("min_antecedent_support", min_antecedent_support)
-    confidence = exact("min_confidence", min_confidence) or Fraction(0)
-    lift = exact("min_lift", min_lift, at_most=inf) or Fraction(0)
-    _check(algorithm, seed)
-    max_size = _size("max_size", max_size, at_least=2)
-    max_antecedent = _size("max_antecedent", max_antecedent)
-    max_consequent = _size("max_consequent", max_consequent)
-    left, right = max_antecedent or _ANY_SIZE, max_consequent or _ANY_SIZE
-    if not (frequency.is_given or antecedent_support is not None or left + right < _ANY_SIZE):
-        max_size = max_size or _DEFAULT_SIZE
-    longest = min(max_size or _ANY_SIZE, left + right)
-    limits = limits or Limits()
-
-    with Workers(threads) as workers:
-        coded = load_baskets(baskets, BasketReading(**reading), limits)
-        mining = _mining(coded, limits, workers)
-        count, antecedent_count = frequency.among(len(coded)), 1
-        if antecedent_support is not None:
-            antecedent_count = as_count(antecedent_support, len(coded))
-            count = max(count or 1, as_count(confidence, antecedent_count))
-            if count < antecedent_count and max_consequent:
-                # A low count admits very long sets, but no rule outgrows its antecedent by much.
-                antecedents, _ = mining.frequent(antecedent_count, min(left, longest - 1))
-                longest = min(longest, max(len(antecedents.levels), 1) + right)
-        lattice, mined = _mine(coded, mining, count, longest, algorithm)
-        wanted = RuleFilter(float(confidence), float(lift), antecedent_count, left, right)
-        found = generate_rules(lattice, len(coded), wanted, limits, workers)
-
-    caps = {"max_size": max_size, "max_antecedent": max_antecedent}
-    # The default cap is stated only where it may have left a rule out.
-    depth = len(lattice.levels)
-    if depth > right + 1 or right + 1 == depth == longest != max_size:
-        caps["max_consequent"] = max_consequent
-    if stated := [Message(f"cap.{name}", size=size) for name, size in caps.items() if size]:
-        mined.notes.append(Message("mining.capped", caps=stated))
-    if not len(found):
-        key = "mining.no_rule_passes" if len(lattice.levels) > 1 else "mining.no_pairs"
-        mined.notes.append(Message(key, min_count=mined.min_count))
-    elif count is None:
-        mined.notes.append(Message("mining.untested"))
-    if discouraging := found.count_below_chance():
-        mined.notes.append(Message("mining.low_lift", rules=discouraging))
-    return Rules(found, mined)
-
-
-def _check(algorithm: str, seed: int) -> None:
+def check_miner(algorithm: str, seed: int) -> None:
     one_of("algorithm", algorithm, MINERS)
     whole_number("seed", seed, at_least=0)
 
 
-def _size(name: str, size: int | None, at_least: int = 1) -> int | None:
-    return None if size is None else min(whole_number(name, size, at_least), _ANY_SIZE)
+def size_cap(name: str, size: int | None, at_least: int = 1) -> int | None:
+    return None if size is None else min(whole_number(name, size, at_least), ANY_SIZE)
 
 
-def _mining(coded: CodedBaskets, limits: Limits, workers: Workers) -> Mining:
+def mining_of(coded: CodedBaskets, limits: Limits, workers: Workers) -> Mining:
     return Mining(Baskets(coded.items, coded.bounds), len(coded.vocabulary), limits, workers)
 
 
-def _mine(
+def mine(
     coded: CodedBaskets, mining: Mining, count: int | None, max_size: int | None, algorithm: str
 ) -> tuple[Lattice, Mined]:
     notes = list(coded.notes)

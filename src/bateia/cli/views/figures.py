@@ -1,7 +1,7 @@
 """Numbers, bars and histograms that fit in a table cell."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 
@@ -41,3 +41,7 @@ def histogram(counts: Sequence[int]) -> str:
 
 def shortened(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def listed(items: Iterable[object]) -> str:
+    return " + ".join(map(str, items))

@@ -1,0 +1,68 @@
+"""`bateia cluster`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import bateia
+from bateia.cli.commands.running import run
+from bateia.cli.flags import (
+    ColumnFlags,
+    File,
+    ReadingFlags,
+    RunFlags,
+    Seed,
+    flag,
+    parse_k,
+    parse_weights,
+)
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def cluster(
+    file: File,
+    /,
+    *,
+    k: Annotated[str, flag("k")] = "auto",
+    method: Annotated[str, flag("method")] = "auto",
+    scale: Annotated[str, flag("scale")] = "auto",
+    weights: Annotated[str | None, flag("weights")] = None,
+    metric: Annotated[str, flag("metric")] = "euclidean",
+    init: Annotated[str, flag("init")] = "k-means++",
+    restarts: Annotated[int, flag("restarts")] = 10,
+    max_iter: Annotated[int, flag("max_iter")] = 300,
+    seed: Seed = 0,
+    chosen: ColumnFlags = ColumnFlags(),
+    reading: ReadingFlags = ReadingFlags(),
+    output: RunFlags = RunFlags(),
+) -> None:
+    from bateia.cli.views.groups import show
+    from bateia.tables.writing import is_csv
+    from bateia.workflows.reading import rows_with_groups
+
+    def fit(**shared: Any) -> bateia.Segmentation:
+        found = bateia.cluster(
+            file,
+            k=parse_k(k),
+            method=method,
+            scale=scale,
+            weights=parse_weights(weights),
+            metric=metric,
+            init=init,
+            restarts=restarts,
+            max_iter=max_iter,
+            seed=seed,
+            **chosen.given(),
+            **reading.given(),
+            **shared,
+        )
+        found.to_dict()  # computes every figure while progress is shown
+        return found
+
+    def rows(found: bateia.Segmentation, out: Path) -> "pl.DataFrame":
+        options = replace(reading, categories=None).given()
+        return rows_with_groups(file, found.labels, is_csv(out), output.limits(), **options)
+
+    run(file, output, fit, rows, show)

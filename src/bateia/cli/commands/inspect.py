@@ -1,0 +1,37 @@
+"""`bateia inspect`."""
+
+from bateia.cli.flags import (
+    BasketFlags,
+    ColumnFlags,
+    File,
+    LookFlags,
+    ReadingFlags,
+    command_line,
+)
+from bateia.cli.terminal import Terminal
+
+
+def inspect(
+    file: File,
+    /,
+    *,
+    chosen: ColumnFlags = ColumnFlags(),
+    baskets: BasketFlags = BasketFlags(),
+    reading: ReadingFlags = ReadingFlags(),
+    output: LookFlags = LookFlags(),
+) -> None:
+    from bateia.cli.views.inspection import show
+    from bateia.tables.baskets.loading import BasketReading
+    from bateia.workflows import inspection
+
+    options = BasketReading(**baskets.given(), **reading.given())
+    found = inspection.inspect(file, options, output.limits(), chosen.columns, chosen.exclude)
+    kept = chosen if found.next_command == "cluster" else baskets
+    next_command = command_line(
+        found.next_command, str(file), *found.next_flags, *kept.retyped(), *reading.retyped()
+    )
+    terminal = Terminal()
+    if output.json:
+        terminal.json(found.to_dict() | {"next": next_command})
+    else:
+        show(found, next_command, terminal)

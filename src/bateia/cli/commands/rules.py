@@ -1,0 +1,59 @@
+"""`bateia rules`."""
+
+from typing import Annotated, Any
+
+import bateia
+from bateia.cli.commands.running import run
+from bateia.cli.flags import (
+    Algorithm,
+    BasketFlags,
+    Count,
+    File,
+    ReadingFlags,
+    RunFlags,
+    Seed,
+    Size,
+    Support,
+    flag,
+)
+
+
+def rules(
+    file: File,
+    /,
+    *,
+    min_support: Support = None,
+    min_count: Count = None,
+    min_antecedent_support: Annotated[str | None, flag("min_antecedent_support")] = None,
+    min_confidence: Annotated[str | None, flag("min_confidence")] = None,
+    min_lift: Annotated[str | None, flag("min_lift")] = None,
+    max_size: Size = None,
+    max_antecedent: Annotated[int | None, flag("max_antecedent")] = None,
+    max_consequent: Annotated[int, flag("max_consequent")] = 1,
+    algorithm: Algorithm = "auto",
+    seed: Seed = 0,
+    baskets: BasketFlags = BasketFlags(),
+    reading: ReadingFlags = ReadingFlags(),
+    output: RunFlags = RunFlags(),
+) -> None:
+    from bateia.cli.views.rules import show
+
+    def mine(**shared: Any) -> bateia.Rules:
+        return bateia.rules(
+            file,
+            min_support=min_support,
+            min_count=min_count,
+            min_antecedent_support=min_antecedent_support,
+            min_confidence=min_confidence,
+            min_lift=min_lift,
+            max_size=max_size,
+            max_antecedent=max_antecedent,
+            max_consequent=max_consequent,
+            algorithm=algorithm,
+            seed=seed,
+            **baskets.given(),
+            **reading.given(),
+            **shared,
+        )
+
+    run(file, output, mine, lambda found, _: found.table, show)
