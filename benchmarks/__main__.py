@@ -2,7 +2,16 @@ import importlib
 import os
 import sys
 
-SUITES = ("kmeans", "methods", "quality", "explanation", "mining", "reading", "commands")
+SUITES = (
+    "kmeans",
+    "methods",
+    "quality",
+    "explanation",
+    "mining",
+    "recommending",
+    "reading",
+    "commands",
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SUITES):

@@ -11,12 +11,14 @@ from bateia.errors import BateiaError, InputError, LimitError
 
 if TYPE_CHECKING:
     from bateia.results.itemsets import Itemsets
+    from bateia.results.recommender import Recommender
     from bateia.results.rules import Recommendation, Rules
     from bateia.results.segmentation import Segmentation
     from bateia.runtime.limits import Limits
     from bateia.workflows.groups import cluster
     from bateia.workflows.itemsets import itemsets
     from bateia.workflows.reading import read
+    from bateia.workflows.recommender import recommender
     from bateia.workflows.rules import rules
 
 __version__ = "0.1.0"
@@ -27,11 +29,13 @@ __all__ = [
     "LimitError",
     "Limits",
     "Recommendation",
+    "Recommender",
     "Rules",
     "Segmentation",
     "cluster",
     "itemsets",
     "read",
+    "recommender",
     "rules",
 ]
 
@@ -39,11 +43,13 @@ _HOMES = {
     "Itemsets": "results.itemsets",
     "Limits": "runtime.limits",
     "Recommendation": "results.rules",
+    "Recommender": "results.recommender",
     "Rules": "results.rules",
     "Segmentation": "results.segmentation",
     "cluster": "workflows.groups",
     "itemsets": "workflows.itemsets",
     "read": "workflows.reading",
+    "recommender": "workflows.recommender",
     "rules": "workflows.rules",
 }
 

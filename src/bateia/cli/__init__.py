@@ -10,6 +10,7 @@ import bateia
 from bateia.cli.commands.cluster import cluster
 from bateia.cli.commands.inspect import inspect
 from bateia.cli.commands.itemsets import itemsets
+from bateia.cli.commands.recommend import recommend
 from bateia.cli.commands.rules import rules
 from bateia.cli.terminal import Terminal
 from bateia.text import say
@@ -27,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for command in (inspect, cluster, itemsets, rules):
+    for command in (inspect, cluster, itemsets, rules, recommend):
         app.command(command, help=say(f"help.{command.__name__}"))
     try:
         app(arguments, exit_on_error=False, print_error=False)

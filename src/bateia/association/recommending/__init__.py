@@ -1,0 +1,1 @@
+"""The recommender: links between items, two ways to weigh them, and the choice between them."""

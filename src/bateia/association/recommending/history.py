@@ -1,0 +1,52 @@
+"""Past baskets, indexed so that the pairs of one item can be counted without storing them all."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.association.baskets import Baskets
+from bateia.runtime.arrays import Codes, Ints
+from bateia.tables.baskets.coding import bounds_of
+
+
+class History(NamedTuple):
+    """Basket b is `items[bounds[b]:bounds[b + 1]]`, in rising codes and without repeats.
+
+    Item x is in the baskets `holders[holder_bounds[x]:holder_bounds[x + 1]]`.
+    """
+
+    items: Codes
+    bounds: Ints
+    holders: Codes
+    holder_bounds: Ints
+
+    @classmethod
+    def of(cls, baskets: Baskets, distinct: int) -> "History":
+        return cls(
+            baskets.items, baskets.bounds, *grouped(owners(baskets), baskets.items, distinct)
+        )
+
+
+def owners(baskets: Baskets) -> Codes:
+    """The basket of each entry of `baskets.items`."""
+    return np.repeat(np.arange(len(baskets), dtype=np.int32), np.diff(baskets.bounds))
+
+
+def tidied(baskets: Baskets) -> Baskets:
+    """Each basket sorted and without repeats. Unlike `recoded`, quick for very large ones."""
+    keys = np.sort(owners(baskets).astype(np.int64) << 32 | baskets.items)
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    sizes = np.bincount(keys >> 32, minlength=len(baskets))
+    return Baskets(keys.astype(np.int32), bounds_of(sizes))
+
+
+def grouped(values: np.ndarray, keys: Codes, groups: int) -> tuple[np.ndarray, Ints]:
+    """The values in order of their keys, and the bounds of each key's run."""
+    return values[np.argsort(keys, kind="stable")], bounds_of(np.bincount(keys, minlength=groups))
+
+
+def subset(baskets: Baskets, chosen: Ints) -> Baskets:
+    sizes = np.diff(baskets.bounds)[chosen]
+    bounds = bounds_of(sizes)
+    shifts = np.repeat(baskets.bounds[chosen] - bounds[:-1], sizes)
+    return Baskets(baskets.items[np.arange(bounds[-1]) + shifts], bounds)

@@ -1,0 +1,108 @@
+"""Ridge regressions of each item on its neighbours, without a matrix of all pairs."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from bateia.association.recommending.history import History, grouped
+from bateia.association.recommending.neighbours import Neighbours
+from bateia.runtime.arrays import Codes, Flags, Floats, Ints
+from bateia.runtime.jit import kernel
+from bateia.runtime.workers import Workers
+from bateia.tables.baskets.coding import bounds_of
+from bateia.text import Message
+
+_BLOCK_CELLS = 4_000_000
+
+
+def coefficients(
+    history: History, weights: Floats, near: Neighbours, ridges: Sequence[float], workers: Workers
+) -> Floats:
+    """Solve (C[S, S] + ridge I) b = C[S, y] for each item y and its neighbours S; a row a ridge.
+
+    C holds the weight of the baskets that two items share. Each block of items counts the
+    lower triangles that it needs from the baskets.
+    """
+    sizes = np.diff(near.bounds)
+    cells = bounds_of(sizes * (sizes + 1) // 2)
+    cuts = np.searchsorted(cells, np.arange(_BLOCK_CELLS, cells[-1], _BLOCK_CELLS))
+
+    def solve(ends: tuple[int, int]) -> Floats:
+        first, last = ends
+        links = slice(near.bounds[first], near.bounds[last])
+        items = near.items[links]
+        bounds = near.bounds[first : last + 1] - links.start
+        places = np.arange(len(items)) - np.repeat(bounds[:-1], sizes[first:last])
+        rows = bounds_of(places + 1)
+        uses, use_bounds = grouped(np.arange(len(items)), items, len(sizes))
+        triangles = _triangles(history, weights, items, rows, uses, use_bounds, workers.stopped)
+        solutions = np.tile(near.weights[links], (len(ridges), 1))
+        for ridge, solution in zip(ridges, solutions, strict=True):
+            _solve(triangles.copy(), rows, bounds, ridge, solution)
+        return solutions
+
+    blocks = list(pairwise([0, *cuts, len(sizes)]))
+    return np.hstack(workers.map(solve, blocks, Message("recommender.solving")))
+
+
+@kernel
+def _triangles(
+    history: History,
+    weights: Floats,
+    items: Codes,
+    rows: Ints,
+    uses: Ints,
+    use_bounds: Ints,
+    stopped: Flags,
+) -> Floats:
+    """Row `rows[i]:rows[i + 1]` pairs `items[i]` with the neighbours before it, then itself."""
+    triangles = np.zeros(rows[-1])
+    shared = np.zeros(len(use_bounds) - 1)
+    met = np.empty(len(shared) + 1, np.int32)
+    for item in range(len(shared)):
+        if use_bounds[item] == use_bounds[item + 1] or stopped[0]:
+            continue
+        meetings = 0
+        start, stop = history.holder_bounds[item], history.holder_bounds[item + 1]
+        for basket in history.holders[start:stop]:
+            if weights[basket] == 0:
+                continue
+            at, other = history.bounds[basket], -1
+            while other != item:
+                other = history.items[np.uint64(at)]
+                met[np.uint64(meetings)] = other
+                meetings += shared[np.uint32(other)] == 0
+                shared[np.uint32(other)] += weights[basket]
+                at += 1
+        for link in uses[use_bounds[item] : use_bounds[item + 1]]:
+            for back in range(rows[link + 1] - rows[link]):
+                triangles[rows[link + 1] - 1 - back] = shared[items[link - back]]
+        for other in met[:meetings]:
+            shared[other] = 0.0
+    return triangles
+
+
+@kernel
+def _solve(triangles: Floats, rows: Ints, bounds: Ints, ridge: float, solution: Floats) -> None:
+    """By Cholesky's method, in place. `solution` comes in as the right-hand sides."""
+    for system in range(len(bounds) - 1):
+        first, last = bounds[system], bounds[system + 1]
+        sides = solution[first:last]
+        for i in range(last - first):
+            row = triangles[rows[first + i] : rows[first + i + 1]]
+            row[i] += ridge
+            for j in range(i + 1):
+                above = triangles[rows[first + j] : rows[first + j + 1]]
+                rest = row[j]
+                for k in range(j):
+                    rest -= row[k] * above[k]
+                row[j] = np.sqrt(rest) if j == i else rest / above[j]
+            for k in range(i):
+                sides[i] -= row[k] * sides[k]
+            sides[i] /= row[i]
+        for i in range(last - first - 1, -1, -1):
+            row = triangles[rows[first + i] : rows[first + i + 1]]
+            sides[i] /= row[i]
+            for k in range(i):
+                sides[k] -= row[k] * sides[i]

@@ -1,0 +1,65 @@
+"""Hide one item of a basket that the model has not seen, and look for it among the offers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from bateia.association.baskets import Baskets
+from bateia.association.recommending.history import subset
+from bateia.association.recommending.model import Model
+from bateia.runtime.arrays import Codes, Flags, Ints
+from bateia.runtime.blocks import spans
+from bateia.runtime.workers import Workers
+
+_BLOCK_TRIALS = 1024
+_Z = 1.96
+
+
+@dataclass(frozen=True)
+class Trials:
+    shown: Baskets
+    hidden: Codes
+
+    @classmethod
+    def of(cls, baskets: Baskets, chosen: Ints, random: np.random.Generator) -> "Trials":
+        whole = subset(baskets, chosen)
+        at = whole.bounds[:-1] + random.integers(np.diff(whole.bounds))
+        shown = Baskets(np.delete(whole.items, at), whole.bounds - np.arange(len(whole.bounds)))
+        return cls(shown, whole.items[at])
+
+    def found(self, model: Model, n: int, workers: Workers) -> Flags:
+        """By trial and place among `n` offers, whether the hidden item is there."""
+        items, hidden = model.ranks_of(self.shown.items), model.ranks_of(self.hidden)
+
+        def offer(part: slice) -> Codes:
+            bounds = self.shown.bounds[part.start : part.stop + 1]
+            return model.offers(Baskets(items, bounds), n)[0]
+
+        offers = np.concatenate(workers.map(offer, spans(len(hidden), _BLOCK_TRIALS)))
+        found: Flags = (offers == hidden[:, None]) & (offers >= 0)
+        return found
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """In how many trials the model alone, best sellers alone, or both found the item."""
+
+    trials: int
+    model_only: int
+    sellers_only: int
+    both: int
+
+    @classmethod
+    def of(cls, model: Flags, sellers: Flags) -> "Comparison":
+        """From what `Trials.found` gives for each."""
+        ours, theirs = model.any(axis=1), sellers.any(axis=1)
+        cells = ours & ~theirs, theirs & ~ours, ours & theirs
+        return cls(len(model), *(int(cell.sum()) for cell in cells))
+
+    def interval(self) -> tuple[float, float]:
+        """Agresti and Min's 95% interval for a difference of paired shares."""
+        trials, lead = self.trials + 2, self.model_only - self.sellers_only
+        differing = self.model_only + self.sellers_only + 1
+        margin = _Z * math.sqrt(differing - lead**2 / trials)
+        return max((lead - margin) / trials, -1.0), min((lead + margin) / trials, 1.0)

@@ -1,0 +1,47 @@
+"""Recommendations in the terminal."""
+
+from bateia.cli.terminal import Terminal
+from bateia.cli.views.figures import listed, percent
+from bateia.results.offers import Offers
+from bateia.results.recommender import Recommender
+from bateia.results.rules import Recommendation
+from bateia.text import say
+
+
+def show(offers: Offers, terminal: Terminal) -> None:
+    show_evaluation(offers.recommender, terminal)
+    rows = [(offer.item, _reason(offer)) for offer in offers.recommendations]
+    if offers.basket:
+        title = say("recommender.offers", basket=listed(offers.basket))
+    else:
+        title = say("recommender.no_basket")
+    if rows:
+        terminal.table(title, [say("heading.item"), say("heading.why")], rows, "ll")
+    terminal.line()
+    terminal.line(say("recommender.caveat" if rows else "recommender.nothing"), "dim")
+
+
+def show_evaluation(recommender: Recommender, terminal: Terminal) -> None:
+    terminal.headline(recommender)
+    evaluation = recommender.evaluation
+    terminal.line(say(f"recommender_scorer.{evaluation['scorer']}"))
+    if evaluation["baskets"]:
+        terminal.line(say("recommender.hits", **evaluation))
+    if evaluation["verdict"] not in ("untested", "best_sellers"):
+        low, high = (100 * end for end in evaluation["interval"])
+        rate, lead = evaluation["best_sellers_hit_rate"], 100 * evaluation["difference"]
+        terminal.line(say("recommender.against", rate=rate, lead=lead, low=low, high=high))
+
+
+def _reason(offer: Recommendation) -> str:
+    if not offer.because:
+        return say("recommender.best_seller")
+    rule = offer.because[0]
+    return say(
+        "recommender.reason",
+        share=percent(rule["confidence"]),
+        source=listed(rule["antecedent"]),
+        count=rule["count"],
+        whole=round(rule["count"] / rule["confidence"]),
+        overall=percent(rule["confidence"] / rule["lift"]),
+    )

@@ -1,0 +1,148 @@
+"""The result of `bateia.recommender`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bateia.association.baskets import Baskets
+from bateia.association.recommending.fitting import BEST_SELLERS, Scorer
+from bateia.association.recommending.gate import OFFERS
+from bateia.association.recommending.model import Model
+from bateia.association.recommending.trials import Comparison
+from bateia.errors import InputError
+from bateia.results.rules import Recommendation
+from bateia.runtime.arguments import whole_number
+from bateia.runtime.arrays import Codes
+from bateia.tables.baskets.coding import Item, Vocabulary
+from bateia.text import Message, say
+
+_REASONS = 3
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    scorer: Scorer
+    comparison: Comparison | None
+    vocabulary: Vocabulary
+    baskets: int
+    notes: list[Message]
+
+
+class Recommender:
+    """Offers items for a basket, each with its reasons."""
+
+    def __init__(self, trained: Trained) -> None:
+        self._trained = trained
+        self._unknown: list[Any] = []
+
+    def __repr__(self) -> str:
+        return say(f"recommender_verdict.{self.evaluation['verdict']}")
+
+    @property
+    def notes(self) -> list[str]:
+        """Whatever was assumed or left out, and the unknown items of the latest call."""
+        notes = list(self._trained.notes)
+        if unknown := list(dict.fromkeys(map(str, self._unknown))):
+            notes.append(Message("recommender.unknown", names=unknown))
+        return [str(note) for note in notes]
+
+    @property
+    def evaluation(self) -> dict[str, Any]:
+        """How often a hidden item was among `n` offers, in `baskets` baskets kept aside.
+
+        `interval` is a paired 95% interval for `difference`, which is `hit_rate` less
+        `best_sellers_hit_rate`. These four are None if there were too few baskets to test.
+        """
+        scorer, result = self._trained.scorer, self._trained.comparison
+        method = {"scorer": scorer.name, "n": OFFERS}
+        if result is None:
+            figures = dict.fromkeys(("hit_rate", "best_sellers_hit_rate", "difference", "interval"))
+            return {"verdict": "untested", **method, "baskets": 0, **figures}
+        low, high = result.interval()
+        verdict = "better" if low > 0 else "worse" if high < 0 else "no_clear_difference"
+        return {
+            "verdict": "best_sellers" if scorer == BEST_SELLERS else verdict,
+            **method,
+            "baskets": result.trials,
+            "hit_rate": (result.both + result.model_only) / result.trials,
+            "best_sellers_hit_rate": (result.both + result.sellers_only) / result.trials,
+            "difference": (result.model_only - result.sellers_only) / result.trials,
+            "interval": [low, high],
+        }
+
+    def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
+        """Up to `n` items that are not in `basket`, best first.
+
+        A best seller that fills a gap scores 0 and has no `because`.
+        """
+        return self.recommend_many([basket], n)[0]
+
+    def recommend_many(
+        self, baskets: Iterable[Iterable[Item]], n: int = 5
+    ) -> list[list[Recommendation]]:
+        """What `recommend` gives for each basket."""
+        n = whole_number("n", n, at_least=0)
+        if isinstance(baskets, str | bytes) or not isinstance(baskets, Iterable):
+            raise InputError(Message("recommender.not_baskets", value=baskets))
+        unknown: list[Any] = []
+        offers = [self._offers(self._ranks(basket, unknown), n) for basket in baskets]
+        self._unknown = unknown
+        return offers
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `bateia recommend --json` prints, beside the recommendations."""
+        return {
+            "baskets": self._trained.baskets,
+            "items": len(self._names),
+            "evaluation": self.evaluation,
+            "notes": self.notes,
+        }
+
+    @cached_property
+    def _names(self) -> list[Item]:
+        """By rank."""
+        return self._trained.vocabulary.names.gather(self._trained.model.codes).to_list()
+
+    def _ranks(self, basket: Iterable[Item], unknown: list[Any]) -> Codes:
+        """The basket's known items. The others are added to `unknown`."""
+        if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
+            raise InputError(Message("baskets.not_basket", value=basket))
+        vocabulary, items = self._trained.vocabulary, list(basket)
+        codes = [len(vocabulary) if code is None else code for code in map(vocabulary.find, items)]
+        ranks = self._trained.model.ranks_of(np.array(codes, np.int32)).tolist()
+        unknown += [item for item, rank in zip(items, ranks, strict=True) if rank < 0]
+        return np.array(sorted(set(ranks) - {-1}), np.int32)
+
+    def _offers(self, basket: Codes, n: int) -> list[Recommendation]:
+        model = self._trained.model
+        (offers,), (scores,) = model.offers(Baskets(basket, np.array([0, len(basket)])), n)
+        reasons: list[list[dict[str, Any]]] = [[] for _ in offers]
+        if scores.any():
+            links, parts = model.contributions(basket, offers[scores > 0])
+            for row, largest in enumerate(np.argsort(-parts, kind="stable")[:, :_REASONS].tolist()):
+                reasons[row] = [
+                    self._rule(basket[at], links[row, at]) for at in largest if parts[row, at] > 0
+                ]
+        return [
+            Recommendation(self._names[rank], score, because)
+            for rank, score, because in zip(offers.tolist(), scores.tolist(), reasons, strict=True)
+            if rank >= 0
+        ]
+
+    def _rule(self, source: int, link: int) -> dict[str, Any]:
+        model = self._trained.model
+        target, both = model.targets.item(link), model.pair_counts.item(link)
+        left, right = model.item_counts.item(source), model.item_counts.item(target)
+        return {
+            "antecedent": [self._names[source]],
+            "consequent": [self._names[target]],
+            "count": both,
+            "support": both / model.baskets,
+            "antecedent_support": left / model.baskets,
+            "confidence": both / left,
+            "lift": both * model.baskets / (left * right),
+        }
