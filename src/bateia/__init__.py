@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bateia.results.rules import Recommendation, Rules
     from bateia.results.segmentation import Segmentation
     from bateia.runtime.limits import Limits
+    from bateia.workflows.explaining import explain
     from bateia.workflows.groups import cluster
     from bateia.workflows.itemsets import itemsets
     from bateia.workflows.reading import read
@@ -33,6 +34,7 @@ __all__ = [
     "Rules",
     "Segmentation",
     "cluster",
+    "explain",
     "itemsets",
     "read",
     "recommender",
@@ -47,6 +49,7 @@ _HOMES = {
     "Rules": "results.rules",
     "Segmentation": "results.segmentation",
     "cluster": "workflows.groups",
+    "explain": "workflows.explaining",
     "itemsets": "workflows.itemsets",
     "read": "workflows.reading",
     "recommender": "workflows.recommender",

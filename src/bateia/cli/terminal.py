@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import Any
 
 from rich import box
@@ -79,7 +80,7 @@ class Terminal:
             self.line(say("terminal.more", count=count), "dim")
 
     def json(self, value: dict[str, Any]) -> None:
-        print(json.dumps(value, allow_nan=False))
+        print(json.dumps(value, allow_nan=False, default=date.isoformat))
 
     def notes(self, notes: Sequence[object]) -> None:
         if notes:

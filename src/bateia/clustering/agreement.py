@@ -19,5 +19,16 @@ def adjusted_rand(first: Codes, second: Codes) -> float:
     return (2 * together * pairs - chance) / best if best else 1.0
 
 
+def agreement(first: Codes, second: Codes) -> float:
+    """The adjusted Rand index, with each row of noise (-1) standing alone."""
+    return adjusted_rand(_noise_apart(first), _noise_apart(second))
+
+
+def _noise_apart(labels: Codes) -> Codes:
+    if labels.min() >= 0:
+        return labels
+    return np.where(labels < 0, labels.max() + np.cumsum(labels < 0), labels).astype(np.int32)
+
+
 def _pairs(sizes: Ints) -> int:
     return int((sizes * (sizes - 1) // 2).sum())

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from bateia.clustering.predictors import Predictor
+from bateia.clustering.predictors import Nearest, Predictor
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
@@ -30,10 +30,7 @@ class Partition:
         return int(self.labels.max()) + 1
 
     def by_size(self) -> "Partition":
-        """Renumbered: largest group first, and on a tie the one that appears first."""
-        first_rows = np.full(self.k, len(self.labels))
-        np.minimum.at(first_rows, self.labels, np.arange(len(self.labels)))
-        order = np.lexsort((first_rows, -np.bincount(self.labels)))
+        order = size_order(self.labels)
         numbers = np.argsort(order).astype(np.int32)
         return replace(
             self,
@@ -54,6 +51,18 @@ class Hierarchy(Protocol):
 
 
 Method = Callable[[Floats, int, Workers], Partition]
+
+
+def size_order(labels: Codes) -> Ints:
+    """The groups: largest first, and on a tie the one that appears first."""
+    first_rows = np.full(int(labels.max()) + 1, len(labels))
+    np.minimum.at(first_rows, labels, np.arange(len(labels)))
+    return np.lexsort((first_rows, -np.bincount(labels)))
+
+
+def means_as_landmarks(rows: Floats, labels: Codes) -> Nearest:
+    k = int(labels.max()) + 1
+    return Nearest(group_means(rows, labels, k), np.arange(k, dtype=np.int32))
 
 
 def group_means(rows: Floats, labels: Codes, k: int) -> Floats:

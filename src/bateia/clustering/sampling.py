@@ -27,27 +27,38 @@ class Sample:
         return bool((self.weights == 1).all())
 
     def mean(self, values: Floats) -> float:
-        return float(np.average(values, weights=self.weights))
+        """NaN, the silhouette of noise, is left out."""
+        known = ~np.isnan(values)
+        return float(np.average(values[known], weights=self.weights[known])) if known.any() else 0.0
 
     def interval(self, values: Floats) -> tuple[float, float] | None:
-        """A 95% interval for the mean over the whole table; None if nothing was left out.
+        """A 95% interval for the mean over the whole table; None if nothing was left out."""
+        margin = self.margin(values)
+        return None if margin is None else (self.mean(values) - margin, self.mean(values) + margin)
+
+    def margin(self, values: Floats) -> float | None:
+        """Half of the interval's width.
 
         A silhouette is a mean over pairs, and the sample supplies both rows of each pair. That
         can double the standard error of a plain stratified mean, so it is doubled.
         """
         if self.is_whole:
             return None
+        values = np.nan_to_num(values, nan=self.mean(values))
         drawn = np.bincount(self.strata)
         totals = np.bincount(self.strata, self.weights)
         gaps = values - (np.bincount(self.strata, values) / drawn)[self.strata]
         variances = np.bincount(self.strata, gaps**2) / np.maximum(drawn - 1, 1)
         variance = np.sum((totals / totals.sum()) ** 2 * (1 - drawn / totals) * variances / drawn)
-        margin = 2 * _Z_95 * float(np.sqrt(max(variance, 0)))
-        return self.mean(values) - margin, self.mean(values) + margin
+        return 2 * _Z_95 * float(np.sqrt(max(variance, 0)))
 
 
 def silhouettes_in(metric: Metric, rows: Floats, labels: Codes, workers: Workers) -> Floats:
     """Labels may skip numbers, as a sample's do. With one group every row scores 0."""
+    if (noise := labels < 0).any():
+        values = np.full(len(rows), np.nan)
+        values[~noise] = silhouettes_in(metric, rows[~noise], labels[~noise], workers)
+        return values
     groups, codes = np.unique(labels, return_inverse=True)
     if len(groups) < 2:
         return np.zeros(len(rows))
@@ -56,6 +67,7 @@ def silhouettes_in(metric: Metric, rows: Floats, labels: Codes, workers: Workers
 
 def stratified_sample(labels: Codes, seed: int, size: int = EXACT_ROWS) -> Sample:
     """All rows up to `size`; else about that many, with small groups kept whole."""
+    labels = labels - labels.min()  # noise is a stratum too
     if len(labels) <= size:
         return Sample(np.arange(len(labels)), labels, np.ones(len(labels)))
     sizes = np.bincount(labels)

@@ -1,66 +1,102 @@
 """What each feature does for the groups, found by fitting again without it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
-from bateia.clustering.agreement import adjusted_rand
-from bateia.clustering.metric import Metric
+from bateia.clustering.agreement import agreement
 from bateia.clustering.sampling import Sample, silhouettes_in
+from bateia.explanation.correlation import correlated_sets
+from bateia.explanation.study import Grouping, Study
 from bateia.runtime import progress
-from bateia.runtime.arrays import Codes, Floats, frozen_floats
+from bateia.runtime.arrays import Floats
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
-Refit = Callable[[Floats, Workers], Codes]
-
-
-@dataclass(frozen=True)
-class Clustering:
-    """A fitted matrix, with the silhouettes of one sample that serves for every feature."""
-
-    rows: Floats
-    labels: Codes
-    metric: Metric
-    sample: Sample
-    silhouettes: Floats
+_LEAST_FLOOR = 0.05
+_DRIVES = 0.3
+_DIFFERS = 0.25
+_ALIKE = 0.05
 
 
 @dataclass(frozen=True)
 class Importance:
+    """None stands where no column would be left to refit on."""
+
     feature: str
     impact: float | None
-    """The silhouette with all features minus the silhouette of the refit without this one."""
     importance: float | None
-    """1 - the adjusted Rand index between the groups and the refit's."""
-    impact_interval: tuple[float, float] | None = None
+    noise: float
+    impact_full: float | None
+    explained: float
+    group: int
+    group_importance: float | None
+    impact_margin: float | None
+    """Half of the 95% interval, where silhouettes are sampled."""
+
+    @property
+    def matters(self) -> bool:
+        return self.importance is None or self.importance > max(self.noise, _LEAST_FLOOR)
+
+    def reading(self, has_partners: bool) -> Message:
+        if self.importance is None:
+            return Message("effect.only")
+        if self.matters:
+            return Message("effect.drives" if self.importance >= _DRIVES else "effect.shapes")
+        together = 1.0 if self.group_importance is None else self.group_importance
+        if self.explained >= _ALIKE and has_partners and together > max(self.noise, _LEAST_FLOOR):
+            return Message("effect.covered")
+        if self.explained >= _DIFFERS and self.noise < _DRIVES:
+            return Message("effect.covered")
+        if self.explained < _ALIKE and (self.impact or 0) < 0:
+            return Message("effect.adds_noise")
+        return Message("effect.within_noise")
 
 
 def leave_one_out(
-    fitted: Clustering, features: Mapping[str, range], refit: Refit, workers: Workers
+    study: Study,
+    sample: Sample,
+    silhouettes: Floats,
+    noise: float,
+    explained: Mapping[str, float],
+    workers: Workers,
 ) -> list[Importance]:
-    """`features` gives each input column's matrix columns, which are dropped together."""
-    found = []
+    """`silhouettes` are those of `sample`, which serves for every feature."""
+    rows, features = study.table.rows, study.table.preparation.matrix_columns()
+    full_space = study.grouping.space[sample.rows]
+
+    def without(names: list[str]) -> Grouping | None:
+        dropped = [column for name in names for column in features[name]]
+        if len(dropped) == rows.shape[1]:
+            return None
+        return study.refit(rows, dropped, workers) if dropped else study.grouping
+
+    def change(refit: Grouping | None) -> float | None:
+        return None if refit is None else 1 - agreement(study.labels, refit.labels)
+
+    def measure(name: str, group: int, partners: list[str], together: float | None) -> Importance:
+        refit, impact, impact_full, margin = without([name]), None, None, None
+        importance = change(refit)
+        if refit is not None:
+            labels = refit.labels[sample.rows]
+            own = silhouettes_in(study.metric, refit.space[sample.rows], labels, workers)
+            full = (
+                silhouettes_in(study.metric, full_space, labels, workers)
+                if importance
+                else silhouettes
+            )
+            impact, impact_full = (sample.mean(silhouettes) - sample.mean(of) for of in (own, full))
+            margin = sample.margin(silhouettes - own)
+        together = together if len(partners) > 1 else importance
+        share = explained.get(name, 0.0)
+        return Importance(
+            name, impact, importance, noise, impact_full, share, group, together, margin
+        )
+
+    found = {}
     with progress.task(Message("progress.importance"), len(features)) as advance:
-        for feature, columns in features.items():
-            found.append(_without(feature, columns, fitted, refit, workers))
-            advance()
-    return found
-
-
-def _without(
-    feature: str, columns: range, fitted: Clustering, refit: Refit, workers: Workers
-) -> Importance:
-    sample = fitted.sample
-    if not columns:
-        return Importance(feature, 0.0, 0.0, None if sample.is_whole else (0.0, 0.0))
-    if len(columns) == fitted.rows.shape[1]:
-        return Importance(feature, None, None)
-    rest = frozen_floats(np.delete(fitted.rows, slice(columns.start, columns.stop), axis=1))
-    labels = refit(rest, workers)
-    change = fitted.silhouettes - silhouettes_in(
-        fitted.metric, rest[sample.rows], labels[sample.rows], workers
-    )
-    agreement = adjusted_rand(fitted.labels, labels)
-    return Importance(feature, sample.mean(change), 1 - agreement, sample.interval(change))
+        for group, names in enumerate(correlated_sets(rows, features, study.seed)):
+            together = change(without(names)) if len(names) > 1 else None
+            for name in names:
+                found[name] = measure(name, group, names, together)
+                advance()
+    return [found[name] for name in features]

@@ -1,61 +1,67 @@
 """What a segmentation is made from, and the notes that its groups call for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from bateia.clustering.kmeans import ROWS_FOR_STARTS
 from bateia.clustering.methods import ROW_LIMITS, Toolbox
+from bateia.clustering.partition import means_as_landmarks
+from bateia.clustering.predictors import Nearest
 from bateia.clustering.rows import distinct_rows
-from bateia.clustering.sampling import EXACT_ROWS
-from bateia.runtime.arrays import Codes, Floats
+from bateia.explanation.study import Grouping, Study
+from bateia.results.model import Model
+from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import splits_the_bulk
 from bateia.selection.choice import Choice, Search
 from bateia.selection.verdict import Evidence
-from bateia.tables.preparation import Preparation
+from bateia.tables.preparation import Prepared
 from bateia.text import Message
 
 
 @dataclass(frozen=True)
 class Fitted:
-    preparation: Preparation
-    values: pl.DataFrame
-    """The columns in use, in the user's units."""
-    rows: Floats
+    table: Prepared
     tools: Toolbox
     evidence: Evidence
     search: Search
     choice: Choice
-    table_notes: list[Message]
     as_pandas: bool
     dash: str
     threads: int | None
 
-    def refit(self, rows: Floats, workers: Workers) -> Codes:
-        k = distinct_rows(self.tools.metric.embed(rows), self.choice.partition.k)
-        return self.choice.fit(rows, k, workers).labels
+    def model(self) -> Model:
+        rows, partition = self.table.rows, self.choice.partition
+        predictor = landmarks = partition.predictor
+        if not isinstance(landmarks, Nearest):
+            landmarks = means_as_landmarks(rows, partition.labels)
+        units, settings = np.ones(rows.shape[1]), (self.dash, self.tools.limits, self.threads)
+        return Model(self.table.preparation, predictor, landmarks, units, *settings)
+
+    def study(self) -> Study:
+        grouping = Grouping(self.table.rows, self.choice.partition.labels)
+        return Study(self.table, grouping, self.tools.metric, self._refit, self.tools.settings.seed)
 
     def notes(self) -> list[Message]:
-        partition, notes = self.choice.partition, self.table_notes + self.search.notes
-        sizes, rows = np.bincount(partition.labels), len(self.rows)
+        partition, method = self.choice.partition, self.choice.method
+        notes = self.table.notes + self.evidence.notes + self.search.notes
+        sizes, rows = np.bincount(partition.labels), len(partition.labels)
         if self.choice.has_islands:
             notes.append(Message("groups.islands", sample=len(self.evidence.positions)))
         elif sample := partition.searched_rows:
-            method = self.choice.method
             details = {"sample": sample, "rows": rows, "limit": ROW_LIMITS[method]}
             notes.append(Message("groups.method_sampled", method=method, **details))
-        if self.choice.method in ("kmeans", "central-medoid") and rows > ROWS_FOR_STARTS:
+        if method in ("kmeans", "central-medoid") and rows > ROWS_FOR_STARTS:
             notes.append(Message("groups.starts_sampled", sample=ROWS_FOR_STARTS, rows=rows))
         if not partition.converged:
             notes.append(Message("groups.not_converged", max_iter=self.tools.settings.max_iter))
-        if len(sizes) == 1:
-            notes.append(Message("groups.one_group"))
-        elif not splits_the_bulk(sizes):
+        if len(sizes) > 1 and not splits_the_bulk(sizes):
             notes.append(Message("groups.only_outliers", rows=int(sizes[1:].sum())))
-        if rows > EXACT_ROWS:
-            notes.append(Message("groups.silhouette_sampled", sample=EXACT_ROWS, rows=rows))
-        if len(self.preparation.features) == 1:
-            notes.append(Message("groups.one_feature"))
         return notes
+
+    def _refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
+        space = frozen_floats(np.delete(rows, dropped, axis=1))
+        k = distinct_rows(self.tools.metric.embed(space), self.choice.partition.k)
+        return Grouping(space, self.choice.fit(space, k, workers).labels)

@@ -8,4 +8,5 @@ import polars.selectors as cs
 
 def records(table: pl.DataFrame) -> list[dict[str, Any]]:
     """One dictionary a row, with None for what JSON cannot hold: infinities and NaN."""
+    table = table.cast({pl.Date: pl.String})
     return table.with_columns(pl.when(cs.float().is_finite()).then(cs.float())).to_dicts()

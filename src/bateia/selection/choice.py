@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+import numpy as np
+
 from bateia.clustering.methods import Toolbox
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Method, Partition
@@ -214,6 +216,8 @@ class Search:
 
 
 def _cut_islands(leaves: Ints, metric: Metric, rows: Floats, k: int, workers: Workers) -> Partition:
+    if len(rows) < leaves[-1] + 1:  # a resample, which is in random order already
+        leaves = np.arange(min(len(leaves), len(rows)))
     points = metric.embed(rows[leaves])
     merges = single_linkage(points, metric.form, workers)
     tree = Tree(rows, metric, leaves, merges, islands.least_island(len(leaves)))

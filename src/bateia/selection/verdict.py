@@ -35,6 +35,7 @@ class Evidence:
     categories: list[range] | None
     seed: int
     threads: int | None
+    notes: list[Message]
 
     @property
     def has_enough_rows(self) -> bool:

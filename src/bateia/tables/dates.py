@@ -1,7 +1,8 @@
 """Dates in their usual spellings, as days since 1970."""
 
+import math
 import re
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -12,6 +13,10 @@ from bateia.text import Message
 EPOCH = date(1970, 1, 1)
 _COMPACT = r"^((?:19|20)[0-9]{2})(0[1-9]|1[0-2])([0-3][0-9])$"
 _DATE_SHARE = 0.9
+
+
+def as_date(days: float) -> date:
+    return EPOCH + timedelta(math.floor(days))
 
 
 def holds_dates(cells: pl.Series) -> bool:

@@ -1,14 +1,17 @@
 """One input column's fitted way into the matrix. Plain data, replayed on new rows."""
 
+import math
 from dataclasses import dataclass
-from typing import cast
+from datetime import timedelta
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Floats
 from bateia.runtime.magnitudes import require_measurable
-from bateia.tables.roles import Role
+from bateia.tables.dates import as_date
+from bateia.tables.roles import Role, are_whole
 from bateia.tables.scaling import DUMMY_HEIGHT, Scaling, fit_scaling
 from bateia.tables.spelling import folded
 from bateia.text import Message
@@ -22,6 +25,9 @@ class NumericFeature:
     scaling: Scaling
     is_date: bool
     day_first: bool | None
+    low: float
+    high: float
+    is_whole: bool
 
     width = 1
 
@@ -30,6 +36,26 @@ class NumericFeature:
         scaled = self.scaling.apply(values.fill_null(self.median).to_numpy())
         scaled *= self.weight
         return scaled[None]
+
+    def decode(self, columns: Floats) -> pl.Series:
+        return pl.Series(self.scaling.undo(columns[:, 0] / self.weight))
+
+    def rounded(self, value: float) -> float:
+        """A value that the column could hold, with no more digits than its spread calls for."""
+        if self.scaling.two_valued:
+            return min(self.low, self.high, key=lambda end: abs(end - value))
+        spread = min(self.high - self.low, self.scaling.log_unit or math.inf)
+        if self.scaling.clip and not self.scaling.log_unit:
+            spread = min(spread, self.scaling.clip * self.scaling.spread)
+        decimals = 2 - math.floor(math.log10(spread))
+        decimals = min(decimals, 0) if self.is_whole else decimals
+        return min(max(round(value, decimals), self.low), self.high)
+
+    def shown(self, value: float) -> Any:
+        """As the user would write it: a date, a whole number or a fraction."""
+        if self.is_date:
+            return as_date(value)
+        return int(value) if value % 1 == 0 and abs(value) < 1e15 else value
 
     def steps(self, scale: str) -> list[Message]:
         steps = [Message("action.days")] if self.is_date else []
@@ -63,6 +89,12 @@ class CategoryFeature:
         dummies = np.column_stack([np.eye(self.width), self.shares]) * (DUMMY_HEIGHT * self.weight)
         return np.asarray(dummies[:, self.positions(values)])
 
+    def decode(self, columns: Floats) -> pl.Series:
+        return pl.Series(self.categories).gather(columns.argmax(axis=1))
+
+    def shown(self, value: str) -> str:
+        return value
+
     def steps(self, scale: str) -> list[Message]:
         return [Message("action.one_hot", count=self.width)]
 
@@ -78,8 +110,10 @@ def fit_feature(role: Role, scale: str, weight: float) -> Feature:
             role.name, weight, tuple(counts["category"]), tuple(counts["count"] / len(present))
         )
     values = present.to_numpy()
-    require_measurable(role.name, values.min(), values.max())
+    low, high = float(values.min()), float(values.max())
+    require_measurable(role.name, low, high)
     median, is_date = cast(float, present.median()), role.column.kind == "date"
+    scaling, is_whole = fit_scaling(values, scale), are_whole(present)
     return NumericFeature(
-        role.name, weight, median, fit_scaling(values, scale), is_date, role.day_first
+        role.name, weight, median, scaling, is_date, role.day_first, low, high, is_whole
     )

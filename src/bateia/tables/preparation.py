@@ -62,6 +62,27 @@ class Preparation:
         workers.map(fill, spans(len(values), max(4096, _CELLS_AT_ONCE // width)))
         return frozen_floats(matrix)
 
+    def decode(self, rows: Floats) -> pl.DataFrame:
+        """The values that come nearest to these matrix rows."""
+        columns = self.matrix_columns()
+        return pl.DataFrame(
+            {
+                feature.name: feature.decode(rows[:, columns[feature.name]])
+                for feature in self.features
+            }
+        )
+
+
+@dataclass(frozen=True)
+class Prepared:
+    preparation: Preparation
+    values: pl.DataFrame
+    """The columns in use, in the user's units."""
+    left_out: pl.DataFrame
+    """Usable columns that the user left out."""
+    rows: Floats
+    notes: list[Message]
+
 
 def fit_preparation(
     roles: list[Role], scale: str, weights: Mapping[Any, float] | None, workers: Workers

@@ -1,12 +1,13 @@
 """Which columns take part, as numbers or as categories, and why the others do not."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, cast
 
 import numpy as np
 import polars as pl
 
-from bateia.errors import InputError
+from bateia.errors import BateiaError, InputError
 from bateia.runtime.limits import Limits, passed
 from bateia.tables import dates
 from bateia.tables.columns import Column, as_text
@@ -75,6 +76,19 @@ def assign_roles(
     return roles
 
 
+def roles_if_used(
+    roles: list[Role], loaded: Loaded, limits: Limits, categories: Names | None
+) -> list[Role]:
+    """For the columns that the user left out, which can still describe the groups."""
+    coded, found = resolve_all(categories, [role.name for role in roles]), []
+    for role in roles:
+        if role.left_out_by_user:
+            # A column may have been left out for the very fault that would raise an error.
+            with suppress(BateiaError):
+                found.append(_role(role.column, loaded, False, role.name in coded, limits))
+    return found
+
+
 def _role(
     column: Column, loaded: Loaded, asked_for: bool, is_category: bool, limits: Limits
 ) -> Role:
@@ -90,7 +104,7 @@ def _role(
         return _numeric(column, values, "role.numbers", loaded, asked_for)
     if column.kind != "number" or is_category:
         return _category(column, asked_for, limits)
-    if not asked_for and loaded.table.origin != "array" and _are_whole(column.values):
+    if not asked_for and loaded.table.origin != "array" and are_whole(column.values):
         if _is_id(column):
             return _ignored(column, "role.id")
         if sounds_like_code(column.name):
@@ -151,7 +165,7 @@ def _too_empty(column: Column, values: pl.Series, asked_for: bool) -> Role | Non
     return None
 
 
-def _are_whole(values: pl.Series) -> bool:
+def are_whole(values: pl.Series) -> bool:
     return values.dtype.is_integer() or all(
         (part % 1 == 0).all() for part in (values.head(20), values)
     )

@@ -34,6 +34,10 @@ class Scaling:
         scaled /= self.spread
         return scaled if self.clip is None else np.clip(scaled, -self.clip, self.clip, out=scaled)
 
+    def undo(self, scaled: Floats) -> Floats:
+        values = scaled * self.spread + self.center
+        return values if self.log_unit is None else np.expm1(values) * self.log_unit
+
 
 def fit_scaling(values: Floats, scale: str) -> Scaling:
     """`values` are finite and not all equal."""

@@ -8,13 +8,11 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.selection.verdict import LEAST_ROWS, MOST_COLUMNS, MOST_ROWS, Evidence
 from bateia.tables.features import Feature, NumericFeature
+from bateia.tables.preparation import Prepared
 from bateia.text import Message
-from bateia.workflows.preparing import Prepared
 
 
-def gather_evidence(
-    prepared: Prepared, seed: int, limits: Limits, workers: Workers
-) -> tuple[Evidence, list[Message]]:
+def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Workers) -> Evidence:
     """Clipped and filled-in values pile up, and would pass for groups. Both are avoided."""
     preparation, total = prepared.preparation, len(prepared.rows)
     numbers: list[Feature] = [
@@ -40,4 +38,4 @@ def gather_evidence(
         notes.append(Message("verdict.numbers_only"))
     if len(numbers) > MOST_COLUMNS:
         notes.append(Message("verdict.components", most=MOST_COLUMNS))
-    return Evidence(sample, positions, categories, seed, workers.threads), notes
+    return Evidence(sample, positions, categories, seed, workers.threads, notes)

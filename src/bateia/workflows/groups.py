@@ -76,24 +76,12 @@ def cluster(
         tools = Toolbox(settings, Metric(metric, weight), limits)
         least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
         require_distinct_rows(tools.metric.embed(prepared.rows), least_k)
-        evidence, evidence_notes = gather_evidence(prepared, seed, limits, workers)
+        evidence = gather_evidence(prepared, seed, limits, workers)
         search = Search(prepared.rows, wanted, method, tools, evidence)
         choice = search.choose(workers)
 
     return Segmentation(
-        Fitted(
-            preparation=prepared.preparation,
-            values=prepared.values,
-            rows=prepared.rows,
-            tools=tools,
-            evidence=evidence,
-            search=search,
-            choice=choice,
-            table_notes=prepared.notes + evidence_notes,
-            as_pandas=is_pandas(data),
-            dash=options.dash,
-            threads=threads,
-        )
+        Fitted(prepared, tools, evidence, search, choice, is_pandas(data), options.dash, threads)
     )
 
 

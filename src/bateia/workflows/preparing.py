@@ -7,15 +7,14 @@ from typing import Any
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.runtime.arrays import Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.columns import reading_notes
 from bateia.tables.loading import load
 from bateia.tables.names import Names
 from bateia.tables.options import Reading
-from bateia.tables.preparation import Preparation, fit_preparation, missing_notes, reshaping_notes
-from bateia.tables.roles import Role, assign_roles, role_notes
+from bateia.tables.preparation import Prepared, fit_preparation, missing_notes, reshaping_notes
+from bateia.tables.roles import Role, assign_roles, role_notes, roles_if_used
 from bateia.text import Message
 
 
@@ -28,24 +27,22 @@ class Choices:
     scale: str = "auto"
 
 
-@dataclass(frozen=True)
-class Prepared:
-    preparation: Preparation
-    values: pl.DataFrame
-    """The columns in use, in the user's units."""
-    rows: Floats
-    notes: list[Message]
-
-
 def prepare(
     data: Any, reading: Reading, choices: Choices, limits: Limits, workers: Workers
 ) -> Prepared:
-    roles, notes = _read(data, reading, choices, limits)
+    roles, set_aside, notes = _read(data, reading, choices, limits)
     preparation, values = fit_preparation(roles, choices.scale, choices.weights, workers)
     rows = preparation.matrix(values, limits, workers)
     return Prepared(
         preparation,
         values,
+        pl.DataFrame(
+            {
+                role.name: role.values
+                for role in roles + set_aside
+                if role.role != "ignored" and role.name not in values.columns
+            }
+        ),
         rows,
         notes + missing_notes(values) + reshaping_notes(preparation, rows),
     )
@@ -53,11 +50,12 @@ def prepare(
 
 def _read(
     data: Any, reading: Reading, choices: Choices, limits: Limits
-) -> tuple[list[Role], list[Message]]:
+) -> tuple[list[Role], list[Role], list[Message]]:
     """The file's text, the largest thing in memory, is let go on return."""
     loaded = load(data, reading, limits)
     if (rows := len(loaded.table.cells)) < 2:
         raise InputError(Message("groups.one_row" if rows else "reading.no_rows"))
     roles = assign_roles(loaded, limits, choices.columns, choices.exclude, choices.categories)
     considered = [role.column for role in roles if not role.left_out_by_user]
-    return roles, [*loaded.table.notes, *reading_notes(considered, reading), *role_notes(roles)]
+    notes = [*loaded.table.notes, *reading_notes(considered, reading), *role_notes(roles)]
+    return roles, roles_if_used(roles, loaded, limits, choices.categories), notes

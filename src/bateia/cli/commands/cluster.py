@@ -1,6 +1,6 @@
 """`bateia cluster`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,9 +16,12 @@ from bateia.cli.flags import (
     parse_k,
     parse_weights,
 )
+from bateia.cli.terminal import Terminal
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from bateia.results.model import Why
 
 
 def cluster(
@@ -34,13 +37,17 @@ def cluster(
     restarts: Annotated[int, flag("restarts")] = 10,
     max_iter: Annotated[int, flag("max_iter")] = 300,
     seed: Seed = 0,
+    why: Annotated[int | None, flag("why_row")] = None,
     chosen: ColumnFlags = ColumnFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: RunFlags = RunFlags(),
 ) -> None:
+    from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
     from bateia.tables.writing import is_csv
     from bateia.workflows.reading import rows_with_groups
+
+    reasons: list[Why] = []
 
     def fit(**shared: Any) -> bateia.Segmentation:
         found = bateia.cluster(
@@ -59,10 +66,17 @@ def cluster(
             **shared,
         )
         found.to_dict()  # computes every figure while progress is shown
+        if why is not None:
+            reasons.append(found.why(why))
         return found
 
     def rows(found: bateia.Segmentation, out: Path) -> "pl.DataFrame":
         options = replace(reading, categories=None).given()
         return rows_with_groups(file, found.labels, is_csv(out), output.limits(), **options)
 
-    run(file, output, fit, rows, show)
+    def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
+        show(found, terminal)
+        for reason in reasons:
+            show_why(why or 0, reason, terminal)
+
+    run(file, output, fit, rows, show_all, lambda: {"why": asdict(one) for one in reasons})

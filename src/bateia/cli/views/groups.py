@@ -5,10 +5,13 @@ from typing import Any
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import bar, figure, percent, shortened
 from bateia.results.segmentation import Segmentation
+from bateia.cli.views.explanations import show_importance, show_tree
+from bateia.tables.dates import as_date
 from bateia.text import say
 
 _FEATURES_SHOWN = 12
 _GROUPS_SHOWN = 30
+_LEFT_OUT_SHOWN = 4
 
 
 def show(found: Segmentation, terminal: Terminal) -> None:
@@ -23,16 +26,19 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     if facts["borderline"]:
         terminal.line(say("cluster.borderline"))
 
-    sizes = {
-        say("heading.rows"): [figure(size) for size in facts["sizes"]],
-        say("heading.share"): [percent(size / facts["rows"]) for size in facts["sizes"]],
-    }
-    _side_by_side(say("cluster.groups"), sizes, facts["centers"], shown, terminal)
+    _groups(facts, terminal)
+    _medians(facts, shown, terminal)
     if facts["medoids"]:
-        positions = {say("heading.position"): [str(row) for row in facts["medoids"]]}
-        _side_by_side(say("cluster.medoids"), positions, facts["medoid_rows"], shown, terminal)
+        columns = [
+            [say("cluster.group", number=group), str(at), *(figure(row[name]) for name in shown)]
+            for group, (at, row) in enumerate(zip(facts["medoids"], facts["medoid_rows"], strict=True))
+        ]
+        names = [say("heading.position"), *shown]
+        _side_by_side(say("cluster.medoids"), names, columns[:_GROUPS_SHOWN], terminal)
     if len(features) > 1 and found.k > 1:
-        _importance(ranked[:_FEATURES_SHOWN], terminal)
+        show_importance(ranked[:_FEATURES_SHOWN], terminal)
+    if found.k > 1:
+        show_tree(facts["tree"], terminal)
     _choice(facts, terminal)
     if len(features) > _FEATURES_SHOWN or found.k > _GROUPS_SHOWN:
         terminal.line(say("cluster.more", features=len(features), k=found.k), "dim")
@@ -54,7 +60,7 @@ def _choice(facts: dict[str, Any], terminal: Terminal) -> None:
     rows = [
         (
             row["method"],
-            f"{row['silhouette']:.2f}",
+            say("format.score", value=row["silhouette"]),
             figure(row["inertia"]),
             percent(row["smallest"]),
         )
@@ -69,23 +75,43 @@ def _choice(facts: dict[str, Any], terminal: Terminal) -> None:
         terminal.line(say("cluster.compared_key"), "dim")
 
 
-def _side_by_side(
-    title: str,
-    leading: dict[str, list[str]],
-    groups: list[dict[str, Any]],
-    features: list[str],
-    terminal: Terminal,
-) -> None:
-    """A column a group, in as many tables as the screen's width needs."""
-    columns = [
-        [
-            say("cluster.group", number=number),
-            *(cells[number] for cells in leading.values()),
-            *(shortened(figure(group[name]), 20) for name in features),
-        ]
-        for number, group in enumerate(groups[:_GROUPS_SHOWN])
+def _groups(facts: dict[str, Any], terminal: Terminal) -> None:
+    rows = [
+        (group["cluster"], name, figure(size), percent(size / facts["rows"]), group["reading"])
+        for name, size, group in zip(facts["names"], facts["sizes"], facts["stability"], strict=True)
     ]
-    names = ["", *leading, *features]
+    headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "resampled")]
+    terminal.table(say("cluster.groups"), headers, rows[:_GROUPS_SHOWN], "rlrrl")
+
+
+def _medians(facts: dict[str, Any], features: list[str], terminal: Terminal) -> None:
+    """A category column shows the one category that tells the groups apart best."""
+    profiles = [row for row in facts["profiles"] if row["cluster"] < _GROUPS_SHOWN]
+    telling = sorted(profiles, key=lambda row: -abs(row["effect"] or 0))
+    left_out = list(dict.fromkeys(row["feature"] for row in telling if not row["used"]))
+    names, lines = [], []
+    for feature in features + left_out[:_LEFT_OUT_SHOWN]:
+        rows = [row for row in profiles if row["feature"] == feature]
+        category = max(rows, key=lambda row: row["effect"] or 0)["category"]
+        rows = [row for row in rows if row["category"] == category]
+        name = feature if category is None else say("condition.equal", column=feature, value=category)
+        names.append(say("cluster.not_used", name=name) if feature in left_out else name)
+        cells = [rows[0]["overall"], *(row["value"] for row in rows)]
+        lines.append([_cell(cell, rows[0]) for cell in cells])
+    headers = [say("cluster.group", number=group) for group in range(len(lines[0]) - 1)]
+    columns = zip([say("heading.all"), *headers], *lines, strict=True)
+    _side_by_side(say("cluster.medians"), names, list(map(list, columns)), terminal)
+
+
+def _cell(value: float | None, profile: dict[str, Any]) -> str:
+    if value is not None and profile["is_date"]:
+        return str(as_date(value))
+    return figure(value) if value is None or profile["category"] is None else percent(value)
+
+
+def _side_by_side(title: str, names: list[str], columns: list[list[str]], terminal: Terminal) -> None:
+    """Columns under their headers, in as many tables as the screen's width needs."""
+    names, columns = ["", *names], [[shortened(cell, 20) for cell in cells] for cells in columns]
     room = terminal.width - min(max(map(len, names)), terminal.width // 3)
     at_once = max(1, room // (2 + max(len(cell) for column in columns for cell in column)))
     for first in range(0, len(columns), at_once):
@@ -97,15 +123,3 @@ def _side_by_side(
             rows,
             "l" + "r" * len(part),
         )
-
-
-def _importance(ranked: list[dict[str, Any]], terminal: Terminal) -> None:
-    rows = []
-    for row in ranked:
-        impact = f"{row['impact']:+.3f}"
-        if "impact_low" in row:
-            impact += f" ± {row['impact_high'] - row['impact']:.3f}"
-        rows.append((row["feature"], f"{row['importance']:.2f}", bar(row["importance"]), impact))
-    headers = say("heading.feature"), say("heading.importance"), "", say("heading.impact")
-    terminal.table(say("cluster.importance"), headers, rows, "lrbr")
-    terminal.line(say("cluster.importance_key"), "dim")

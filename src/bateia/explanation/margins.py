@@ -1,0 +1,34 @@
+"""Why a row is in its group and not in the next: each column's share of the margin."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.clustering.predictors import Nearest
+from bateia.clustering.tiles import MANHATTAN
+from bateia.runtime.arrays import Floats
+
+
+class Margin(NamedTuple):
+    runner_up: int
+    target: Floats
+    """The runner-up's point that is nearest to the row."""
+    contributions: dict[str, float]
+
+
+def margin(
+    row: Floats, cluster: int, landmarks: Nearest, units: Floats, features: Mapping[str, range]
+) -> Margin:
+    """Compares the row's distance to the nearest landmark of another group and of its own.
+
+    Euclidean distances are squared, so that they add up by column. Gaps are measured in `units`.
+    """
+    metric = landmarks.metric
+    gaps = metric.embed(landmarks.points / units) - metric.embed(row[None] / units)
+    terms = np.abs(gaps) if metric.form == MANHATTAN else np.square(gaps)
+    costs, is_own = terms.sum(axis=1), landmarks.labels == cluster
+    own, other = (np.flatnonzero(side)[costs[side].argmin()] for side in (is_own, ~is_own))
+    shares = terms[other] - terms[own]
+    contributions = {name: float(shares[span].sum()) for name, span in features.items()}
+    return Margin(int(landmarks.labels[other]), landmarks.points[other], contributions)

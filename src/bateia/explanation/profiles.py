@@ -1,0 +1,90 @@
+"""Each group against the whole table, column by column, in the user's units."""
+
+import numpy as np
+import polars as pl
+
+from bateia.explanation.study import Study
+from bateia.runtime.arrays import Codes, Floats
+from bateia.tables.features import NumericFeature
+from bateia.text import Message
+
+_SCHEMA = {
+    "cluster": pl.Int64,
+    "feature": pl.String,
+    "category": pl.String,
+    "value": pl.Float64,
+    "overall": pl.Float64,
+    "effect": pl.Float64,
+    "used": pl.Boolean,
+    "is_date": pl.Boolean,
+}
+_MOST_OF_IT = 0.5
+_HARDLY_ANY = 0.1
+
+
+def profile(study: Study) -> tuple[pl.DataFrame, dict[str, float]]:
+    """The profiles, and the share of each used column's variance that lies between groups."""
+    parts, explained, k = [], {}, study.k
+    features = study.table.preparation.features
+    dates = {one.name for one in features if isinstance(one, NumericFeature) and one.is_date}
+    for used, table in ((True, study.table.values), (False, study.table.left_out)):
+        for column in table:
+            labels = study.labels[column.is_not_null().to_numpy()]
+            describe = _numbers if column.dtype.is_numeric() else _categories
+            part, share = describe(column.drop_nulls(), labels, k)
+            name, is_date = pl.lit(column.name), column.name in dates
+            parts.append(part.with_columns(feature=name, used=used, is_date=is_date))
+            if used:
+                explained[column.name] = share
+    table = pl.concat(parts, how="diagonal").match_to_schema(_SCHEMA, missing_columns="insert")
+    return table.fill_nan(None).sort("cluster", maintain_order=True), explained
+
+
+def lone_driver(explained: dict[str, float]) -> list[Message]:
+    """A warning if the groups differ in one column and in nothing else."""
+    first, *rest = sorted(explained, key=explained.__getitem__, reverse=True)
+    if rest and explained[first] >= _MOST_OF_IT and explained[rest[0]] < _HARDLY_ANY:
+        return [Message("explain.lone_driver", column=first)]
+    return []
+
+
+def _numbers(column: pl.Series, labels: Codes, k: int) -> tuple[pl.DataFrame, float]:
+    values = column.to_numpy()
+    scores = values - values.mean()
+    scores /= np.abs(scores).max() or 1  # keeps the squares finite
+    scores /= scores.std() or 1
+    sizes = np.bincount(labels + 1, minlength=k + 1)[1:]
+    effects = _per(np.bincount(labels + 1, scores, k + 1)[1:], sizes)
+    medians = pl.DataFrame({"cluster": labels, "value": values}).group_by("cluster").median()
+    table = pl.DataFrame({"cluster": range(k), "effect": effects}).join(
+        medians.cast({"cluster": pl.Int64}), on="cluster", how="left", maintain_order="left"
+    )
+    grouped = scores[labels >= 0]
+    between = np.nansum(sizes * (effects - grouped.mean()) ** 2) if len(grouped) else 0
+    share = between / (grouped.var() * len(grouped)) if between > 1e-20 else 0
+    return table.with_columns(overall=pl.lit(column.median(), pl.Float64)), min(float(share), 1.0)
+
+
+def _categories(column: pl.Series, labels: Codes, k: int) -> tuple[pl.DataFrame, float]:
+    names = column.unique().sort()
+    codes = column.cast(pl.Enum(names)).to_physical().to_numpy()
+    cells = (labels.astype(np.int64) + 1) * len(names) + codes
+    counts = np.bincount(cells, minlength=(k + 1) * len(names)).reshape(k + 1, -1)
+    overall, counts = counts.sum(axis=0) / len(column), counts[1:]
+    shares = _per(counts, counts.sum(axis=1, keepdims=True))
+    table = pl.DataFrame(
+        {
+            "cluster": np.repeat(np.arange(k), len(names)),
+            "category": pl.concat([names] * k),
+            "value": shares.ravel(),
+            "overall": np.tile(overall, k),
+            "effect": _per(shares - overall, np.sqrt(overall * (1 - overall))).ravel(),
+        }
+    )
+    pooled = counts.sum(axis=0) / max(counts.sum(), 1)
+    total, within = np.sum(counts * (1 - pooled)), np.nansum(counts * (1 - shares))
+    return table, max(0.0, float(1 - within / total)) if total else 0.0
+
+
+def _per(amounts: np.ndarray, sizes: np.ndarray) -> Floats:
+    return np.asarray(amounts / np.where(sizes > 0, sizes, np.nan))

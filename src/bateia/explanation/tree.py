@@ -1,0 +1,179 @@
+"""A few threshold rules, in the user's units, that reproduce the groups."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+import numpy as np
+import polars as pl
+
+from bateia.clustering.partition import group_means
+from bateia.clustering.sampling import stratified_sample
+from bateia.explanation.study import Study
+from bateia.explanation.threshold_trees import Cut, Leaf, cart, exkmc
+from bateia.runtime import progress
+from bateia.runtime.arrays import Codes, Flags, Floats
+from bateia.runtime.workers import Workers
+from bateia.tables.features import CategoryFeature, Feature, NumericFeature
+from bateia.text import Message
+
+GROWN_ON_ROWS = 5_000
+
+_LEAVES_A_GROUP = 2
+_MOST_LEAVES = 200
+# A further rule must set right 1% of the rows, or a tenth of a group if that is less.
+_PRICE_OF_A_RULE = 0.01
+_PRICE_IN_GROUPS = 0.1
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A number lies above `threshold`, or a category is `category`; or, unless `holds`, not."""
+
+    column: str
+    category: str | None
+    threshold: float
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: list[Condition]
+    cluster: int
+    rows: int
+    coverage: float
+    """The share of the group's rows that meet the rule."""
+    precision: float
+    """The share of the rows that meet the rule that are in the group."""
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """Every row meets exactly one rule."""
+
+    rules: list[Rule]
+    agreement: float
+    grown_by: str
+
+    def assign(self, values: pl.DataFrame, features: list[Feature]) -> Codes:
+        labels = np.zeros(len(values), np.int32)
+        for rule in self.rules:
+            labels[meets(rule.conditions, values, features)] = rule.cluster
+        return labels
+
+
+def grow_rules(study: Study, workers: Workers) -> RuleSet:
+    """Grow both kinds of tree to two leaves a group, and keep the best at any size."""
+    features, grouped = study.table.preparation.features, np.flatnonzero(study.labels >= 0)
+    drawn = grouped[stratified_sample(study.labels[grouped], study.seed, GROWN_ON_ROWS).rows]
+    values, labels, space = (
+        study.table.values[drawn],
+        study.labels[drawn],
+        study.grouping.space[drawn],
+    )
+    tests = [
+        Condition(feature.name, category, 0.0, True)
+        for feature in features
+        for category in (feature.categories if isinstance(feature, CategoryFeature) else [None])
+    ]
+    by_name = {feature.name: feature for feature in features}
+    table = np.array([_measured(test, values, by_name[test.column]) for test in tests], float).T
+    costs = np.column_stack(
+        [np.square(space - mean).sum(axis=1) for mean in group_means(space, labels, study.k)]
+    )
+    most = min(_LEAVES_A_GROUP * study.k, max(study.k, _MOST_LEAVES))
+
+    trees = []
+    with progress.task(Message("progress.rule_tree"), 2 * most - study.k) as advance:
+        for name, grown in (("CART", cart(table, labels)), ("ExKMC", exkmc(table, labels, costs))):
+            for leaves in takewhile(lambda leaves: len(leaves) <= most, grown):
+                workers.raise_if_stopped()
+                trees.append((name, leaves))
+                advance()
+    price = min(_PRICE_OF_A_RULE, _PRICE_IN_GROUPS / study.k) * len(labels)
+    name, leaves = max(trees, key=lambda tree: _worth(tree[1], labels, price))
+    paths = _merged({leaf.path: _majority(leaf, labels) for leaf in leaves})
+    rules = [_rule(_conditions(path, tests), cluster, study) for path, cluster in paths.items()]
+    hits = sum(rule.coverage * np.count_nonzero(study.labels == rule.cluster) for rule in rules)
+    rules.sort(key=lambda rule: (rule.cluster, -rule.coverage))
+    return RuleSet(rules, round(hits) / len(grouped), name)
+
+
+def meets(conditions: list[Condition], values: pl.DataFrame, features: list[Feature]) -> Flags:
+    by_name, found = {feature.name: feature for feature in features}, np.ones(len(values), bool)
+    for test in conditions:
+        found &= (_measured(test, values, by_name[test.column]) > test.threshold) == test.holds
+    return found
+
+
+def in_words(rule: Rule, features: list[Feature]) -> Message:
+    by_name, parts = {feature.name: feature for feature in features}, []
+    for column in dict.fromkeys(test.column for test in rule.conditions):
+        tests = [test for test in rule.conditions if test.column == column]
+        parts += _column_in_words(tests, by_name[column])
+    if not parts:
+        return Message("condition.always")
+    while len(parts) > 1:
+        parts[:2] = [Message("condition.both", first=parts[0], second=parts[1])]
+    return parts[0]
+
+
+def _column_in_words(tests: list[Condition], feature: Feature) -> list[Message]:
+    column = feature.name
+    if isinstance(feature, CategoryFeature):
+        ruled_out = [test.category for test in tests if not test.holds]
+        left = [test.category for test in tests if test.holds] or [
+            category for category in feature.categories if category not in ruled_out
+        ]
+        if len(left) == 1:
+            return [Message("condition.equal", column=column, value=left[0])]
+        return [Message("condition.unequal", column=column, value=value) for value in ruled_out]
+    lows, highs = (
+        [feature.shown(test.threshold) for test in tests if test.holds == side]
+        for side in (True, False)
+    )
+    if lows and highs:
+        return [Message("condition.between", column=column, low=max(lows), high=min(highs))]
+    if lows:
+        return [Message("condition.above", column=column, low=max(lows))]
+    return [Message("condition.at_most", column=column, high=min(highs))]
+
+
+def _measured(test: Condition, values: pl.DataFrame, feature: Feature) -> Floats:
+    """A blank number counts as the median, and a blank category as none of them."""
+    if isinstance(feature, NumericFeature):
+        return values[test.column].fill_null(feature.median).to_numpy()
+    position = feature.categories.index(str(test.category))
+    return np.asarray(feature.positions(values[test.column]) == position, float)
+
+
+def _worth(leaves: list[Leaf], labels: Codes, price: float) -> tuple[int, float]:
+    """First the groups that get a rule, then the rows put right less the rules' price."""
+    hits = sum(np.bincount(labels[leaf.members]).max() for leaf in leaves)
+    return len({_majority(leaf, labels) for leaf in leaves}), hits - price * len(leaves)
+
+
+def _majority(leaf: Leaf, labels: Codes) -> int:
+    return int(np.bincount(labels[leaf.members]).argmax())
+
+
+def _merged(leaves: dict[tuple[Cut, ...], int]) -> dict[tuple[Cut, ...], int]:
+    """Two leaves of one split that name the same group become one."""
+    forks = {path[:depth] for path in leaves for depth in range(len(path))}
+    for fork in sorted(forks, key=lambda fork: (-len(fork), fork)):
+        below = [path for path in leaves if path[: len(fork)] == fork]
+        if len(groups := {leaves[path] for path in below}) == 1:
+            leaves = {path: leaves[path] for path in leaves if path not in below}
+            leaves[fork] = groups.pop()
+    return leaves
+
+
+def _conditions(path: tuple[Cut, ...], tests: list[Condition]) -> list[Condition]:
+    return [replace(tests[cut.column], threshold=cut.threshold, holds=cut.above) for cut in path]
+
+
+def _rule(conditions: list[Condition], cluster: int, study: Study) -> Rule:
+    met = meets(conditions, study.table.values, study.table.preparation.features)
+    members = study.labels == cluster
+    rows, hits = int(met.sum()), int((met & members).sum())
+    return Rule(conditions, cluster, rows, hits / int(members.sum()), hits / rows)

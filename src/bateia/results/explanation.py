@@ -1,0 +1,236 @@
+"""The result of `bateia.explain`, and the half of a segmentation that knows no method."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from bateia.clustering.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
+from bateia.errors import InputError
+from bateia.explanation.importance import Importance, leave_one_out
+from bateia.explanation.naming import name_groups
+from bateia.explanation.profiles import lone_driver, profile
+from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, resample
+from bateia.explanation.study import Study
+from bateia.explanation.tree import GROWN_ON_ROWS, RuleSet, grow_rules
+from bateia.results.model import Model, Why
+from bateia.results.records import records
+from bateia.results.rule_tree import RuleTree
+from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.workers import Workers
+from bateia.tables.frames import for_user
+from bateia.tables.options import ReadOptions
+from bateia.text import Message, say
+
+_FIGURES = ("impact", "importance", "noise", "impact_full", "explained")
+
+
+class Explanation:
+    """Groups, and what there is to say about them. Each figure is computed on first use."""
+
+    def __init__(self, model: Model, study: Study, notes: list[Message], as_pandas: bool) -> None:
+        self._model, self._study, self._as_pandas = model, study, as_pandas
+        self._fit_notes = notes
+        self._prediction_notes: list[Message] = []
+
+    def __repr__(self) -> str:
+        return say("explain.headline", k=self.k, rows=self._rows)
+
+    @property
+    def k(self) -> int:
+        return len(self._sizes)
+
+    @property
+    def labels(self) -> Ints:
+        """Each input row's group, in input order. Group 0 is the largest, and noise is -1."""
+        return self._study.labels.astype(np.int64)
+
+    @property
+    def sizes(self) -> list[int]:
+        return list(self._sizes)
+
+    @cached_property
+    def silhouette(self) -> float:
+        """From -1 to 1: how much nearer rows are to their own group than to the next."""
+        return self._sample.mean(self._silhouettes)
+
+    @cached_property
+    def silhouette_interval(self) -> tuple[float, float] | None:
+        """A 95% interval if the silhouette was sampled, and None if it is exact."""
+        return self._sample.interval(self._silhouettes)
+
+    @property
+    def names(self) -> list[str]:
+        """A short description of each group. No two are equal."""
+        return [str(name) for name in self._names]
+
+    @property
+    def preparation(self) -> Any:
+        """For every input column: its `role`, and the `action` taken."""
+        return self._table(self._preparation_table())
+
+    @property
+    def notes(self) -> list[str]:
+        """Whatever was skipped, filled in, merged or sampled, in the fit and the last `predict`."""
+        of_prediction = [Message("predict.note", note=note) for note in self._prediction_notes]
+        return [str(note) for note in self._fit_notes + self._own_notes + of_prediction]
+
+    def importance(self) -> Any:
+        """Drop each feature and fit again.
+
+        `importance` is 1 minus the adjusted Rand index between the two groupings, to be read
+        against `noise`, the same for mere resampling. `impact` is the silhouette with the feature
+        minus the silhouette without it; `impact_full` measures both with every feature.
+        `explained` is the share of the column's variance that lies between groups. Columns that
+        correlate share a `group`, and `group_importance` drops them together. `reading` says it in
+        words. Where silhouettes are sampled, `impact_low` and `impact_high` bound a 95% interval.
+        """
+        return self._table(self._importance_table())
+
+    def profiles(self) -> Any:
+        """Each group's median, or share of a `category`, as `value`, against `overall`.
+
+        `effect` is the difference of means in standard deviations. Columns that were left out of
+        the fit are described too, with `used` false. Where `is_date`, values are days since 1970.
+        """
+        return self._table(self._profiles[0])
+
+    def tree(self) -> RuleTree:
+        """Threshold rules that reproduce the groups, with at most two rules a group on average."""
+        return RuleTree(self._rule_set, self._model, self._as_pandas)
+
+    def stability(self) -> Any:
+        """Each group's mean Jaccard overlap with its likeness in refits on bootstrap samples."""
+        return self._table(self._stability_table())
+
+    def why(self, row: int | Mapping[Any, Any]) -> Why:
+        """For an input row, by its position from 0, or for a new row, given as a dictionary."""
+        if isinstance(row, Mapping):
+            values, self._prediction_notes = self._model.read([dict(row)], {})
+            rows, labels = self._model.place(values)
+            return self._model.why(values, rows[0], int(labels[0]))
+        if not isinstance(row, Integral) or not -self._rows <= int(row) < self._rows:
+            raise InputError(Message("explain.no_such_row", row=row, last=self._rows - 1))
+        table, at = self._study.table, int(row) % self._rows
+        return self._model.why(table.values[at], table.rows[at], int(self._study.labels[at]))
+
+    def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
+        """The groups of new rows. Columns are matched by name, or by position in an array."""
+        values, self._prediction_notes = self._model.read(data, reading)
+        return self._model.place(values)[1].astype(np.int64)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure, as strict JSON values."""
+        interval = self.silhouette_interval
+        return {
+            "rows": self._rows,
+            "k": self.k,
+            "sizes": self.sizes,
+            "names": self.names,
+            "silhouette": self.silhouette,
+            "silhouette_interval": interval and list(interval),
+            "importance": records(self._importance_table()),
+            "profiles": records(self._profiles[0]),
+            "tree": self.tree().to_dict(),
+            "stability": records(self._stability_table()),
+            "preparation": records(self._preparation_table()),
+            "notes": self.notes,
+        }
+
+    @cached_property
+    def _rows(self) -> int:
+        return len(self._study.labels)
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [int(size) for size in np.bincount(self._study.labels + 1)[1:]]
+
+    @cached_property
+    def _sample(self) -> Sample:
+        return stratified_sample(self._study.labels, self._study.seed)
+
+    @cached_property
+    def _silhouettes(self) -> Floats:
+        (space, labels), drawn = self._study.grouping, self._sample.rows
+        with Workers(self._model.threads) as workers:
+            return silhouettes_in(self._study.metric, space[drawn], labels[drawn], workers)
+
+    @cached_property
+    def _profiles(self) -> tuple[pl.DataFrame, dict[str, float]]:
+        return profile(self._study)
+
+    @cached_property
+    def _names(self) -> list[Message]:
+        return name_groups(self._profiles[0], self._model.preparation, self.k)
+
+    @cached_property
+    def _stability(self) -> Stability:
+        with Workers(self._model.threads) as workers:
+            return resample(self._study, workers)
+
+    @cached_property
+    def _importance(self) -> list[Importance]:
+        known = self._sample, self._silhouettes, self._stability.noise, self._profiles[1]
+        with Workers(self._model.threads) as workers:
+            return leave_one_out(self._study, *known, workers)
+
+    @cached_property
+    def _rule_set(self) -> RuleSet:
+        with Workers(self._model.threads) as workers:
+            return grow_rules(self._study, workers)
+
+    @cached_property
+    def _own_notes(self) -> list[Message]:
+        notes, rows = lone_driver(self._profiles[1]), self._rows
+        if self.k == 1:
+            notes.append(Message("groups.one_group"))
+        if len(self._model.preparation.features) == 1:
+            notes.append(Message("groups.one_feature"))
+        if rows > EXACT_ROWS:
+            notes.append(Message("groups.silhouette_sampled", sample=EXACT_ROWS, rows=rows))
+        if rows > RESAMPLED_ROWS:
+            notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
+        if rows > GROWN_ON_ROWS:
+            notes.append(Message("explain.tree_sampled", sample=GROWN_ON_ROWS))
+        return notes
+
+    def _importance_table(self) -> pl.DataFrame:
+        together = Counter(row.group for row in self._importance)
+        rows = [
+            asdict(row) | {"reading": str(row.reading(together[row.group] > 1))}
+            for row in self._importance
+        ]
+        schema = {"feature": pl.String, **dict.fromkeys(_FIGURES, pl.Float64), "group": pl.Int64}
+        schema |= {
+            "group_importance": pl.Float64,
+            "reading": pl.String,
+            "impact_margin": pl.Float64,
+        }
+        table, impact, margin = (
+            pl.DataFrame(rows, schema),
+            pl.col("impact"),
+            pl.col("impact_margin"),
+        )
+        if self.silhouette_interval:
+            table = table.with_columns(impact_low=impact - margin, impact_high=impact + margin)
+        return table.drop("impact_margin")
+
+    def _stability_table(self) -> pl.DataFrame:
+        jaccards = pl.Series(self._stability.jaccards, dtype=pl.Float64)
+        words = [str(in_a_word(jaccard)) for jaccard in jaccards]
+        return pl.DataFrame({"cluster": range(self.k), "jaccard": jaccards, "reading": words})
+
+    def _preparation_table(self) -> pl.DataFrame:
+        rows = [
+            (step.column, step.role, "; ".join(map(str, step.actions)))
+            for step in self._model.preparation.steps
+        ]
+        return pl.DataFrame(rows, ["column", "role", "action"], orient="row")
+
+    def _table(self, table: pl.DataFrame) -> Any:
+        return for_user(table.clone(), self._as_pandas)

@@ -1,0 +1,62 @@
+"""`bateia.explain`: the explanations, for a model that is not Bateia's."""
+
+from typing import Any, Unpack
+
+import numpy as np
+
+from bateia.clustering.metric import Metric
+from bateia.clustering.partition import means_as_landmarks
+from bateia.explanation.foreign import Foreign
+from bateia.explanation.study import Study
+from bateia.results.explanation import Explanation
+from bateia.results.model import Model
+from bateia.runtime.arguments import whole_number
+from bateia.runtime.limits import Limits
+from bateia.runtime.workers import Workers
+from bateia.tables.frames import is_pandas
+from bateia.tables.names import Names
+from bateia.tables.options import Reading, ReadOptions
+from bateia.text import Message
+from bateia.workflows.preparing import Choices, prepare
+
+
+def explain(
+    data: Any,
+    model: Any,
+    *,
+    columns: Names | None = None,
+    exclude: Names | None = None,
+    categories: Names | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    limits: Limits | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Explanation:
+    """Explain the groups that a scikit-learn style clusterer or pipeline finds.
+
+    The model is cloned and fitted again, on numbers that are not scaled. A `random_state` of None
+    becomes `seed`. The other arguments are those of `bateia.cluster`.
+    """
+    whole_number("seed", seed, at_least=0)
+    options, limits = Reading(**reading), limits or Limits()
+    choices = Choices(columns, exclude, categories, scale="none")
+    with Workers(threads) as workers:
+        table = prepare(data, options, choices, limits, workers)
+    foreign = Foreign(model, table, is_pandas(data), seed)
+    labels, notes = foreign.grouping.labels, foreign.notes
+    notes += table.notes
+    if noise := int(np.count_nonzero(labels < 0)):
+        notes.append(Message("explain.noise", model=foreign.name, rows=noise))
+    if not foreign.predicts:
+        notes.append(Message("explain.no_predict"))
+    notes.append(Message("explain.by_means"))
+    # A pipeline's own space has lost the user's columns, so deviations stand in for its scaling.
+    units = table.rows.std(axis=0) if foreign.transforms else np.ones(table.rows.shape[1])
+    landmarks = means_as_landmarks(table.rows[labels >= 0], labels[labels >= 0])
+    predictor = foreign if foreign.predicts else None
+    return Explanation(
+        Model(table.preparation, predictor, landmarks, units, options.dash, limits, threads),
+        Study(table, foreign.grouping, Metric(), foreign.refit, seed),
+        notes,
+        is_pandas(data),
+    )
