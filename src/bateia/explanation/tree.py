@@ -1,6 +1,5 @@
 """A few threshold rules, in the user's units, that reproduce the groups."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 

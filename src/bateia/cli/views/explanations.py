@@ -3,7 +3,7 @@
 from typing import Any
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import bar, figure, percent
+from bateia.cli.views.figures import bar, percent
 from bateia.results.model import Why, changes_in_words
 from bateia.text import say
 

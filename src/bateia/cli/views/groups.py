@@ -3,9 +3,9 @@
 from typing import Any
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import bar, figure, percent, shortened
-from bateia.results.segmentation import Segmentation
 from bateia.cli.views.explanations import show_importance, show_tree
+from bateia.cli.views.figures import figure, percent, shortened
+from bateia.results.segmentation import Segmentation
 from bateia.tables.dates import as_date
 from bateia.text import say
 
@@ -31,7 +31,9 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     if facts["medoids"]:
         columns = [
             [say("cluster.group", number=group), str(at), *(figure(row[name]) for name in shown)]
-            for group, (at, row) in enumerate(zip(facts["medoids"], facts["medoid_rows"], strict=True))
+            for group, (at, row) in enumerate(
+                zip(facts["medoids"], facts["medoid_rows"], strict=True)
+            )
         ]
         names = [say("heading.position"), *shown]
         _side_by_side(say("cluster.medoids"), names, columns[:_GROUPS_SHOWN], terminal)
@@ -78,7 +80,9 @@ def _choice(facts: dict[str, Any], terminal: Terminal) -> None:
 def _groups(facts: dict[str, Any], terminal: Terminal) -> None:
     rows = [
         (group["cluster"], name, figure(size), percent(size / facts["rows"]), group["reading"])
-        for name, size, group in zip(facts["names"], facts["sizes"], facts["stability"], strict=True)
+        for name, size, group in zip(
+            facts["names"], facts["sizes"], facts["stability"], strict=True
+        )
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "resampled")]
     terminal.table(say("cluster.groups"), headers, rows[:_GROUPS_SHOWN], "rlrrl")
@@ -94,7 +98,9 @@ def _medians(facts: dict[str, Any], features: list[str], terminal: Terminal) -> 
         rows = [row for row in profiles if row["feature"] == feature]
         category = max(rows, key=lambda row: row["effect"] or 0)["category"]
         rows = [row for row in rows if row["category"] == category]
-        name = feature if category is None else say("condition.equal", column=feature, value=category)
+        name = (
+            feature if category is None else say("condition.equal", column=feature, value=category)
+        )
         names.append(say("cluster.not_used", name=name) if feature in left_out else name)
         cells = [rows[0]["overall"], *(row["value"] for row in rows)]
         lines.append([_cell(cell, rows[0]) for cell in cells])
@@ -109,7 +115,9 @@ def _cell(value: float | None, profile: dict[str, Any]) -> str:
     return figure(value) if value is None or profile["category"] is None else percent(value)
 
 
-def _side_by_side(title: str, names: list[str], columns: list[list[str]], terminal: Terminal) -> None:
+def _side_by_side(
+    title: str, names: list[str], columns: list[list[str]], terminal: Terminal
+) -> None:
     """Columns under their headers, in as many tables as the screen's width needs."""
     names, columns = ["", *names], [[shortened(cell, 20) for cell in cells] for cells in columns]
     room = terminal.width - min(max(map(len, names)), terminal.width // 3)

@@ -1,0 +1,106 @@
+"""`bateia.explain` with scikit-learn's models."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import silhouette_score
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+
+import bateia
+
+
+@pytest.fixture
+def table():
+    random = np.random.default_rng(0)
+    signal = random.normal(np.arange(240) % 3 * 15)
+    return pd.DataFrame({"static": random.normal(size=240), "signal": signal})
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        KMeans(3, n_init=3),
+        GaussianMixture(3),
+        AgglomerativeClustering(3),
+        HDBSCAN(min_cluster_size=30, copy=True),
+        make_pipeline(PCA(2), KMeans(3, n_init=3)),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_any_clusterer_is_explained_and_left_untouched(table, model):
+    before = repr(model)
+    found = bateia.explain(table, model)
+    assert found.sizes == [80, 80, 80]
+    assert found.silhouette == pytest.approx(silhouette_score(table, found.labels))
+    assert found.importance()["importance"].tolist() == pytest.approx([0, 1], abs=0.05)
+    assert found.tree().agreement == 1
+    assert found.stability()["jaccard"].min() > 0.95
+    assert json.dumps(found.to_dict(), allow_nan=False)
+    why = found.why(0)
+    assert next(iter(why.contributions)) == "signal"
+    if hasattr(model, "predict"):
+        assert found.predict(table[:1].assign(**why.counterfactual)).tolist() == [why.runner_up]
+    else:
+        assert why.counterfactual is None
+        with pytest.raises(bateia.InputError, match="no predict method"):
+            found.predict(table)
+    assert repr(model) == before
+    assert not hasattr(model, "n_features_in_")
+
+
+def test_noise_is_not_a_group(table):
+    table.loc[:4, "static"] = [30, -30, 60, -60, 90]
+    found = bateia.explain(table, DBSCAN(eps=3))
+    assert (found.k, sum(found.sizes), found.labels[:5].tolist()) == (3, 235, [-1] * 5)
+    assert found.silhouette == pytest.approx(silhouette_score(table[5:], found.labels[5:]))
+    assert set(found.profiles()["cluster"]) == set(found.tree().rules["cluster"]) == {0, 1, 2}
+    assert found.tree().agreement == 1
+    assert any("5 rows noise" in note for note in found.notes)
+    with pytest.raises(bateia.InputError, match="noise"):
+        found.why(0)
+
+
+def test_a_pipeline_is_measured_where_it_clusters(data):
+    model = make_pipeline(MinMaxScaler(), KMeans(2, n_init=10))
+    found = bateia.explain(
+        data("tables/student-por.csv"), model, columns="age,health,absences,G1,G2,G3"
+    )
+    assert found.silhouette == pytest.approx(0.3642465)
+    health = found.importance().filter(feature="health")
+    assert health.select("impact", "importance").row(0) == pytest.approx(
+        (0.0604674, 0.9995376), abs=1e-3
+    )
+
+
+def test_a_pipeline_that_names_its_columns(table):
+    table["city"] = ["Natal", "Recife"] * 120
+    columns = make_column_transformer(
+        ("passthrough", ["signal"]), (StandardScaler(), ["static"]), (OneHotEncoder(), ["city"])
+    )
+    found = bateia.explain(table, make_pipeline(columns, KMeans(3, n_init=3)))
+    assert found.importance()["importance"].tolist() == pytest.approx([0, 1, 0], abs=0.05)
+    assert found.predict(table).tolist() == found.labels.tolist()
+    assert any("held constant" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        ("kmeans", "Expected a scikit-learn"),
+        (KMeans, "Expected a scikit-learn"),
+        (PCA(), "Expected a scikit-learn"),
+        (LinearRegression(), "could not be fitted"),
+        (DBSCAN(eps=1e-6), "every row noise"),
+    ],
+)
+def test_what_cannot_be_explained_says_why(table, model, cause):
+    with pytest.raises(bateia.InputError, match=cause):
+        bateia.explain(table, model)
