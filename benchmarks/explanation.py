@@ -5,7 +5,7 @@ from importlib import import_module
 
 import numpy as np
 
-from benchmarks.harness import Comparison
+from benchmarks.harness import Comparison, data_file, header, measure, row
 from benchmarks.synthetic import blobs
 
 TABLE = partial(blobs, 20_000, 10, 4, 3.0)
@@ -37,6 +37,20 @@ def loop_in_scikit_learn(rows):
     )
 
 
+def all_explanations(path):
+    import bateia
+
+    found = bateia.cluster(path)
+    found.to_dict()
+    return [found.why(position).cluster for position in range(20)]
+
+
+def wide_importance(rows):
+    import bateia
+
+    return len(bateia.cluster(rows, k=4).importance())
+
+
 def main():
     table = Comparison()
     table.add(
@@ -54,4 +68,17 @@ def main():
         {"scikit-learn": loop_in_scikit_learn},
         same=partial(np.allclose, atol=1e-3),
         repeats=1,
+    )
+    print()
+    header("work", "seconds", "peak MB")
+    for columns in (20, 200):
+        (ours,) = measure(partial(blobs, 5_000, columns, 4, 3.0), [wide_importance], repeats=1)
+        row(
+            f"fit and importance, 5,000 x {columns}", f"{ours.seconds:.1f}", f"{ours.megabytes:.0f}"
+        )
+    (ours,) = measure(partial(data_file, "tables/cc-general.csv"), [all_explanations], repeats=1)
+    row(
+        "cc-general.csv: fit, every figure, 20 rows' why",
+        f"{ours.seconds:.1f}",
+        f"{ours.megabytes:.0f}",
     )

@@ -10,7 +10,7 @@ def test_the_first_screen(run, examples):
     code, out, err = run("cluster", examples / "customers.csv")
     assert code == 0
     assert out.startswith("4 ")
-    assert all(word in out for word in ("income", "online", "importance", "impact"))
+    assert all(word in out for word in ("income", "channel = ", "importance", "impact"))
     assert "customer_id" in err
 
 

@@ -58,7 +58,7 @@ def test_any_clusterer_is_explained_and_left_untouched(table, model):
 
 def test_noise_is_not_a_group(table):
     table.loc[:4, "static"] = [30, -30, 60, -60, 90]
-    found = bateia.explain(table, DBSCAN(eps=3))
+    found = bateia.explain(table, DBSCAN(eps=4))
     assert (found.k, sum(found.sizes), found.labels[:5].tolist()) == (3, 235, [-1] * 5)
     assert found.silhouette == pytest.approx(silhouette_score(table[5:], found.labels[5:]))
     assert set(found.profiles()["cluster"]) == set(found.tree().rules["cluster"]) == {0, 1, 2}

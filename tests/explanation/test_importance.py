@@ -89,7 +89,7 @@ def test_the_students_split_is_just_health(data, run):
     path = data("tables/student-por.csv")
     _, out, err = run("cluster", path, "--columns", columns, "--scale", "minmax", "--k", 2)
     assert "The split is just health" in err
-    assert "health ≤ 3" in out
+    assert "health ≤ 3 " in out
     figures = by_feature(bateia.cluster(path, columns=columns, scale="minmax", k=2))
     assert figures["age"]["impact_full"] == 0
     assert figures["health"]["impact_full"] == pytest.approx(0.192, abs=1e-3)

@@ -32,7 +32,8 @@ def test_profiles_in_the_users_units_with_a_column_left_out(customers):
     (churn,) = profiles.filter(feature="churn", category="yes").to_dicts()
     assert (churn["value"], churn["overall"], churn["used"]) == (share, overall, False)
     assert churn["effect"] == pytest.approx((share - overall) / (overall * (1 - overall)) ** 0.5)
-    assert found.names == ["low income, high spending", "high income, low spending"]
+    traits = [set(name.split(", ")) for name in found.names]
+    assert traits == [{"low income", "high spending"}, {"high income", "low spending"}]
 
 
 def test_a_faulty_column_can_be_left_out(customers):

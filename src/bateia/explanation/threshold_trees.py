@@ -88,8 +88,9 @@ def roundest(low: float, high: float) -> float:
     """The number with the fewest digits from `low` up to, but not including, `high`."""
     largest = math.floor(math.log10(max(abs(low), abs(high))))
     for decimals in range(-largest - 1, 17 - largest):
-        if low <= (candidate := round(low / 2 + high / 2, decimals)) < high:
-            return candidate + 0.0
+        for candidate in (round(low / 2 + high / 2, decimals), round(low, decimals)):
+            if low <= candidate < high:
+                return candidate + 0.0
     return low
 
 

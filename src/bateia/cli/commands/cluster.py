@@ -21,8 +21,6 @@ from bateia.cli.terminal import Terminal
 if TYPE_CHECKING:
     import polars as pl
 
-    from bateia.results.model import Why
-
 
 def cluster(
     file: File,
@@ -47,7 +45,8 @@ def cluster(
     from bateia.tables.writing import is_csv
     from bateia.workflows.reading import rows_with_groups
 
-    reasons: list[Why] = []
+    def reasons(found: bateia.Segmentation) -> dict[str, Any]:
+        return {} if why is None else {"why": asdict(found.why(why))}
 
     def fit(**shared: Any) -> bateia.Segmentation:
         found = bateia.cluster(
@@ -65,9 +64,8 @@ def cluster(
             **reading.given(),
             **shared,
         )
+        reasons(found)  # a row that does not exist is refused before the long work
         found.to_dict()  # computes every figure while progress is shown
-        if why is not None:
-            reasons.append(found.why(why))
         return found
 
     def rows(found: bateia.Segmentation, out: Path) -> "pl.DataFrame":
@@ -76,7 +74,7 @@ def cluster(
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
         show(found, terminal)
-        for reason in reasons:
-            show_why(why or 0, reason, terminal)
+        if why is not None:
+            show_why(why, found.why(why), terminal)
 
-    run(file, output, fit, rows, show_all, lambda: {"why": asdict(one) for one in reasons})
+    run(file, output, fit, rows, show_all, reasons)

@@ -20,7 +20,7 @@ def run(
     work: Callable[..., Any],
     rows: Callable[[Any, Path], "pl.DataFrame"],
     show: Callable[[Any, Terminal], None],
-    more_facts: Callable[[], dict[str, Any]] = dict,
+    more_facts: Callable[[Any], dict[str, Any]] = lambda _: {},
 ) -> None:
     from bateia.tables.writing import check_destination, write_table
 
@@ -34,7 +34,7 @@ def run(
         if out:
             notes += map(str, write_table(rows(found, out), out))
     if output.json:
-        terminal.json(found.to_dict() | more_facts() | {"notes": notes})
+        terminal.json(found.to_dict() | more_facts(found) | {"notes": notes})
     else:
         show(found, terminal)
     terminal.notes(notes)
