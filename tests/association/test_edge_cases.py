@@ -179,7 +179,7 @@ def test_80_000_items_need_no_square_matrix(algorithm):
 )
 def test_caps_on_rules_share_one_note(caps, named):
     notes = bateia.rules(spelled("abcd abcd"), min_count=2, **caps).notes
-    assert len(notes) == bool(named)
+    assert sum("capped" in note for note in notes) == bool(named)
     names = "max_size", "max_antecedent", "max_consequent"
     assert [name for name in names if name in "".join(notes)] == named
 
@@ -196,7 +196,7 @@ def test_with_no_threshold_the_choices_are_stated():
     found = bateia.itemsets(baskets)
     assert counts_of(found) == naive.itemsets(baskets, count, 3)
     notes = " ".join(bateia.rules(baskets).notes)
-    assert all(words in notes for words in (f"count of {count} ", "max_size", "not tested"))
+    assert all(words in notes for words in ("5 for rules of 2", "max_size", "pass the test"))
 
 
 @each_job
@@ -248,6 +248,13 @@ def test_calls_from_several_threads():
         ({"max_antecedent": "2"}, "max_antecedent must be"),
         ({"max_consequent": 0}, "max_consequent must be"),
         ({"algorithm": "fast"}, "auto, apriori"),
+        ({"top": 0}, "top must be"),
+        ({"significant": "no"}, "significant must be"),
+        ({"antecedent": ["Radio"]}, "antecedent names 'Radio'"),
+        ({"consequent": "Radio*"}, "consequent names 'Radio"),
+        ({"antecedent": "TV", "consequent": ["TV"]}, "in both"),
+        ({"antecedent": "TV,Tablet", "max_size": 2}, "do not fit"),
+        ({"antecedent": "TV,Tablet", "max_antecedent": 1}, "do not fit"),
         ({"threads": 0}, "threads must be"),
         ({"seed": -1}, "seed must be"),
     ],

@@ -28,6 +28,7 @@ def test_the_stores_rules(run, examples):
         "Tablet Smartphone 2 of 5 40% ! 0.70",
     ]
     assert "! Lift under 1" in out
+    assert "0 of 4 are stronger than chance" in out
     assert "2 rules have a lift under 1" in err
 
 
@@ -55,7 +56,7 @@ def test_every_size_of_itemset_is_shown(run, write):
 
 def test_a_fluke_does_not_lead(run, write):
     path = write("tea,jam\n" * 5 + "bread,butter\n" * 90 + "bread\nbutter\n" * 10)
-    _, out, _ = run("rules", path)
+    _, out, _ = run("rules", path, "--min-count", 5)
     assert "90 of 100" in next(line for line in lines(out) if "%" in line)
 
 
@@ -65,7 +66,7 @@ def test_json_is_strict_and_what_the_library_gives(run, examples, command):
     code, out, _ = run(command, path, "--min-count", 2, "--algorithm", "apriori", "--json")
     expected = getattr(bateia, command)(path, min_count=2, algorithm="apriori").to_dict()
     assert (code, strict(out)) == (0, expected)
-    assert list(expected) == ["baskets", command, "stats", "notes"]
+    assert set(expected) >= {"baskets", command, "stats", "notes"}
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,9 @@ def test_json_is_strict_and_what_the_library_gives(run, examples, command):
         ("max_size", 2),
         ("max_antecedent", 1),
         ("max_consequent", 2),
+        ("antecedent", "bread,butter"),
+        ("consequent", "milk"),
+        ("top", 3),
         ("exclude_items", "bread,milk"),
     ],
 )

@@ -16,7 +16,8 @@ def best_offers(rules: RuleSet, basket: Collection[int], n: int) -> dict[int, in
         inside.append(inside[-1][level.parents] & held[level.items])
     in_basket = np.concatenate(inside)
     offers: dict[int, int] = {}
-    for rule in np.flatnonzero(in_basket[rules.antecedents] & ~in_basket[rules.consequents]):
+    apply = np.flatnonzero(in_basket[rules.antecedents] & ~in_basket[rules.consequents])
+    for rule in apply[rules[apply].by_confidence()]:
         node = rules.consequents[rule]
         while node and len(offers) < n:
             if not held[tree.items[node]]:

@@ -5,31 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bateia.association.criteria import Criteria
 from bateia.association.lattice import Lattice, Tree, as_tree, find_child
-from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.association.measures import Counts
+from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.jit import kernel
 from bateia.runtime.limits import Limits, passed
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
-_Z = 1.96
-
-
-class RuleFilter(NamedTuple):
-    """Ratios of counts are rounded once, like these bounds, so equal fractions compare equal."""
-
-    min_confidence: float
-    min_lift: float
-    min_antecedent_count: int
-    max_antecedent: int
-    max_consequent: int
-
 
 @dataclass(frozen=True)
 class RuleSet:
-    """Rules by falling confidence, then count, then lift."""
-
     lattice: Lattice
     tree: Tree
     antecedents: Codes
@@ -39,53 +27,77 @@ class RuleSet:
     def __len__(self) -> int:
         return len(self.wholes)
 
-    def count_below_chance(self) -> int:
-        """Rules with a lift under 1."""
-        both, left, right, baskets = self._counts(slice(None))
-        return int((both * baskets < left * right).sum())
+    def __getitem__(self, chosen: np.ndarray | slice) -> "RuleSet":
+        nodes = self.antecedents[chosen], self.consequents[chosen], self.wholes[chosen]
+        return RuleSet(self.lattice, self.tree, *nodes)
 
-    def surest(self, n: int) -> Ints:
-        """Positions of the best rules by the low end of confidence's 95% Wilson interval, by
-        which 90 of 100 beats 5 of 5."""
-        both, left, _, _ = self._counts(slice(None))
-        margin = _Z * np.sqrt(both * (left - both) / left + _Z**2 / 4)
-        return np.argsort(-(both + _Z**2 / 2 - margin) / (left + _Z**2), kind="stable")[:n]
-
-    def measures(self, chosen: np.ndarray | slice = slice(None)) -> dict[str, Ints | Floats]:
-        """Every measure is a formula over four counts."""
-        both, left, right, baskets = self._counts(chosen)
-        misses = (left - both) * baskets
-        return {
-            "count": both,
-            "support": both / baskets,
-            "antecedent_support": left / baskets,
-            "confidence": both / left,
-            "lift": both * baskets / (left * right),
-            "leverage": (both * baskets - left * right) / baskets**2,
-            "conviction": np.divide(
-                left * (baskets - right), misses, out=np.full(len(both), np.inf), where=misses > 0
-            ),
-        }
-
-    def _counts(self, chosen: np.ndarray | slice) -> tuple[Ints, Ints, Ints, int]:
+    @property
+    def counts(self) -> Counts:
         both, left, right = (
-            self.tree.counts[nodes[chosen]].astype(np.int64)
+            self.tree.counts[nodes].astype(np.int64)
             for nodes in (self.wholes, self.antecedents, self.consequents)
         )
-        return both, left, right, int(self.tree.counts[0])
+        return Counts(both, left, right, int(self.tree.counts[0]))
+
+    def sizes(self, nodes: Codes) -> Ints:
+        return np.searchsorted(self.tree.level_starts, nodes, side="right") - 1
+
+    def members(self, node: int) -> tuple[int, ...]:
+        """The item codes of one node, rising."""
+        ranks = []
+        while node:
+            ranks.append(self.tree.items[node])
+            node = self.tree.parents[node]
+        return tuple(sorted(self.lattice.codes[ranks].tolist()))
+
+    def by_confidence(self) -> Ints:
+        """Positions by falling confidence, then count, then lift."""
+        both, left, right, _ = self.counts
+        return np.lexsort((right, -both, -both / left))
+
+
+class Subsets(NamedTuple):
+    """`nodes[offsets[node] + j]` is that itemset without its j-th item."""
+
+    offsets: Ints
+    nodes: Codes
+
+
+class _Filter(NamedTuple):
+    """`Criteria` for a kernel, with a flag for each node that may be a side."""
+
+    min_confidence: float
+    min_lift: float
+    max_antecedent: int
+    max_consequent: int
+    antecedents: Flags
+    consequents: Flags
+
+
+def list_subsets(tree: Tree) -> Subsets:
+    sizes = np.repeat(np.arange(len(tree.level_starts) - 1), np.diff(tree.level_starts))
+    offsets = np.concatenate([[0], np.cumsum(sizes)])
+    return Subsets(offsets, _list_subsets(tree, offsets))
 
 
 def generate_rules(
-    lattice: Lattice, baskets: int, wanted: RuleFilter, limits: Limits, workers: Workers
+    lattice: Lattice, baskets: int, criteria: Criteria, limits: Limits, workers: Workers
 ) -> RuleSet:
+    """Every rule that meets the criteria, in order of confidence."""
     tree = as_tree(lattice.levels, baskets)
-    sizes = np.repeat(np.arange(len(lattice.levels) + 1), np.diff(tree.level_starts))
-    offsets = np.concatenate([[0], np.cumsum(sizes)])
-    subsets = _list_subsets(tree, offsets)
+    subsets = list_subsets(tree)
+    wanted = _Filter(
+        criteria.min_confidence,
+        criteria.min_lift,
+        criteria.antecedent.longest,
+        criteria.consequent.longest,
+        criteria.antecedent.admitted(lattice) & (tree.counts >= criteria.min_antecedent_count),
+        criteria.consequent.admitted(lattice),
+    )
     totals: list[int] = []
 
     def rules_of(nodes: slice) -> Codes:
-        arguments = (nodes.start, nodes.stop, tree, offsets, subsets, wanted, limits.rules)
+        arguments = (nodes.start, nodes.stop, tree, *subsets, wanted, limits.rules)
         totals.append(count := _split(*arguments, np.empty((3, 0), np.int32)))
         if sum(totals) > limits.rules:
             raise passed(limits, "rules")
@@ -93,14 +105,13 @@ def generate_rules(
         _split(*arguments, found)
         return found
 
-    found = np.hstack(workers.map(rules_of, spans(len(sizes)), Message("progress.rules")))
-    left, right, both = tree.counts[found]
-    return RuleSet(lattice, tree, *found[:, np.lexsort((right, -both, -both / left))])
+    parts = workers.map(rules_of, spans(len(tree.items)), Message("progress.rules"))
+    rules = RuleSet(lattice, tree, *np.hstack(parts))
+    return rules[rules.by_confidence()]
 
 
 @kernel
 def _list_subsets(tree: Tree, offsets: Ints) -> Codes:
-    """At `offsets[node] + j`, the node of that itemset without its j-th item."""
     subsets = np.empty(offsets[-1], np.int32)
     for node in range(1, len(tree.items)):
         parent = tree.parents[node]
@@ -118,7 +129,7 @@ def _split(
     tree: Tree,
     offsets: Ints,
     subsets: Codes,
-    wanted: RuleFilter,
+    wanted: _Filter,
     at_most: int,
     found: Codes,
 ) -> int:
@@ -155,7 +166,8 @@ def _split(
             lift = both * baskets / (np.float64(tree.counts[left]) * tree.counts[right])
             if (
                 lift >= wanted.min_lift
-                and tree.counts[left] >= wanted.min_antecedent_count
+                and wanted.antecedents[left]
+                and wanted.consequents[right]
                 and size - moved - 1 <= wanted.max_antecedent
             ):
                 if count < found.shape[1]:

@@ -1,22 +1,37 @@
 """The result of `bateia.rules`."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import polars as pl
 
+from bateia.association import ranking
+from bateia.association.criteria import Criteria
+from bateia.association.measures import FURTHER, USUAL
 from bateia.association.offers import best_offers
 from bateia.association.rule_generation import RuleSet
+from bateia.association.significance import Evidence, weigh_rules
+from bateia.association.strata import SizedBaskets
+from bateia.association.tracing import trace_rules
 from bateia.errors import InputError
 from bateia.results.item_lists import lists_of
 from bateia.results.mined import Mined, MiningResult
 from bateia.results.records import records
-from bateia.runtime.arguments import whole_number
+from bateia.results.trace import Trace
+from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.limits import Limits
+from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import Item
 from bateia.tables.frames import for_user
 from bateia.text import Message, say
+
+HIGHLIGHTS = 10
+_TESTED = ("expected", "p_value")
+# Past this many itemsets or rules, the summary does not run a test that nobody asked for.
+_TESTED_UNASKED = 2_000_000
 
 
 class Recommendation(NamedTuple):
@@ -27,28 +42,78 @@ class Recommendation(NamedTuple):
     because: list[dict[str, Any]]
 
 
+class Summary(TypedDict):
+    """The facts of the first screen. `highlights` and `leads` are like rows of the table."""
+
+    items: int
+    median_size: float
+    min_counts: list[int]
+    tested: bool
+    passing: int | None
+    highlights: list[dict[str, Any]]
+    leads: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Rules, with their evidence if they were tested."""
+
+    rules: RuleSet
+    evidence: Evidence | None = None
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Findings":
+        return Findings(self.rules[chosen], self.evidence and self.evidence[chosen])
+
+
+@dataclass(frozen=True)
+class Search:
+    """How the rules were looked for. `min_counts` is for pairs, then triples and so on; its last
+    holds for all longer rules. `matches` is how many rules were found, before `top`."""
+
+    source: SizedBaskets
+    criteria: Criteria
+    min_counts: list[int]
+    matches: int
+    limits: Limits
+
+
 class Rules(MiningResult):
     """Association rules: baskets with the antecedent tend to hold the consequent."""
 
-    def __init__(self, rules: RuleSet, mined: Mined) -> None:
-        self._rules = rules
+    def __init__(self, found: Findings, leads: Findings, search: Search, mined: Mined) -> None:
+        self._found = found
+        self._leads = leads
+        self._search = search
         self._mined = mined
 
     def __len__(self) -> int:
-        return len(self._rules)
+        return len(self._found.rules)
 
     def __repr__(self) -> str:
-        return say(
-            "rules.headline",
-            count=len(self),
-            baskets=self._mined.baskets,
-            min_count=self._mined.min_count,
-        )
+        count, baskets = self._search.matches, self._mined.baskets
+        if not self._found.evidence:
+            least = self._mined.min_count
+            return say("rules.headline", count=count, baskets=baskets, min_count=least)
+        if self._search.criteria != self._search.criteria.sizes_only():
+            return say("rules.confirmed_as_asked", count=count)
+        return say("rules.confirmed" if count else "rules.none_confirmed", count=count)
 
     @cached_property
     def table(self) -> Any:
-        """The rules and their measures, by falling confidence, then count, then lift."""
-        return for_user(self._frame(), self._mined.as_pandas)
+        """The rules and their measures: the strongest first if tested, else the most confident."""
+        return for_user(self._frame(self._found), self._mined.as_pandas)
+
+    def measures(self, *names: str) -> Any:
+        """The table with more columns: `jaccard`, `cosine`, `kulczynski`, `imbalance`,
+        `odds_ratio` and `zhang`, or all six if none is named. Asking for `expected` or `p_value`
+        runs the test, and drops no rule."""
+        for name in names:
+            one_of("measure", name, [*FURTHER, *_TESTED, *USUAL])
+        found = self._found
+        columns = [*self._columns(found), *(names or FURTHER)]
+        if set(names) & set(_TESTED):
+            found = Findings(found.rules, self._evidence)
+        return for_user(self._frame(found, columns), self._mined.as_pandas)
 
     def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
         """Up to `n` items to offer, scored by the confidence of the best rule that applies.
@@ -59,26 +124,77 @@ class Rules(MiningResult):
             raise InputError(Message("baskets.not_basket", value=basket))
         vocabulary = self._mined.vocabulary
         held = {code for code in map(vocabulary.find, basket) if code is not None}
-        offers = best_offers(self._rules, held, whole_number("n", n, at_least=0))
-        reasons = self._frame(np.array(list(offers.values()), np.int64)).to_dicts()
+        offers = best_offers(self._found.rules, held, whole_number("n", n, at_least=0))
+        reasons = self._frame(self._found[np.array(list(offers.values()), np.int64)]).to_dicts()
         return [
             Recommendation(vocabulary.names[code], rule["confidence"], [rule])
             for code, rule in zip(offers, reasons, strict=True)
         ]
 
+    def trace(self) -> Trace:
+        """Apriori level by level: each antecedent and rule, kept or dropped, and why.
+
+        It is for small examples, and raises `LimitError` where it would be too long to read.
+        """
+        search = self._search
+        steps = trace_rules(
+            search.source,
+            search.criteria,
+            search.min_counts,
+            self._found.rules,
+            search.limits,
+            tested=self._found.evidence is not None,
+            cut=len(self) < search.matches,
+        )
+        return Trace(steps, self._mined)
+
     def to_dict(self) -> dict[str, Any]:
         """What `bateia rules --json` prints."""
         return {
             "baskets": self._mined.baskets,
-            "rules": records(self._frame()),
+            "rules": records(self._frame(self._found)),
+            "summary": self._summary(),
             "stats": self.stats,
             "notes": self.notes,
         }
 
-    def _frame(self, chosen: np.ndarray | slice = slice(None)) -> pl.DataFrame:
-        rules, names = self._rules, self._mined.vocabulary.names
-        sides = {
-            "antecedent": lists_of(rules.antecedents[chosen], rules.lattice, names),
-            "consequent": lists_of(rules.consequents[chosen], rules.lattice, names),
+    @cached_property
+    def _evidence(self) -> Evidence:
+        found, search = self._found, self._search
+        with Workers(self._mined.threads) as workers:
+            return found.evidence or weigh_rules(found.rules, search.source, search.limits, workers)
+
+    def _summary(self) -> Summary:
+        rules, source = self._found.rules, self._search.source
+        tested = self._found.evidence is not None
+        if tested:
+            first = ranking.varied(rules, HIGHLIGHTS, self._search.criteria)
+        else:
+            first = ranking.surest(rules.counts)[:HIGHLIGHTS]
+        affordable = tested or max(len(rules), len(rules.lattice)) <= _TESTED_UNASKED
+        return Summary(
+            items=int(np.count_nonzero(source.item_counts)),
+            median_size=float(np.median(source.sizes)),
+            min_counts=list(self._search.min_counts),
+            tested=tested,
+            passing=int(self._evidence.passed.sum()) if affordable else None,
+            highlights=records(self._frame(self._found[first])),
+            leads=records(self._frame(self._leads)),
+        )
+
+    @staticmethod
+    def _columns(found: Findings) -> list[str]:
+        return [*USUAL, *(_TESTED if found.evidence else ())]
+
+    def _frame(self, found: Findings, columns: list[str] | None = None) -> pl.DataFrame:
+        rules, counts, names = found.rules, found.rules.counts, self._mined.vocabulary.names
+        table: dict[str, Any] = {
+            "antecedent": lists_of(rules.antecedents, rules.lattice, names),
+            "consequent": lists_of(rules.consequents, rules.lattice, names),
         }
-        return pl.DataFrame({**sides, **rules.measures(chosen)})
+        for name in columns or self._columns(found):
+            if found.evidence and name in _TESTED:
+                table[name] = getattr(found.evidence, name)
+            else:
+                table[name] = (USUAL | FURTHER)[name](counts)
+        return pl.DataFrame(table)

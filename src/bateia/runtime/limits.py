@@ -29,6 +29,8 @@ class Limits:
     """Frequent itemsets, and Apriori's candidates of one size."""
     rules: int = 10_000_000
     """Rules that meet the thresholds."""
+    trace_steps: int = 500
+    """Antecedents and rules in a trace."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

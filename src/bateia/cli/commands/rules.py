@@ -30,16 +30,21 @@ def rules(
     max_size: Size = None,
     max_antecedent: Annotated[int | None, flag("max_antecedent")] = None,
     max_consequent: Annotated[int, flag("max_consequent")] = 1,
+    antecedent: Annotated[str | None, flag("antecedent")] = None,
+    consequent: Annotated[str | None, flag("consequent")] = None,
+    top: Annotated[int | None, flag("top")] = None,
+    significant: Annotated[bool | None, flag("significant", negative="--no-significant")] = None,
+    trace: Annotated[bool, flag("trace", show_default=False)] = False,
     algorithm: Algorithm = "auto",
     seed: Seed = 0,
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: RunFlags = RunFlags(),
 ) -> None:
-    from bateia.cli.views.rules import show
+    from bateia.cli.views.rules import Screen, show
 
-    def mine(**shared: Any) -> bateia.Rules:
-        return bateia.rules(
+    def mine(**shared: Any) -> Screen:
+        found = bateia.rules(
             file,
             min_support=min_support,
             min_count=min_count,
@@ -49,11 +54,16 @@ def rules(
             max_size=max_size,
             max_antecedent=max_antecedent,
             max_consequent=max_consequent,
+            antecedent=antecedent,
+            consequent=consequent,
+            top=top,
+            significant=significant,
             algorithm=algorithm,
             seed=seed,
             **baskets.given(),
             **reading.given(),
             **shared,
         )
+        return Screen(found, found.trace() if trace else None, found._summary())
 
-    run(file, output, mine, lambda found, _: found.table, show)
+    run(file, output, mine, lambda screen, _: screen.rules.table, show)

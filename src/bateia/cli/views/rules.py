@@ -1,18 +1,75 @@
 """Rules in the terminal."""
 
+from dataclasses import dataclass
+from typing import Any
+
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import listed, percent
-from bateia.results.rules import Rules
+from bateia.cli.views.figures import figure, listed, percent
+from bateia.results.rules import Rules, Summary
+from bateia.results.trace import Trace
 from bateia.text import say
 
-_SHOWN = 15
+Rows = list[dict[str, Any]]
 
 
-def show(found: Rules, terminal: Terminal) -> None:
+@dataclass(frozen=True)
+class Screen:
+    """All that the command prints, worked out while progress still shows."""
+
+    rules: Rules
+    trace: Trace | None
+    summary: Summary
+
+    @property
+    def notes(self) -> list[str]:
+        return self.rules.notes
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.rules.to_dict() | ({"trace": self.trace.to_dict()} if self.trace else {})
+
+
+def show(screen: Screen, terminal: Terminal) -> None:
+    found, summary = screen.rules, screen.summary
+    if screen.trace:
+        _show_trace(screen.trace, terminal)
     terminal.headline(found)
+    if len(found) and not summary["tested"]:
+        key = "rules.too_many_to_test" if summary["passing"] is None else "rules.passing"
+        terminal.line(say(key, passing=summary["passing"], count=len(found)))
+    size, baskets = figure(summary["median_size"]), found._mined.baskets
+    terminal.line(say("rules.read", baskets=baskets, items=summary["items"], size=size))
+    if summary["leads"]:
+        _show_sentences(say("rules.leads"), summary["leads"], terminal)
     if not len(found):
         return
-    top = found._frame(found._rules.surest(_SHOWN))
+    if summary["tested"]:
+        _show_sentences(say("rules.strongest"), summary["highlights"], terminal)
+    else:
+        _show_table(summary["highlights"], terminal)
+    terminal.left_out(len(found) - len(summary["highlights"]))
+    terminal.line()
+    terminal.line(say("rules.caveat"))
+
+
+def _show_sentences(title: str, rules: Rows, terminal: Terminal) -> None:
+    terminal.line()
+    terminal.headline(title)
+    for rule in rules:
+        expected = rule["expected"]
+        sentence = say(
+            "rules.sentence",
+            share=percent(rule["confidence"]),
+            antecedent=listed(rule["antecedent"]),
+            consequent=listed(rule["consequent"]),
+            count=rule["count"],
+            expected=round(expected) if expected >= 3 else f"{expected:.2g}",
+        )
+        terminal.line(f"- {sentence}")
+    terminal.line()
+    terminal.line(say("rules.expected_key"), "dim")
+
+
+def _show_table(rules: Rows, terminal: Terminal) -> None:
     rows = [
         (
             listed(rule["antecedent"]),
@@ -21,13 +78,18 @@ def show(found: Rules, terminal: Terminal) -> None:
             percent(rule["confidence"]),
             ("! " if rule["lift"] < 1 else "") + f"{rule['lift']:.2f}",
         )
-        for rule in top.iter_rows(named=True)
+        for rule in rules
     ]
     headers = [say(f"heading.{name}") for name in ("if", "then", "baskets", "confidence", "lift")]
     terminal.table(say("rules.surest"), headers, rows, "llrrr")
     terminal.line()
     terminal.line(say("rules.confidence_key"), "dim")
     terminal.line(say("rules.lift_key"), "dim")
-    if (top["lift"] < 1).any():
+    if any(rule["lift"] < 1 for rule in rules):
         terminal.line(say("rules.low_lift_key"), "yellow")
-    terminal.left_out(len(found) - len(top))
+
+
+def _show_trace(trace: Trace, terminal: Terminal) -> None:
+    for line, is_title in trace._lines():
+        terminal.line(line, "bold" if is_title else "")
+    terminal.line()

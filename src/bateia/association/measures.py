@@ -1,0 +1,60 @@
+"""Measures of a rule, each a formula over four counts."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.runtime.arrays import Floats, Ints
+
+
+class Counts(NamedTuple):
+    """Baskets with the whole rule, with its "if" side, with its "then" side, and in all."""
+
+    both: Ints
+    left: Ints
+    right: Ints
+    baskets: int
+
+    @property
+    def either(self) -> Ints:
+        return self.left + self.right - self.both
+
+    @property
+    def excess(self) -> Ints:
+        """Leverage times the square of the baskets, which is exact."""
+        return self.both * self.baskets - self.left * self.right
+
+
+def _ratio(above: Ints, below: Ints, undefined: float) -> Floats:
+    """Infinite where only `below` is 0, and `undefined` where both are."""
+    ratios = np.where(above == 0, undefined, np.inf)
+    np.divide(above, below, out=ratios, where=below != 0)
+    return ratios
+
+
+Formula = Callable[[Counts], Ints | Floats]
+
+USUAL: dict[str, Formula] = {
+    "count": lambda n: n.both,
+    "support": lambda n: n.both / n.baskets,
+    "antecedent_support": lambda n: n.left / n.baskets,
+    "confidence": lambda n: n.both / n.left,
+    "lift": lambda n: n.both * n.baskets / (n.left * n.right),
+    "leverage": lambda n: n.excess / n.baskets**2,
+    "conviction": lambda n: _ratio(
+        n.left * (n.baskets - n.right), (n.left - n.both) * n.baskets, np.inf
+    ),
+}
+FURTHER: dict[str, Formula] = {
+    "jaccard": lambda n: n.both / n.either,
+    "cosine": lambda n: n.both / np.sqrt(n.left * n.right),
+    "kulczynski": lambda n: (n.both / n.left + n.both / n.right) / 2,
+    "imbalance": lambda n: np.abs(n.left - n.right) / n.either,
+    "odds_ratio": lambda n: _ratio(
+        n.both * (n.baskets - n.either), (n.left - n.both) * (n.right - n.both), np.nan
+    ),
+    "zhang": lambda n: _ratio(
+        n.excess, np.maximum(n.both * (n.baskets - n.left), n.left * (n.right - n.both)), 0.0
+    ),
+}

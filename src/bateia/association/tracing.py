@@ -1,0 +1,141 @@
+"""Apriori's search for rules, redone slowly for a learner, with the reason for each decision."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.association.criteria import Criteria
+from bateia.association.rule_generation import RuleSet
+from bateia.association.strata import SizedBaskets
+from bateia.runtime.limits import Limits, passed
+from bateia.text import Message
+
+Items = tuple[int, ...]
+
+
+class Step(NamedTuple):
+    """An antecedent, in `hits` of all baskets, or a rule, right in `hits` of its antecedent's.
+
+    A candidate that is pruned is never counted, and has no `hits`.
+    """
+
+    antecedent: Items
+    consequent: Items
+    hits: int | None
+    out_of: int
+    kept: bool
+    why: Message
+
+
+def trace_rules(
+    source: SizedBaskets,
+    criteria: Criteria,
+    min_counts: list[int],
+    result: RuleSet,
+    limits: Limits,
+    *,
+    tested: bool,
+    cut: bool,
+) -> list[Step]:
+    """`tested` and `cut` say whether the test and `top` may have kept a rule out of `result`."""
+    if max(len(result), int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
+        raise passed(limits, "trace_steps")
+    sides = zip(result.antecedents, result.consequents, strict=True)
+    listed = {(result.members(left), result.members(right)) for left, right in sides}
+    if tested:
+        otherwise = Message("trace.test_or_top" if cut else "trace.test")
+    else:
+        otherwise = Message("trace.top")
+    tracer = _Tracer(_holders(source), len(source.baskets), criteria, min_counts, listed, otherwise)
+    steps = list(islice(tracer.steps(), limits.trace_steps + 1))
+    if len(steps) > limits.trace_steps:
+        raise passed(limits, "trace_steps")
+    return steps
+
+
+def _holders(source: SizedBaskets) -> dict[int, int]:
+    """Each item's baskets, as the bits of an integer."""
+    baskets = source.baskets
+    owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.bounds))
+    holders = {}
+    for item in np.flatnonzero(source.item_counts).tolist():
+        held = np.zeros(len(baskets), np.bool_)
+        held[owners[baskets.items == item]] = True
+        holders[item] = int.from_bytes(np.packbits(held).tobytes())
+    return holders
+
+
+@dataclass(frozen=True)
+class _Tracer:
+    holders: dict[int, int]
+    baskets: int
+    criteria: Criteria
+    min_counts: list[int]
+    listed: set[tuple[Items, Items]]
+    otherwise: Message
+
+    def steps(self) -> Iterator[Step]:
+        criteria = self.criteria
+        frequent = [item for item in self.holders if self._count((item,)) >= self.min_counts[0]]
+        candidates: Iterator[Items] = ((item,) for item in self.holders)
+        shorter: list[Items] = [()]
+        for size in range(1, min(criteria.antecedent.longest, criteria.longest - 1) + 1):
+            kept = []
+            for candidate in candidates:
+                yield (step := self._antecedent(candidate, shorter))
+                if step.kept:
+                    kept.append(candidate)
+            if not kept:
+                return
+            for left in kept:
+                others = [item for item in frequent if item not in left]
+                longest = min(criteria.consequent.longest, criteria.longest - size, len(others))
+                for length in range(1, longest + 1):
+                    yield from (self._rule(left, right) for right in combinations(others, length))
+            shorter = kept
+            candidates = (a + b[-1:] for a, b in combinations(kept, 2) if a[:-1] == b[:-1])
+
+    def _count(self, items: Items) -> int:
+        shared = -1
+        for item in items:
+            shared &= self.holders[item]
+        return shared.bit_count()
+
+    def _min_count(self, size: int) -> int:
+        return self.min_counts[min(size - 2, len(self.min_counts) - 1)]
+
+    def _antecedent(self, items: Items, shorter: list[Items]) -> Step:
+        if any(subset not in shorter for subset in combinations(items, len(items) - 1)):
+            return Step(items, (), None, self.baskets, False, Message("trace.pruned"))
+        hits = self._count(items)
+        needed = max(self.criteria.min_antecedent_count, self._min_count(len(items) + 1))
+        key = "trace.frequent" if hits >= needed else "trace.rare"
+        why = Message(key, needed=needed, baskets=self.baskets)
+        return Step(items, (), hits, self.baskets, hits >= needed, why)
+
+    def _rule(self, left: Items, right: Items) -> Step:
+        wanted = self.criteria
+        hits, out_of = self._count(left + right), self._count(left)
+        needed = self._min_count(len(left + right))
+        lift = hits * self.baskets / (out_of * self._count(right))
+        if kept := (left, right) in self.listed:
+            why = Message("trace.meets")
+        elif hits / out_of < wanted.min_confidence:
+            why = Message("trace.confidence", needed=_fraction(wanted.min_confidence))
+        elif hits < needed:
+            why = Message("trace.rare", needed=needed, baskets=self.baskets)
+        elif lift < wanted.min_lift:
+            why = Message("trace.lift", lift=lift, needed=wanted.min_lift)
+        elif not (wanted.antecedent.admits(left) and wanted.consequent.admits(right)):
+            why = Message("trace.sides")
+        else:
+            why = self.otherwise
+        return Step(left, right, hits, out_of, kept, why)
+
+
+def _fraction(share: float) -> str:
+    return str(Fraction(share).limit_denominator(10**6))
