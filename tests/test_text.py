@@ -23,7 +23,7 @@ FIELDS = {
     f"{section}.{name}": {
         re.split(r"[.\[]", field)[0] for _, field, _, _ in string.Formatter().parse(text) if field
     }
-    for section, texts in catalog().items()
+    for section, texts in catalog("en").items()
     for name, text in texts.items()
 }
 
@@ -59,11 +59,11 @@ def direct_uses(nodes):
 
 
 def key_like(nodes):
-    pattern = rf"({'|'.join(catalog())})\.(?!(csv|parquet|xlsx|html)$)[a-z_0-9]+"
+    pattern = rf"({'|'.join(catalog("en"))})\.(?!(csv|parquet|xlsx|html)$)[a-z_0-9]+"
     return [node for node in strings(nodes) if re.fullmatch(pattern, node.value)]
 
 
-def test_every_key_in_the_source_is_in_the_catalog():
+def test_every_key_in_the_source_is_in_the_catalog("en"):
     used = {(module, key) for module, nodes in MODULES.items() for key, _ in direct_uses(nodes)}
     used |= {(module, key.value) for module, nodes in MODULES.items() for key in key_like(nodes)}
     assert len(used) > 100
@@ -138,7 +138,7 @@ def test_no_file_hides_a_section_of_another():
     ],
 )
 def test_wording(monkeypatch, template, value, expected):
-    monkeypatch.setitem(catalog(), "test", {"case": template})
+    monkeypatch.setitem(catalog("en"), "test", {"case": template})
     assert say("test.case", n=value) == expected
 
 

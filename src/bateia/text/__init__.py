@@ -1,14 +1,26 @@
 """Every sentence that a user reads: a key with arguments, put into words when shown."""
 
+import re
 import string
 import tomllib
 from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
 from functools import cache
-from numbers import Integral
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from bateia.errors import InputError
+
+LANGUAGES = ("en", "pt")
+
 _LISTED_AT_MOST = 8
+_BRAZILIAN_MARKS = str.maketrans(",.", ".,")
+
+_language = ContextVar("language", default="en")
 
 
 class Message:
@@ -27,13 +39,35 @@ class Message:
 
 def say(key: str, /, **arguments: Any) -> str:
     section, name = key.split(".")
-    return _Wording().format(catalog()[section][name], **arguments)
+    return _Wording().format(catalog(language())[section][name], **arguments)
+
+
+def language() -> str:
+    return _language.get()
+
+
+@contextmanager
+def in_language(lang: str | None) -> Iterator[None]:
+    """Inside, messages are put into this language. None keeps the current one."""
+    code = re.sub(r"[-_].*", "", str(lang or language()).lower())
+    if code not in LANGUAGES:
+        raise InputError(Message("argument.choice", name="lang", choices=[*LANGUAGES], value=lang))
+    token = _language.set(code)
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+def number(value: object, format_spec: str) -> str:
+    text = format(value, format_spec)
+    return text.translate(_BRAZILIAN_MARKS) if language() == "pt" else text
 
 
 @cache
-def catalog() -> dict[str, dict[str, str]]:
+def catalog(lang: str) -> dict[str, dict[str, str]]:
     """Templates in `str.format` syntax, by section and name."""
-    parts = sorted(Path(__file__).with_name("en").glob("*.toml"))
+    parts = sorted(Path(__file__).with_name(lang).glob("*.toml"))
     return dict(ChainMap(*(tomllib.loads(part.read_text(encoding="utf-8")) for part in parts)))
 
 
@@ -48,6 +82,6 @@ class _Wording(string.Formatter):
             shown = ", ".join(map(str, value[:_LISTED_AT_MOST]))
             rest = len(value) - _LISTED_AT_MOST
             return say("common.and_more", shown=shown, rest=rest) if rest > 0 else shown
-        if isinstance(value, Integral) and not isinstance(value, bool) and not format_spec:
-            return f"{value:,}"
+        if isinstance(value, Real) and not isinstance(value, bool | Fraction):
+            return number(value, format_spec or ",")
         return format(value, format_spec)

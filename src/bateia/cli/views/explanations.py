@@ -3,9 +3,10 @@
 from typing import Any
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import bar, percent
+from bateia.cli.views.figures import bar
 from bateia.results.model import Why, changes_in_words
 from bateia.text import say
+from bateia.text.figures import percent
 
 _RULES_SHOWN = 12
 _SHARES_SHOWN = 8

@@ -3,10 +3,11 @@
 from collections import Counter
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import bar, figure, histogram, percent, shortened
+from bateia.cli.views.figures import bar, histogram, shortened
 from bateia.results.inspection import BasketSummary, Inspection
 from bateia.tables.summary import ColumnSummary
 from bateia.text import say
+from bateia.text.figures import figure, percent
 
 _SIZES_DRAWN = 40
 _VALUES_WIDTH = 24

@@ -1,9 +1,10 @@
 """Itemsets in the terminal."""
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import figure, listed, percent
+from bateia.cli.views.figures import listed
 from bateia.results.itemsets import Itemsets
 from bateia.text import say
+from bateia.text.figures import figure, percent
 
 _SHOWN = 15
 

@@ -1,11 +1,12 @@
 """Recommendations in the terminal."""
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import listed, percent
+from bateia.cli.views.figures import listed
 from bateia.results.offers import Offers
 from bateia.results.recommender import Recommender
 from bateia.results.rules import Recommendation
 from bateia.text import say
+from bateia.text.figures import percent
 
 
 def show(offers: Offers, terminal: Terminal) -> None:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import figure, listed, percent
+from bateia.cli.views.figures import listed
 from bateia.results.rules import Rules, Summary
 from bateia.results.trace import Trace
 from bateia.text import say
+from bateia.text.figures import figure, percent
 
 Rows = list[dict[str, Any]]
 
