@@ -8,6 +8,7 @@ SUITES = (
     "quality",
     "explanation",
     "mining",
+    "tested_rules",
     "recommending",
     "reading",
     "commands",

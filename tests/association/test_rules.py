@@ -1,12 +1,14 @@
 from fractions import Fraction
+from math import inf, isnan
 
+import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bateia
 from tests.association import naive
-from tests.association.baskets import STORE, measures_of, sides_of, small, spelled
+from tests.association.baskets import STORE, measures_of, shop, sides_of, small, spelled
 
 sizes = st.none() | st.integers(1, 4)
 
@@ -87,3 +89,80 @@ def test_a_basket_is_matched_as_loosely_as_its_source(examples):
 def test_a_bad_request_for_offers(arguments, cause):
     with pytest.raises(bateia.InputError, match=cause):
         bateia.rules(STORE, min_count=1).recommend(*arguments)
+
+
+@settings(max_examples=40)
+@given(small, thresholds, st.data())
+def test_required_items_filter_the_rules(baskets, wanted, data):
+    items = data.draw(st.permutations(sorted(set().union(*baskets))))
+    left, right = items[: data.draw(st.integers(0, 1))], items[1 : data.draw(st.integers(1, 2))]
+    found = bateia.rules(baskets, antecedent=left, consequent=right, **wanted)
+    assert set(measures_of(found)) == {
+        (a, b) for a, b in naive.rules(baskets, **wanted) if {*left} <= {*a} and {*right} <= {*b}
+    }
+
+
+def test_required_items_make_room_for_themselves():
+    found = bateia.rules(spelled("abcd abcd a"), consequent=["b", "c", "d"], significant=False)
+    assert list(measures_of(found)) == [(("a",), ("b", "c", "d"))]
+
+
+def test_a_prefix_keeps_a_side_to_its_items():
+    visits = [["saw:a", "saw:b", "got:a", "got:b"]] * 2
+    found = bateia.rules(visits, min_count=2, antecedent="saw:*", consequent="got:*")
+    lefts = [("saw:a",), ("saw:b",), ("saw:a", "saw:b")]
+    assert set(measures_of(found)) == {(a, (b,)) for a in lefts for b in ("got:a", "got:b")}
+
+
+def test_an_items_own_name_comes_before_commas_and_stars():
+    baskets = [["a,b", "a*", "a", "b"]]
+    for name in ("a,b", "a*"):
+        found = bateia.rules(baskets, min_count=1, max_size=2, antecedent=name)
+        assert {left for left, _ in measures_of(found)} == {(name,)}
+
+
+@pytest.mark.parametrize("asked", [{}, {"min_count": 5}])
+def test_top_keeps_the_first_rules_and_says_so(examples, asked):
+    whole, top = (bateia.rules(examples / "bakery.csv", top=n, **asked) for n in (None, 3))
+    assert top.table.equals(whole.table.head(3))
+    assert f"first 3 of {len(whole):,}" in " ".join(top.notes)
+
+
+def test_tested_rules_offer_by_confidence(examples):
+    found = bateia.rules(examples / "bakery.csv")
+    scores = [offer.score for offer in found.recommend(["cheese", "butter", "pastry", "soda"])]
+    assert len(scores) > 2
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_further_measures_by_hand():
+    table = bateia.rules(spelled("ab ab ab a a b c c c c"), min_count=3).measures()
+    assert table.select("jaccard", "cosine", "kulczynski", "imbalance", "odds_ratio", "zhang").row(
+        1
+    ) == pytest.approx((3 / 6, 3 / 20**0.5, (3 / 5 + 3 / 4) / 2, 1 / 6, 3 * 4 / 2, 2 / 3))
+
+
+def test_further_measures_at_their_edges():
+    found = bateia.rules(spelled("abx abx x"), min_count=2, max_size=2)
+    rules = {sides_of(rule): rule for rule in found.measures("odds_ratio", "zhang").to_dicts()}
+    assert rules[("a",), ("b",)]["odds_ratio"] == inf
+    assert isnan(rules[("x",), ("a",)]["odds_ratio"])
+    assert rules[("x",), ("a",)]["zhang"] == 0
+    assert found.measures("zhang", "lift").columns == [*found.table.columns, "zhang"]
+    with pytest.raises(bateia.InputError, match="jaccard"):
+        found.measures("merit")
+
+
+def test_further_measures_equal_mlxtends():
+    patterns = pytest.importorskip("mlxtend.frequent_patterns")
+    baskets = shop(0, 300, 7, 6, 200)
+    held = pd.DataFrame([[item in basket for item in range(7)] for basket in baskets])
+    theirs = patterns.association_rules(patterns.apriori(held, 0.02), min_threshold=0)
+    ours = bateia.rules(baskets, min_support=0.02, max_consequent=None).measures().to_dicts()
+    assert len(ours) == len(theirs) > 50
+    measures = {tuple(map(frozenset, sides_of(rule))): rule for rule in ours}
+    for rule in theirs.itertuples():
+        mine = measures[rule.antecedents, rule.consequents]
+        assert (mine["jaccard"], mine["kulczynski"], mine["zhang"]) == pytest.approx(
+            (rule.jaccard, rule.kulczynski, rule.zhangs_metric)
+        )

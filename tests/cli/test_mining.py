@@ -163,3 +163,28 @@ def test_a_formula_is_written_as_text(run, write, tmp_path):
     path = write("=1+1,jam\n=1+1,jam\nbread\n")
     assert run("rules", path, "--min-count", 2, "--out", tmp_path / "out.csv")[0] == 0
     assert set(pl.read_csv(tmp_path / "out.csv")["antecedent"]) == {"'=1+1", "jam"}
+
+
+def test_with_no_options_rules_are_sentences(run, examples):
+    path = examples / "bakery.csv"
+    code, out, _ = run("rules", path)
+    assert code == 0
+    assert out.startswith(f"{len(bateia.rules(path))} associations are stronger than chance")
+    assert "Read 593 baskets and 12 different items" in out
+    assert "- 76% of baskets with cheese have ham: 71 baskets, 17 expected" in lines(out)
+    assert sum(line.startswith("- ") for line in lines(out)) == 10
+    assert "not proof" in out
+
+
+@pytest.mark.parametrize(
+    ("flags", "asked"),
+    [
+        (["--no-significant"], {"significant": False}),
+        (["--significant", "--min-count", 9], {"significant": True, "min_count": 9}),
+    ],
+)
+def test_the_test_is_switched_on_and_off(run, examples, flags, asked):
+    path = examples / "bakery.csv"
+    printed = strict(run("rules", path, *flags, "--json")[1])
+    assert printed == bateia.rules(path, **asked).to_dict()
+    assert ("p_value" in printed["rules"][0]) == asked["significant"]

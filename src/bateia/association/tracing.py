@@ -121,7 +121,7 @@ class _Tracer:
         wanted = self.criteria
         hits, out_of = self._count(left + right), self._count(left)
         needed = self._min_count(len(left + right))
-        lift = hits * self.baskets / (out_of * self._count(right))
+        lift = hits * self.baskets / (out_of * self._count(right)) if hits else 0
         if kept := (left, right) in self.listed:
             why = Message("trace.meets")
         elif hits / out_of < wanted.min_confidence:
