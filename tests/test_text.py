@@ -59,11 +59,11 @@ def direct_uses(nodes):
 
 
 def key_like(nodes):
-    pattern = rf"({'|'.join(catalog("en"))})\.(?!(csv|parquet|xlsx|html)$)[a-z_0-9]+"
+    pattern = rf"({'|'.join(catalog('en'))})\.(?!(csv|parquet|xlsx|html)$)[a-z_0-9]+"
     return [node for node in strings(nodes) if re.fullmatch(pattern, node.value)]
 
 
-def test_every_key_in_the_source_is_in_the_catalog("en"):
+def test_every_key_in_the_source_is_in_the_catalog():
     used = {(module, key) for module, nodes in MODULES.items() for key, _ in direct_uses(nodes)}
     used |= {(module, key.value) for module, nodes in MODULES.items() for key in key_like(nodes)}
     assert len(used) > 100
