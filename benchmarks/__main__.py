@@ -10,6 +10,7 @@ SUITES = (
     "mining",
     "tested_rules",
     "recommending",
+    "compat",
     "reading",
     "commands",
 )

@@ -1,7 +1,7 @@
 """Bateia: groups and association rules that explain themselves.
 
-The names in `__all__` are public, with `bateia.metrics` and `bateia.estimators`. Each loads on
-first use, so that `import bateia` costs nothing.
+The names in `__all__` are public, with `bateia.metrics`, `bateia.estimators` and `bateia.compat`.
+Each loads on first use, so that `import bateia` costs nothing.
 """
 
 from importlib import import_module
@@ -59,11 +59,11 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name):
-        if name in ("metrics", "estimators"):
+        if name in ("metrics", "estimators", "compat"):
             return import_module(f"bateia.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'bateia' has no attribute {name!r}")
         return getattr(import_module(f"bateia.{_HOMES[name]}"), name)
 
     def __dir__():
-        return [*__all__, "estimators", "metrics"]
+        return [*__all__, "compat", "estimators", "metrics"]

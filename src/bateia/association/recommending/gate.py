@@ -18,7 +18,7 @@ _CANDIDATES = [
     WEIGHTED_CONFIDENCE,
     *(Scorer(ridge, share) for ridge in (5.0, 20.0, 80.0) for share in (0.0, 0.25, 0.5, 1.0)),
 ]
-_MOST_TRIALS, _TRIALS_A_BASKET = 20_000, 8
+_ITEMS_SHOWN, _FEWEST_TRIALS, _TRIALS_A_BASKET = 150_000, 1000, 8
 # Credit by place tells close scorers apart with less noise than hit or miss does.
 _CREDIT = 1 / np.log2(np.arange(2 * OFFERS) + 2)
 
@@ -51,8 +51,9 @@ def _choose(
     baskets: Baskets, seen: Ints, unseen: Ints, random: np.random.Generator, workers: Workers
 ) -> Scorer:
     """The best scorer, if it leads best sellers by more than a standard error."""
-    unseen = unseen[:_MOST_TRIALS]
-    rounds = min(_MOST_TRIALS // len(unseen), _TRIALS_A_BASKET)
+    wanted = max(int(_ITEMS_SHOWN / np.diff(baskets.bounds)[unseen].mean()), _FEWEST_TRIALS)
+    unseen = unseen[:wanted]
+    rounds = min(wanted // len(unseen), _TRIALS_A_BASKET)
     trials = Trials.of(baskets, np.tile(unseen, rounds), random)
     credits = {}
     with progress.task(Message("recommender.choosing"), len(_CANDIDATES)) as advance:

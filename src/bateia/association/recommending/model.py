@@ -77,8 +77,8 @@ def _offers(
 ) -> tuple[Codes, Floats]:
     distinct, baskets = len(bounds) - 1, len(basket_bounds) - 1
     offers, scores = np.empty((baskets, n + 1), np.int32), np.zeros((baskets, n + 1))
-    total, highest = np.empty(distinct), np.empty(distinct)
-    met = np.empty(distinct, np.int32)
+    total, highest = np.zeros(distinct), np.zeros(distinct)
+    met = np.empty(distinct + 1, np.int32)
     # The last basket, counted from 1, that reached an item, and that held it or was offered it.
     reached, taken = np.zeros(distinct, np.int32), np.zeros(distinct, np.int32)
     for basket in range(1, baskets + 1):
@@ -89,19 +89,21 @@ def _offers(
             taken[item] = basket
             for link in range(np.uint64(bounds[item]), np.uint64(bounds[item + 1])):
                 target = np.uint32(targets[link])
-                if reached[target] != basket:
-                    reached[target], total[target], highest[target] = basket, 0.0, 0.0
-                    met[meetings] = target
-                    meetings += 1
+                met[np.uint64(meetings)] = target
+                meetings += reached[target] != basket
+                reached[target] = basket
                 total[target] += weights[link]
                 highest[target] = max(highest[target], confidences[link])
         best, best_scores, kept = offers[basket - 1], scores[basket - 1], 0
-        for target in met[:meetings]:
+        for at in range(meetings):
+            target = np.uint32(met[at])
             score = total[target] + highest[target]
-            if score > 0 and taken[target] != basket:
-                kept = place(best, best_scores, kept, target, score)
-        for target in best[:kept]:
-            taken[target] = basket
+            total[target], highest[target] = 0.0, 0.0
+            # The spare slot holds a score that has already lost.
+            if score >= best_scores[n] and score > 0 and taken[target] != basket:
+                kept = place(best, best_scores, kept, int(target), score)
+        for offer in best[:kept]:
+            taken[offer] = basket
         seller = 0
         for slot in range(kept, n):
             while seller < distinct and taken[seller] == basket:

@@ -39,7 +39,7 @@ def coefficients(
         triangles = _triangles(history, weights, items, rows, uses, use_bounds, workers.stopped)
         solutions = np.tile(near.weights[links], (len(ridges), 1))
         for ridge, solution in zip(ridges, solutions, strict=True):
-            _solve(triangles.copy(), rows, bounds, ridge, solution)
+            _solve(triangles, rows, bounds, ridge, solution)
         return solutions
 
     blocks = list(pairwise([0, *cuts, len(sizes)]))
@@ -85,24 +85,28 @@ def _triangles(
 
 @kernel
 def _solve(triangles: Floats, rows: Ints, bounds: Ints, ridge: float, solution: Floats) -> None:
-    """By Cholesky's method, in place. `solution` comes in as the right-hand sides."""
+    """By Cholesky's method. `solution` comes in as the right-hand sides."""
     for system in range(len(bounds) - 1):
-        first, last = bounds[system], bounds[system + 1]
-        sides = solution[first:last]
-        for i in range(last - first):
-            row = triangles[rows[first + i] : rows[first + i + 1]]
-            row[i] += ridge
+        first, size = bounds[system], bounds[system + 1] - bounds[system]
+        sides = solution[first : first + size]
+        # The transposed factor, so that the inner loop runs along a row and vectorises.
+        factor = np.empty((size, size))
+        for i in range(size):
             for j in range(i + 1):
-                above = triangles[rows[first + j] : rows[first + j + 1]]
-                rest = row[j]
-                for k in range(j):
-                    rest -= row[k] * above[k]
-                row[j] = np.sqrt(rest) if j == i else rest / above[j]
+                factor[j, i] = triangles[rows[first + i] + j]
+            factor[i, i] += ridge
+        for i in range(size):
+            row = factor[i, i:]
             for k in range(i):
-                sides[i] -= row[k] * sides[k]
-            sides[i] /= row[i]
-        for i in range(last - first - 1, -1, -1):
-            row = triangles[rows[first + i] : rows[first + i + 1]]
-            sides[i] /= row[i]
-            for k in range(i):
-                sides[k] -= row[k] * sides[i]
+                above, multiple = factor[k, i:], factor[k, i]
+                sides[i] -= multiple * sides[k]
+                for j in range(size - i):
+                    row[j] -= multiple * above[j]
+            pivot = np.sqrt(row[0])
+            sides[i] /= pivot
+            for j in range(size - i):
+                row[j] /= pivot
+        for i in range(size - 1, -1, -1):
+            for j in range(i + 1, size):
+                sides[i] -= factor[i, j] * sides[j]
+            sides[i] /= factor[i, i]

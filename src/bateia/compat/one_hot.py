@@ -1,0 +1,69 @@
+"""A one-hot pandas table, checked as mlxtend checks it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csc_array
+
+from bateia.errors import InputError
+from bateia.runtime.arrays import Flags
+from bateia.text import Message
+
+
+@dataclass(frozen=True)
+class OneHot:
+    held: Any
+    """A sparse matrix of the true cells."""
+    blank: Flags | None
+    """The cells that are NaN, if there are any."""
+
+    @classmethod
+    def of(cls, df: Any, null_values: bool) -> "OneHot":
+        if not isinstance(df, pd.DataFrame):
+            raise InputError(Message("compat.not_frame", kind=type(df).__name__))
+        if df.size and hasattr(df, "sparse") and not any(t.fill_value for t in df.dtypes):
+            matrix = df.sparse.to_coo()
+            if not pd.isna(matrix.data).any():
+                _true_cells(matrix.data)
+                return cls(matrix, None)
+        cells = df.to_numpy()
+        if cells.dtype == np.bool_:
+            return cls(csc_array(cells), None)
+        blank = pd.isna(cells)
+        if blank.any() and not null_values:
+            raise InputError(Message("compat.blank"))
+        held = _true_cells(np.where(blank, 0, cells))
+        return cls(csc_array(held), blank if blank.any() else None)
+
+    def holding(self, columns: Iterable[int]) -> int:
+        """The rows that hold all these items, as the bits of an integer."""
+        rows = (1 << int(self.held.shape[0])) - 1
+        for column in columns:
+            rows &= self._bits[0][column]
+        return rows
+
+    def unsure(self, columns: Iterable[int]) -> int:
+        """Likewise, the rows that are blank in any of them."""
+        rows = 0
+        for column in columns:
+            rows |= self._bits[1][column]
+        return rows
+
+    @cached_property
+    def _bits(self) -> list[list[int]]:
+        held = self.held.toarray() != 0
+        return [
+            [int.from_bytes(np.packbits(column, bitorder="little"), "little") for column in cells.T]
+            for cells in (held, np.zeros_like(held) if self.blank is None else self.blank)
+        ]
+
+
+def _true_cells(cells: np.ndarray) -> Flags:
+    true: Flags = cells == 1
+    if (wrong := ~true & (cells != 0)).any():
+        raise InputError(Message("compat.not_flag", value=cells[wrong].tolist()[0]))
+    return true

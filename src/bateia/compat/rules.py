@@ -1,0 +1,175 @@
+"""Rules from a table of itemsets, with mlxtend's arguments, measures and order."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bateia.compat.errors import MissingArgumentError, UnknownKeyError
+from bateia.compat.one_hot import OneHot
+from bateia.errors import InputError, LimitError
+from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.arrays import Floats
+from bateia.runtime.limits import Limits
+from bateia.text import Message
+
+Itemset = frozenset[Any]
+
+METRICS = (
+    "antecedent support",
+    "consequent support",
+    "support",
+    "confidence",
+    "lift",
+    "representativity",
+    "leverage",
+    "conviction",
+    "zhangs_metric",
+    "jaccard",
+    "certainty",
+    "kulczynski",
+)
+_BLOCK_RULES = 200_000
+_MOST_SPLITS = Limits().rules
+
+
+def association_rules(
+    df: Any,
+    num_itemsets: int | None = 1,
+    df_orig: Any = None,
+    null_values: bool = False,
+    metric: str = "confidence",
+    min_threshold: float = 0.8,
+    support_only: bool = False,
+    return_metrics: Sequence[str] = METRICS,
+) -> Any:
+    """Every split of an itemset of `df` in two whose `metric` is at least `min_threshold`.
+
+    Args:
+        df: What `apriori` or `fpgrowth` returned.
+        num_itemsets: The number of baskets, which matters only with `null_values`.
+        df_orig: The one-hot table, needed only with `null_values`.
+        support_only: Filter on support and leave the other measures NaN, so that `df` need not
+            hold the subsets of its itemsets.
+        return_metrics: The columns to give after `antecedents` and `consequents`.
+    """
+    if null_values and (df_orig is None or num_itemsets in (None, 1)):
+        raise MissingArgumentError(Message("compat.needs_original"))
+    baskets = 1 if num_itemsets is None else whole_number("num_itemsets", num_itemsets)
+    metric = "support" if support_only else one_of("metric", metric, METRICS)
+    if unknown := [name for name in return_metrics if name not in METRICS]:
+        raise UnknownKeyError(Message("compat.metrics", names=unknown, choices=", ".join(METRICS)))
+    shown = list(dict.fromkeys([*return_metrics, *(["support"] if support_only else [])]))
+    supports = _supports(df)
+    blanks = _Blanks(df_orig) if null_values else None
+
+    parts = []
+    for lefts, rights, both in _splits(supports):
+        if support_only:
+            measures = dict.fromkeys(METRICS, np.full(len(both), np.nan)) | {"support": both}
+        else:
+            unsure = blanks.counts(lefts, rights) if blanks else np.zeros((5, 1))
+            sides = _look_up(lefts, supports), _look_up(rights, supports)
+            measures = _measures(both, *sides, baskets, unsure)
+        kept = measures[metric] >= min_threshold
+        if kept.any():
+            columns = {
+                "antecedents": np.fromiter(lefts, object)[kept],
+                "consequents": np.fromiter(rights, object)[kept],
+            }
+            parts.append(pd.DataFrame(columns | {name: measures[name][kept] for name in shown}))
+    if not parts:
+        return pd.DataFrame(columns=["antecedents", "consequents", *return_metrics])
+    return pd.concat(parts, ignore_index=True)
+
+
+def _supports(df: Any) -> dict[Itemset, float]:
+    if not isinstance(df, pd.DataFrame) or not {"support", "itemsets"} <= set(df.columns):
+        raise InputError(Message("compat.not_itemsets"))
+    if df.empty:
+        raise InputError(Message("compat.no_itemsets"))
+    plain = (
+        frozenset([item.item() if isinstance(item, np.generic) else item for item in itemset])
+        for itemset in df["itemsets"].tolist()
+    )
+    return dict(zip(plain, df["support"].tolist(), strict=True))
+
+
+def _splits(
+    supports: dict[Itemset, float],
+) -> Iterator[tuple[list[Itemset], list[Itemset], Floats]]:
+    """Blocks of antecedents, consequents and the support of both, the longest antecedent first."""
+    lefts: list[Itemset] = []
+    rights: list[Itemset] = []
+    both: list[float] = []
+    for itemset, support in supports.items():
+        if 2 ** len(itemset) > _MOST_SPLITS:
+            raise LimitError(Message("compat.too_long", size=len(itemset)))
+        subsets: list[Itemset] = []
+        for size in range(len(itemset) - 1, 0, -1):
+            subsets += map(frozenset, combinations(itemset, size))
+        lefts += subsets
+        # In this order, complements are equally far from the two ends.
+        rights += reversed(subsets)
+        both += [support] * len(subsets)
+        if len(both) >= _BLOCK_RULES:
+            yield lefts, rights, np.array(both, float)
+            lefts, rights, both = [], [], []
+    yield lefts, rights, np.array(both, float)
+
+
+def _look_up(itemsets: list[Itemset], supports: dict[Itemset, float]) -> Floats:
+    try:
+        return np.fromiter(map(supports.__getitem__, itemsets), float, len(itemsets))
+    except KeyError as error:
+        raise UnknownKeyError(Message("compat.no_subset", items=list(error.args[0]))) from None
+
+
+class _Blanks:
+    """The rows of the one-hot table that cannot speak for or against a rule."""
+
+    def __init__(self, df: Any) -> None:
+        self._table = OneHot.of(df, null_values=True)
+        # Itemsets hold names or positions. Where a number could be either, it is a name.
+        self._columns: dict[Any, int] = {column: column for column in range(df.shape[1])}
+        self._columns |= {name: column for column, name in enumerate(df.columns)}
+
+    def counts(self, lefts: list[Itemset], rights: list[Itemset]) -> Floats:
+        """By rule, the rows with a blank on either side, on the left and on the right; then
+        those that hold the left and have a blank on the right, and the reverse."""
+        counts = []
+        for sides in zip(lefts, rights, strict=True):
+            left, right = ([self._columns[item] for item in side] for side in sides)
+            on_left, on_right = self._table.unsure(left), self._table.unsure(right)
+            halves = self._table.holding(left) & on_right, self._table.holding(right) & on_left
+            counts.append([x.bit_count() for x in (on_left | on_right, on_left, on_right, *halves)])
+        return np.array(counts, float).reshape(-1, 5).T
+
+
+def _measures(
+    both: Floats, left: Floats, right: Floats, baskets: int, unsure: Floats
+) -> dict[str, Floats]:
+    """From supports and not from counts, so that a rule on a threshold falls as in mlxtend."""
+    on_either, on_left, on_right, left_only, right_only = unsure
+    with np.errstate(divide="ignore", invalid="ignore"):
+        count = both * (baskets - on_either)
+        confidence = count / (left * (baskets - on_left) - left_only)
+        reverse = count / (right * (baskets - on_right) - right_only)
+        leverage = both - left * right
+        widest = np.maximum(both * (1 - left), left * (right - both))
+        return {
+            "antecedent support": left,
+            "consequent support": right,
+            "support": both,
+            "confidence": confidence,
+            "lift": confidence / right,
+            "representativity": np.broadcast_to((baskets - on_either) / baskets, both.shape),
+            "leverage": leverage,
+            "conviction": np.where(confidence < 1, (1 - right) / (1 - confidence), np.inf),
+            "zhangs_metric": np.where(widest == 0, 0, leverage / widest),
+            "jaccard": both / (left + right - both),
+            "certainty": np.where(right == 1, 0, (confidence - right) / (1 - right)),
+            "kulczynski": (confidence + reverse) / 2,
+        }

@@ -1,0 +1,159 @@
+"""`bateia.compat` gives mlxtend's frames."""
+
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from mlxtend import frequent_patterns as theirs
+from mlxtend.preprocessing import TransactionEncoder
+from pandas.testing import assert_frame_equal
+
+import bateia
+from bateia import compat
+from bateia.compat.rules import METRICS
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::RuntimeWarning:mlxtend"),
+    pytest.mark.filterwarnings("ignore:DataFrames with non-bool"),
+]
+
+
+def one_hot(seed, rows, columns, density, dtype=bool):
+    cells = np.random.default_rng(seed).random((rows, columns)) < density
+    return pd.DataFrame(cells, columns=list("qwertyuiopas"[:columns])).astype(dtype)
+
+
+def tables(columns=7):
+    dtypes = [bool, bool, int, float, pd.SparseDtype(bool, False)]
+    sizes = st.sampled_from([1, 5, 10, 37]), st.integers(1, columns)
+    kinds = st.sampled_from([0.1, 0.5, 0.8]), st.sampled_from(dtypes)
+    return st.builds(one_hot, st.integers(0, 999), *sizes, *kinds)
+
+
+supports = st.sampled_from([0.1, 0.2, 0.25, 0.5, 1])
+lengths = st.sampled_from([None, None, 0, 1, 2, 3])
+
+
+def in_order(frame):
+    keys = [sorted(items) for items in frame["itemsets"]]
+    return frame.iloc[sorted(range(len(keys)), key=keys.__getitem__)].reset_index(drop=True)
+
+
+@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax", "association_rules"])
+def test_arguments_and_defaults(name):
+    def described(module):
+        parameters = inspect.signature(getattr(module, name)).parameters.values()
+        return [
+            (p.name, list(p.default) if p.default == METRICS else p.default) for p in parameters
+        ]
+
+    assert described(compat) == described(theirs)
+
+
+@given(tables(), supports, st.booleans(), lengths)
+def test_apriori_in_the_same_order(table, support, names, longest):
+    arguments = table, support, names, longest
+    assert_frame_equal(compat.apriori(*arguments), theirs.apriori(*arguments), check_exact=True)
+
+
+@pytest.mark.parametrize("name", ["fpgrowth", "fpmax"])
+@given(tables(), supports, st.booleans(), lengths)
+def test_the_other_miners(name, table, support, names, longest):
+    ours, expected = (
+        in_order(getattr(module, name)(table, support, False, names, longest))
+        for module in (compat, theirs)
+    )
+    assert_frame_equal(ours, expected, check_exact=True)
+
+
+@given(
+    tables(columns=5),
+    st.booleans(),
+    st.sampled_from(METRICS),
+    st.sampled_from([0, 0.2, 0.5, 1]),
+    st.booleans(),
+    st.sampled_from([list(METRICS), ["lift", "support"], ["jaccard"]]),
+)
+def test_rules_in_the_same_order(table, names, metric, least, support_only, shown):
+    assume(table.to_numpy().any())
+    ours, expected = (
+        module.association_rules(
+            module.apriori(table, 0.02, names),
+            len(table),
+            metric=metric,
+            min_threshold=least,
+            support_only=support_only,
+            return_metrics=shown,
+        )
+        for module in (compat, theirs)
+    )
+    assert_frame_equal(ours, expected, check_exact=True)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_blanks(seed):
+    table = one_hot(seed, 40, 4, 0.7, object).mask(one_hot(seed + 99, 40, 4, 0.1))
+    ours, expected = (module.fpgrowth(table, 0.3, True, True) for module in (compat, theirs))
+    assert_frame_equal(in_order(ours), in_order(expected))
+    assert_frame_equal(
+        compat.association_rules(ours, 40, table, True, min_threshold=0),
+        theirs.association_rules(ours, 40, table, True, min_threshold=0),
+    )
+    sets = set(ours["itemsets"])
+    maximal = {items for items in sets if not any(items < other for other in sets)}
+    assert set(compat.fpmax(table, 0.3, True, True)["itemsets"]) == maximal
+
+
+def test_rules_across_blocks(monkeypatch):
+    found = compat.apriori(one_hot(0, 30, 6, 0.7), 0.1)
+    whole = compat.association_rules(found)
+    monkeypatch.setattr("bateia.compat.rules._BLOCK_RULES", 7)
+    assert_frame_equal(compat.association_rules(found), whole)
+
+
+@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax"])
+def test_seven_of_a_hundred_meet_seven_percent(name):
+    table = pd.DataFrame({"a": np.arange(100) < 7})
+    assert getattr(compat, name)(table, 0.07)["support"].tolist() == [0.07]
+
+
+@given(st.lists(st.lists(st.sampled_from("abcd")), min_size=1).filter(any))
+def test_encoder(baskets):
+    ours, peer = compat.TransactionEncoder(), TransactionEncoder()
+    cells = ours.fit_transform(baskets)
+    np.testing.assert_array_equal(cells, peer.fit_transform(baskets), strict=True)
+    np.testing.assert_array_equal(ours.transform(baskets, True).toarray(), cells, strict=True)
+    assert (ours.columns_, ours.columns_mapping_) == (peer.columns_, peer.columns_mapping_)
+    assert ours.inverse_transform(cells) == peer.inverse_transform(cells)
+    assert_frame_equal(
+        *(encoder.set_output(transform="pandas").fit_transform(baskets) for encoder in (ours, peer))
+    )
+
+
+TABLE = one_hot(0, 10, 3, 0.8)
+FOUND = theirs.apriori(TABLE, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda module: module.apriori(TABLE, 0), ValueError),
+        (lambda module: module.fpmax(TABLE, 1.5), ValueError),
+        (lambda module: module.fpgrowth(TABLE * 2), ValueError),
+        (lambda module: module.fpgrowth(TABLE.mask(TABLE)), ValueError),
+        (lambda module: module.association_rules(FOUND[:0]), ValueError),
+        (lambda module: module.association_rules(FOUND[["support"]]), ValueError),
+        (lambda module: module.association_rules(FOUND, metric="luck"), ValueError),
+        (lambda module: module.association_rules(FOUND[3:]), KeyError),
+        (lambda module: module.association_rules(FOUND, null_values=True), TypeError),
+    ],
+)
+def test_errors_are_of_the_same_class(call, error):
+    with pytest.raises(error):
+        call(theirs)
+    with pytest.raises(error) as raised:
+        call(compat)
+    assert isinstance(raised.value, bateia.InputError)
