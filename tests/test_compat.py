@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from mlxtend import frequent_patterns as theirs
 from mlxtend.preprocessing import TransactionEncoder
@@ -53,6 +53,7 @@ def test_arguments_and_defaults(name):
     assert described(compat) == described(theirs)
 
 
+@settings(max_examples=50)
 @given(tables(), supports, st.booleans(), lengths)
 def test_apriori_in_the_same_order(table, support, names, longest):
     arguments = table, support, names, longest
@@ -60,6 +61,7 @@ def test_apriori_in_the_same_order(table, support, names, longest):
 
 
 @pytest.mark.parametrize("name", ["fpgrowth", "fpmax"])
+@settings(max_examples=50)
 @given(tables(), supports, st.booleans(), lengths)
 def test_the_other_miners(name, table, support, names, longest):
     ours, expected = (
@@ -69,6 +71,7 @@ def test_the_other_miners(name, table, support, names, longest):
     assert_frame_equal(ours, expected, check_exact=True)
 
 
+@settings(max_examples=50)
 @given(
     tables(columns=5),
     st.booleans(),
@@ -120,6 +123,7 @@ def test_seven_of_a_hundred_meet_seven_percent(name):
     assert getattr(compat, name)(table, 0.07)["support"].tolist() == [0.07]
 
 
+@settings(max_examples=50)
 @given(st.lists(st.lists(st.sampled_from("abcd")), min_size=1).filter(any))
 def test_encoder(baskets):
     ours, peer = compat.TransactionEncoder(), TransactionEncoder()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from bateia.association.baskets import Baskets
 from bateia.association.recommending import fitting, neighbours, regression
-from bateia.association.recommending.fitting import FAINTEST, Scorer, fit
+from bateia.association.recommending.fitting import Scorer, fit
 from bateia.association.recommending.history import tidied
 from bateia.association.recommending.trials import Comparison, Trials
 from bateia.runtime.workers import Workers

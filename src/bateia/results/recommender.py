@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bateia.association.baskets import Baskets
+from bateia.association.measures import USUAL, Counts
 from bateia.association.recommending.fitting import BEST_SELLERS, Scorer
 from bateia.association.recommending.gate import OFFERS
 from bateia.association.recommending.model import Model
@@ -20,6 +21,7 @@ from bateia.tables.baskets.coding import Item, Vocabulary
 from bateia.text import Message, say
 
 _REASONS = 3
+_MEASURES = ("count", "support", "antecedent_support", "confidence", "lift")
 
 
 @dataclass(frozen=True)
@@ -135,14 +137,7 @@ class Recommender:
 
     def _rule(self, source: int, link: int) -> dict[str, Any]:
         model = self._trained.model
-        target, both = model.targets.item(link), model.pair_counts.item(link)
+        target = model.targets.item(link)
         left, right = model.item_counts.item(source), model.item_counts.item(target)
-        return {
-            "antecedent": [self._names[source]],
-            "consequent": [self._names[target]],
-            "count": both,
-            "support": both / model.baskets,
-            "antecedent_support": left / model.baskets,
-            "confidence": both / left,
-            "lift": both * model.baskets / (left * right),
-        }
+        counts = Counts(model.pair_counts.item(link), left, right, model.baskets)
+        return {"antecedent": [self._names[source]], "consequent": [self._names[target]], **{name: USUAL[name](counts) for name in _MEASURES}}
