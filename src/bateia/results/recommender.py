@@ -140,4 +140,8 @@ class Recommender:
         target = model.targets.item(link)
         left, right = model.item_counts.item(source), model.item_counts.item(target)
         counts = Counts(model.pair_counts.item(link), left, right, model.baskets)
-        return {"antecedent": [self._names[source]], "consequent": [self._names[target]], **{name: USUAL[name](counts) for name in _MEASURES}}
+        return {
+            "antecedent": [self._names[source]],
+            "consequent": [self._names[target]],
+            **{name: USUAL[name](counts) for name in _MEASURES},
+        }
