@@ -138,8 +138,10 @@ class Recommender:
     def _rule(self, source: int, link: int) -> dict[str, Any]:
         model = self._trained.model
         target = model.targets.item(link)
-        left, right = model.item_counts.item(source), model.item_counts.item(target)
-        counts = Counts(model.pair_counts.item(link), left, right, model.baskets)
+        # The formulas take plain integers as well as arrays, and are far quicker on them.
+        both: Any = model.pair_counts.item(link)
+        left, right = model.item_counts[[source, target]].tolist()
+        counts = Counts(both, left, right, model.baskets)
         return {
             "antecedent": [self._names[source]],
             "consequent": [self._names[target]],
