@@ -8,6 +8,7 @@ SUITES = (
     "quality",
     "explanation",
     "mining",
+    "miners",
     "tested_rules",
     "recommending",
     "compat",

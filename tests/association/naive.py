@@ -2,8 +2,8 @@
 
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations
-from math import inf
+from itertools import combinations, product
+from math import inf, prod
 
 
 def subsets(items, largest=None):
@@ -82,3 +82,57 @@ def offers(rules, basket):
             for item in set(right) - set(basket):
                 best[item] = max(best.get(item, merit), merit)
     return best
+
+
+def of_kind(counts, kind):
+    """The itemsets with no frequent superset, or none of the same count."""
+    absorbed = {
+        subset
+        for items, count in counts.items()
+        for subset in combinations(items, len(items) - 1)
+        if kind == "maximal" or (kind == "closed" and counts.get(subset) == count)
+    }
+    return {items: count for items, count in counts.items() if items not in absorbed}
+
+
+def ancestors(node, parents):
+    return {far for near in parents.get(node, ()) for far in {near} | ancestors(near, parents)}
+
+
+def extended(baskets, parents):
+    return [set(basket).union(*(ancestors(item, parents) for item in basket)) for basket in baskets]
+
+
+def unrelated(items, parents):
+    return not any(ancestors(item, parents) & set(items) for item in items)
+
+
+def generalised_itemsets(baskets, parents, min_count, max_size=None):
+    counts = itemsets(extended(baskets, parents), min_count, max_size)
+    return {items: count for items, count in counts.items() if unrelated(items, parents)}
+
+
+def interesting(rules, counts, parents, factor):
+    """Of (antecedent, consequent) pairs, those that their nearest kept ancestors do not predict."""
+
+    def generalised(side):
+        choices = product(*({node} | ancestors(node, parents) for node in side))
+        return {tuple(sorted(choice)) for choice in choices}
+
+    def share(side, general):
+        return Fraction(*(prod(counts[node,] for node in nodes) for nodes in (side, general)))
+
+    def beats(rule, general):
+        count, predicted = (counts[tuple(sorted(left + right))] for left, right in (rule, general))
+        predicted *= share(rule[1], general[1]) * factor
+        return count >= predicted * share(rule[0], general[0]) or (
+            Fraction(count, counts[rule[0]]) >= predicted / counts[general[0]]
+        )
+
+    above = {rule: set(product(*map(generalised, rule))) - {rule} for rule in rules}
+    kept = set()
+    for rule in sorted(rules, key=lambda rule: len(above[rule])):
+        near = (above[rule] & kept).difference(*(above[other] for other in above[rule] & kept))
+        if all(beats(rule, general) for general in near):
+            kept.add(rule)
+    return kept

@@ -22,10 +22,34 @@ class Baskets:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
+    def __getitem__(self, span: slice) -> "Baskets":
+        return Baskets(self.items, self.bounds[span.start : span.stop + 1])
+
+    @property
+    def sizes(self) -> Ints:
+        return np.diff(self.bounds)
+
+    def pieces(self) -> list["Baskets"]:
+        return [self[span] for span in spans(len(self), _BLOCK_BASKETS)]
+
     def blocks(self, workers: Workers) -> Blocks["Baskets"]:
-        parts = spans(len(self), _BLOCK_BASKETS)
-        views = [Baskets(self.items, self.bounds[part.start : part.stop + 1]) for part in parts]
-        return ThreadBlocks(views, workers)
+        return ThreadBlocks(self.pieces(), workers)
+
+    def take(self, chosen: Ints | Codes) -> "Baskets":
+        starts = self.bounds[chosen]
+        sizes = self.bounds[chosen + 1] - starts
+        bounds = np.concatenate([[0], np.cumsum(sizes)])
+        positions = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], sizes)
+        return Baskets(self.items[positions], bounds)
+
+    def tidied(self, distinct: int) -> "Baskets":
+        """Sorted, without repeats."""
+        return self.recoded(np.arange(distinct, dtype=np.int32))
+
+    def replaced(self, lists: "Baskets") -> "Baskets":
+        """With each item x replaced by all the items of `lists`' basket x, repeats and all."""
+        replacements = lists.take(self.items[self.bounds[0] : self.bounds[-1]])
+        return Baskets(replacements.items, replacements.bounds[self.bounds - self.bounds[0]])
 
     def count_items(self, distinct: int) -> Ints:
         return _count_items(self.items, self.bounds, distinct)
@@ -51,9 +75,30 @@ class Ranking:
     blocks: Blocks[Baskets]
 
     def gathered(self) -> Baskets:
-        parts = self.blocks.map(Baskets.itself)
-        sizes = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
-        return Baskets(np.concatenate([part.items for part in parts]), np.cumsum(sizes))
+        return end_to_end(self.blocks.map(Baskets.itself))
+
+    @property
+    def ranks(self) -> Codes:
+        return ranks_of(self.codes, self.all_items)
+
+
+def end_to_end(parts: list[Baskets]) -> Baskets:
+    items = [part.items[part.bounds[0] : part.bounds[-1]] for part in parts]
+    sizes = np.concatenate([[0], *(part.sizes for part in parts)])
+    return Baskets(np.concatenate(items), np.cumsum(sizes))
+
+
+def rarest_first(counts: Ints, min_count: int) -> Codes:
+    """The codes of the frequent items."""
+    frequent = np.flatnonzero(counts >= min_count)
+    return frequent[np.argsort(counts[frequent], kind="stable")].astype(np.int32)
+
+
+def ranks_of(codes: Codes, distinct: int) -> Codes:
+    """Each item's position in `codes`, or -1."""
+    ranks = np.full(distinct, -1, np.int32)
+    ranks[codes] = np.arange(len(codes))
+    return ranks
 
 
 def item_counts(blocks: Blocks[Baskets], distinct: int) -> Ints:
@@ -62,10 +107,8 @@ def item_counts(blocks: Blocks[Baskets], distinct: int) -> Ints:
 
 
 def rank_items(blocks: Blocks[Baskets], counts: Ints, min_count: int) -> Ranking:
-    frequent = np.flatnonzero(counts >= min_count)
-    codes = frequent[np.argsort(counts[frequent], kind="stable")].astype(np.int32)
-    ranks = np.full(len(counts), -1, np.int32)
-    ranks[codes] = np.arange(len(codes))
+    codes = rarest_first(counts, min_count)
+    ranks = ranks_of(codes, len(counts))
     return Ranking(len(counts), codes, counts[codes], blocks.derive(Baskets.recoded, ranks))
 
 

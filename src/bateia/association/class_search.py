@@ -4,15 +4,16 @@ An item's *class* is the itemsets that start with it. Its search sees only the b
 the item, so bitsets stay short on sparse data. Each extension of an itemset is an *atom*: an
 item, its count and its bitset. An atom that is in every basket of its itemset (a perfect
 extension) is never intersected, since its subtree is a copy of its later siblings'. That saves
-most of the work on dense data.
+most of the work on dense data. With a taxonomy, an atom is never joined with one of its `Kin`.
 """
 
 import numpy as np
 
 from bateia.association.occurrences import Occurrences, count_companions
-from bateia.association.projection import project
+from bateia.association.projection import intersect, project, set_bits
+from bateia.association.taxonomy import Kin, are_kin, has_kin
 from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
-from bateia.runtime.bits import count_ones, trailing_zeros
+from bateia.runtime.bits import trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
 
 # Columns of the itemsets found, which are listed depth first with siblings in falling order.
@@ -31,6 +32,7 @@ def search_classes(
     stop_item: int,
     item_counts: Codes,
     index: Occurrences,
+    kin: Kin,
     min_count: int,
     max_size: int,
     room: int,
@@ -48,6 +50,8 @@ def search_classes(
     intersections = 0
     for item in range(stop_item - 1, first_item - 1, -1):
         width = count_companions(item, index, min_count, pair_tally, companions, counts)
+        if has_kin(kin, item):
+            width = _without_kin(kin, item, companions, counts, width)
         searched = width > 1 and max_size > 2
         first, stop = index.bounds[item], index.bounds[item + (1 if searched else 0)]
         occurrences = 0
@@ -77,7 +81,7 @@ def search_classes(
         while size:
             used, size, made, needed = _descend(
                 item, item_counts[item], size, frames, atoms, bits, shifts, found, used,
-                sparse, local, local_bounds, tally, min_count, max_size, stopped,
+                sparse, local, local_bounds, tally, kin, min_count, max_size, stopped,
             )  # fmt: skip
             intersections += made
             if needed > room or stopped[0]:
@@ -107,12 +111,16 @@ def _first_frame(
             companions[atom],
             counts[atom],
         )
-        for word in range(bits.shape[1]):
-            bits[atom, word] = 0
-    for basket in range(64 * bits.shape[1]):
-        bit = np.uint64(1) << np.uint64(basket & 63)
-        for at in range(local_bounds[basket], local_bounds[basket + 1]):
-            bits[np.uint32(local[np.uint64(at)]), basket >> 6] |= bit
+    set_bits(width, local, local_bounds, bits)
+
+
+@kernel_part
+def _without_kin(kin: Kin, item: int, companions: Codes, counts: Codes, width: int) -> int:
+    kept = 0
+    for atom in range(width):
+        companions[kept], counts[kept] = companions[atom], counts[atom]
+        kept += int(not are_kin(kin, item, companions[atom]))
+    return kept
 
 
 @kernel_part
@@ -130,6 +138,7 @@ def _descend(
     local: Codes,
     local_bounds: Codes,
     tally: Codes,
+    kin: Kin,
     min_count: int,
     max_size: int,
     stopped: Flags,
@@ -153,7 +162,10 @@ def _descend(
             continue
         count = atoms[atom, COUNT]
         parent_count = atoms[frames[size - 1, _CURSOR], COUNT] if size > 2 else item_count
-        perfect = count == parent_count
+        own_item = atoms[atom, ITEM]
+        # Copies of its siblings' subtrees would put an atom beside its kin.
+        choosy = has_kin(kin, own_item)
+        perfect = count == parent_count and not choosy
         siblings_start, siblings_stop = frames[size, _FOUND], used
         needed = used + 1
         if perfect and size < max_size:
@@ -162,7 +174,7 @@ def _descend(
         if needed > len(found):
             return used, size, intersections, needed
         frames[size, _CURSOR] = atom
-        found[used, SIZE], found[used, ITEM], found[used, COUNT] = size, atoms[atom, ITEM], count
+        found[used, SIZE], found[used, ITEM], found[used, COUNT] = size, own_item, count
         used += 1
         if size == max_size:
             continue
@@ -189,13 +201,15 @@ def _descend(
                 together, tally[other] = tally[other], 0
                 if together < min_count:
                     continue
+            if choosy and are_kin(kin, own_item, atoms[other, ITEM]):
+                continue
             if atoms[other, COUNT] == parent_count:
                 together = count
                 bitset: Index = own_bits
             else:
                 intersections += 1
                 bitset = top
-                together = _intersect(
+                together = intersect(
                     bits, own_bits, np.uint32(atoms[other, _BITS]), np.uint64(top), shifts
                 )
             if together >= min_count:
@@ -210,16 +224,6 @@ def _descend(
             frames[size, _FIRST], frames[size, _STOP], frames[size, _CURSOR] = stop, top, top
             frames[size, _FOUND] = used
     return used, 0, intersections, used
-
-
-@kernel_part
-def _intersect(bits: Words, left: Index, right: Index, result: Index, shifts: Words) -> Index:
-    count = np.uint64(0)
-    for word in range(bits.shape[1]):
-        both = bits[left, word] & bits[right, word]
-        bits[result, word] = both
-        count += count_ones(both) << shifts[word]
-    return np.int64(count)
 
 
 @kernel_part

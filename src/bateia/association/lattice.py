@@ -1,4 +1,4 @@
-"""Frequent itemsets as a prefix tree in arrays: what every miner returns."""
+"""Frequent itemsets as a prefix tree in arrays, from which rules are derived."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from bateia.runtime.arrays import Codes, Index, Ints
 from bateia.runtime.jit import kernel, kernel_part
 
-Stats = dict[str, int | list[int]]
+Stats = dict[str, int | float | list[int]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def joined(parts: list[Level]) -> Level:
     return Level(*map(np.concatenate, columns))
 
 
-def single_items(counts: Ints) -> Level:
+def single_items(counts: Ints | Codes) -> Level:
     ranks = np.arange(len(counts), dtype=np.int32)
     return Level(np.zeros_like(ranks), ranks, counts.astype(np.int32))
 

@@ -21,6 +21,11 @@ def merge_equal(baskets: Baskets) -> tuple[Ints, Codes]:
     return np.concatenate(listed), weights
 
 
+def longest_repeated(baskets: Baskets, times: int) -> int:
+    """The size of the longest basket that occurs this often, if it has two items or more."""
+    return int(baskets.sizes[_count_repeats(baskets.items, baskets.bounds) >= times].max(initial=0))
+
+
 @kernel
 def _count_repeats(items: Codes, bounds: Ints) -> Codes:
     """How often each basket occurs, stored with its first occurrence."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bateia.association.occurrences import LOOK_AHEAD, Occurrences
-from bateia.runtime.arrays import Codes, Words
-from bateia.runtime.bits import trailing_zeros
+from bateia.runtime.arrays import Codes, Index, Words
+from bateia.runtime.bits import count_ones, trailing_zeros
 from bateia.runtime.jit import kernel_part
 from bateia.runtime.lanes import prefetch
 
@@ -58,3 +58,26 @@ def project(
     for atom in range(width):
         slots[companions[atom]] = 0
     return baskets >> 6, pairs
+
+
+@kernel_part
+def set_bits(width: int, local: Codes, local_bounds: Codes, bits: Words) -> None:
+    """Turn projected baskets into one row of `bits` for each atom."""
+    for atom in range(width):
+        for word in range(bits.shape[1]):
+            bits[atom, word] = 0
+    for basket in range(64 * bits.shape[1]):
+        bit = np.uint64(1) << np.uint64(basket & 63)
+        for at in range(local_bounds[basket], local_bounds[basket + 1]):
+            bits[np.uint32(local[np.uint64(at)]), basket >> 6] |= bit
+
+
+@kernel_part
+def intersect(bits: Words, left: Index, right: Index, result: Index, shifts: Words) -> Index:
+    """Store the baskets that two rows share in a third, and return their total weight."""
+    count = np.uint64(0)
+    for word in range(bits.shape[1]):
+        both = bits[left, word] & bits[right, word]
+        bits[result, word] = both
+        count += count_ones(both) << shifts[word]
+    return np.int64(count)

@@ -2,26 +2,22 @@
 
 import numpy as np
 
-from bateia.association.baskets import Ranking
 from bateia.association.class_search import COUNT, DEEPEST, ITEM, SIZE, search_classes
+from bateia.association.job import Job
 from bateia.association.lattice import Lattice, Level, Stats, single_items
-from bateia.association.merging import merge_equal
-from bateia.association.occurrences import index_occurrences, item_ranges
+from bateia.association.occurrences import item_ranges
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.jit import kernel
-from bateia.runtime.limits import Limits, passed
-from bateia.runtime.workers import Workers
+from bateia.runtime.limits import passed
 from bateia.text import Message
 
 
-def mine(
-    ranking: Ranking, min_count: int, max_size: int, limits: Limits, workers: Workers
-) -> tuple[Lattice, Stats]:
+def mine(job: Job) -> tuple[Lattice, Stats]:
+    ranking = job.ranking
     singles = single_items(ranking.counts)
-    if max_size == 1 or not len(singles):
+    if job.max_size == 1 or not len(singles):
         return Lattice([singles] if len(singles) else [], ranking.codes), {"passes": 1}
-    baskets = ranking.gathered()
-    index = index_occurrences(baskets, *merge_equal(baskets), len(singles))
+    index, kin = job.occurrences, job.taxonomy.kin(ranking.ranks)
     sizes: list[int] = []
 
     def search(first_items: range) -> tuple[Codes, int]:
@@ -30,17 +26,19 @@ def mine(
             first_items.stop,
             singles.counts,
             index,
-            min_count,
-            min(max_size, DEEPEST),
-            min(limits.itemsets, 2**31 - 1) - sum(sizes),
-            workers.stopped,
+            kin,
+            job.min_count,
+            min(job.max_size, DEEPEST),
+            min(job.limits.itemsets, 2**31 - 1) - sum(sizes),
+            job.workers.stopped,
         )
+        if intersections < 0:
+            raise passed(job.limits, "itemsets")
         sizes.append(len(found))
-        if intersections < 0 or sum(sizes) > limits.itemsets:
-            raise passed(limits, "itemsets")
+        job.admit(sum(sizes))
         return found, intersections
 
-    parts = workers.map(search, item_ranges(len(singles)), Message("progress.mining"))
+    parts = job.workers.map(search, item_ranges(len(singles)), Message("progress.mining"))
     levels = _levels([found for found, _ in parts])
     stats: Stats = {"passes": 2, "intersections": sum(count for _, count in parts)}
     return Lattice(levels, ranking.codes), stats

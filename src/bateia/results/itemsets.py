@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from bateia.association.lattice import Lattice
+from bateia.association.listing import Counted, Listing, as_listing
 from bateia.results.item_lists import named, stacked
 from bateia.results.mined import Mined, MiningResult
 from bateia.results.records import records
@@ -19,16 +20,17 @@ from bateia.text import say
 class Itemsets(MiningResult):
     """Sets of items that occur together often."""
 
-    def __init__(self, lattice: Lattice, mined: Mined) -> None:
-        self._lattice = lattice
+    def __init__(self, found: Lattice | Listing, mined: Mined, kind: str = "all") -> None:
+        self._found = found
+        self._kind = kind
         self._mined = mined
 
     def __len__(self) -> int:
-        return len(self._lattice)
+        return len(self._found)
 
     def __repr__(self) -> str:
         return say(
-            "itemsets.headline",
+            f"itemsets.{self._kind}",
             count=len(self),
             baskets=self._mined.baskets,
             min_count=self._mined.min_count,
@@ -48,16 +50,19 @@ class Itemsets(MiningResult):
             "notes": self.notes,
         }
 
-    def _frame(self, per_size: int | None = None) -> pl.DataFrame:
-        names, levels = self._mined.vocabulary.names, self._lattice.levels
-        members = self._lattice.members
+    @property
+    def _by_size(self) -> list[Counted]:
+        return as_listing(self._found).parts
 
-        def build(level: int) -> tuple[pl.Series, Codes]:
-            order = _falling(levels[level].counts)[:per_size]
-            return named(members[level].take(order, axis=0), names), levels[level].counts[order]
+    def _frame(self, per_size: int | None = None) -> pl.DataFrame:
+        names = self._mined.vocabulary.names
+
+        def build(part: Counted) -> tuple[pl.Series, Codes]:
+            order = _falling(part.counts)[:per_size]
+            return named(part.members.take(order, axis=0), names), part.counts[order]
 
         with Workers(self._mined.threads) as workers:
-            parts = workers.map(build, range(len(levels)))
+            parts = workers.map(build, self._by_size)
         counts = np.concatenate([np.empty(0, np.int64), *(counts for _, counts in parts)])
         items = stacked([lists for lists, _ in parts], names)
         return pl.DataFrame(

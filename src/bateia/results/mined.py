@@ -23,7 +23,7 @@ class MiningResult:
 
     @property
     def stats(self) -> Stats:
-        """Work counters: `passes`, and `candidates` and `joined` by size, or `intersections`."""
+        """Work counters: `passes`, and the miner's own, such as `candidates` by size."""
         return dict(self._mined.stats)
 
     @property

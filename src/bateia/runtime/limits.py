@@ -26,7 +26,7 @@ class Limits:
     matrix_rows: int = 10_000
     """The same for average and complete linkage, which hold 8 bytes times its square."""
     itemsets: int = 10_000_000
-    """Frequent itemsets, and Apriori's candidates of one size."""
+    """Frequent itemsets, and the candidates that a miner holds at once."""
     rules: int = 10_000_000
     """Rules that meet the thresholds."""
     trace_steps: int = 500

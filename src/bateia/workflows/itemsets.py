@@ -1,14 +1,24 @@
 """`bateia.itemsets`: read baskets, settle the count, mine."""
 
+from functools import partial
 from typing import Any, Unpack
 
+from bateia.association.kinds import KINDS
 from bateia.association.thresholds import Frequency, Threshold
 from bateia.results.itemsets import Itemsets
+from bateia.runtime.arguments import one_of
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
 from bateia.text import Message
-from bateia.workflows.mining import DEFAULT_SIZE, check_miner, mine, mining_of, size_cap
+from bateia.workflows.mining import (
+    DEFAULT_SIZE,
+    check_miner,
+    grouped,
+    mine_with,
+    mining_of,
+    size_cap,
+)
 
 
 def itemsets(
@@ -17,7 +27,9 @@ def itemsets(
     min_support: Threshold | None = None,
     min_count: int | None = None,
     max_size: int | None = None,
+    kind: str = "all",
     algorithm: str = "auto",
+    taxonomy: Any = None,
     seed: int = 0,
     threads: int | None = None,
     limits: Limits | None = None,
@@ -30,21 +42,32 @@ def itemsets(
         min_support: The share of baskets, as 0.01, "1%" or "2/7". Thresholds are inclusive.
         min_count: The same as a number of baskets. With neither, Bateia chooses and says so.
         max_size: The most items in a set.
-        algorithm: "auto" or "apriori". They find the same sets.
-        seed: For miners that sample; these two do not.
+        kind: "all"; "closed", those with no superset of the same count; or "maximal", those with
+            no frequent superset.
+        algorithm: "auto", "apriori", "dhp", "partition", "dic", "eclat", "maxeclat", "clique",
+            "maxclique", "cumulate" or "estmerge". They find the same sets.
+        taxonomy: Groups that count as items too: a child-to-parent mapping, or a file or table
+            with one column a level, items first.
+        seed: For EstMerge's sample, which changes its work but not its answer.
         reading: `basket`, `item`, `quantity` and `label` name a long table's columns. Also
             `layout`, `exclude_items`, `keep_case`, `categories`, and those of `bateia.read`.
     """
     frequency = Frequency.of(min_support, min_count)
     check_miner(algorithm, seed)
-    max_size = size_cap("max_size", max_size) or (None if frequency.is_given else DEFAULT_SIZE)
+    one_of("kind", kind, KINDS)
+    max_size = size_cap("max_size", max_size)
+    if kind == "all" and not frequency.is_given:
+        max_size = max_size or DEFAULT_SIZE
     limits = limits or Limits()
     with Workers(threads) as workers:
         coded = load_baskets(baskets, BasketReading(**reading), limits)
-        mining = mining_of(coded, limits, workers)
-        lattice, mined = mine(coded, mining, frequency.among(len(coded)), max_size, algorithm)
+        coded, groups = grouped(coded, taxonomy, limits)
+        mining = mining_of(coded, limits, workers, groups, seed)
+        miner = partial(mining.itemsets, max_size=max_size, miner=algorithm, kind=kind)
+        found, mined = mine_with(coded, mining, frequency.among(len(coded)), miner)
     if max_size:
-        mined.notes.append(Message("mining.max_size", size=max_size))
-    if not len(lattice):
+        key = "mining.max_size" if kind == "all" else "mining.longer_left_out"
+        mined.notes.append(Message(key, size=max_size))
+    if not len(found) and (kind == "all" or not max_size):
         mined.notes.append(Message("mining.nothing_frequent", min_count=mined.min_count))
-    return Itemsets(lattice, mined)
+    return Itemsets(found, mined, kind)

@@ -1,6 +1,7 @@
 """`bateia itemsets`."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import bateia
 from bateia.cli.commands.running import run
@@ -14,6 +15,7 @@ from bateia.cli.flags import (
     Seed,
     Size,
     Support,
+    flag,
 )
 
 
@@ -24,7 +26,9 @@ def itemsets(
     min_support: Support = None,
     min_count: Count = None,
     max_size: Size = None,
+    kind: Annotated[str, flag("kind")] = "all",
     algorithm: Algorithm = "auto",
+    taxonomy: Annotated[Path | None, flag("taxonomy")] = None,
     seed: Seed = 0,
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),
@@ -38,7 +42,9 @@ def itemsets(
             min_support=min_support,
             min_count=min_count,
             max_size=max_size,
+            kind=kind,
             algorithm=algorithm,
+            taxonomy=taxonomy,
             seed=seed,
             **baskets.given(),
             **reading.given(),

@@ -13,8 +13,8 @@ def show(found: Itemsets, terminal: Terminal) -> None:
     terminal.headline(found)
     if not len(found):
         return
-    sizes = [len(level) for level in found._lattice.levels]
-    counted = (say("itemsets.of_size", count=n, size=size) for size, n in enumerate(sizes, 1))
+    sizes = found._by_size
+    counted = (say("itemsets.of_size", count=len(part.counts), size=part.size) for part in sizes)
     terminal.line(say("itemsets.by_size", sizes=", ".join(counted)))
     top = found._frame(per_size=None if len(found) <= _SHOWN else max(1, _SHOWN // len(sizes)))
     rows = [

@@ -33,7 +33,7 @@ def from_lists(data: Any) -> CodedBaskets:
 def _as_list(basket: Any) -> list[Any]:
     if isinstance(basket, str | bytes):
         raise InputError(Message("baskets.string", value=basket))
-    if _is_blank(basket):
+    if is_blank(basket):
         return []
     if not isinstance(basket, Iterable):
         raise InputError(Message("baskets.not_basket", value=basket))
@@ -45,11 +45,11 @@ def _as_series(items: list[Any]) -> pl.Series:
         return pl.Series(
             items, dtype=pl.String if items and isinstance(items[0], str) else pl.Int64
         )
-    present = [None if _is_blank(item) else item for item in items]
+    present = [None if is_blank(item) else item for item in items]
     first = next((item for item in present if item is not None), "")
     for item in present:
         if item is not None and not (
-            isinstance(item, str) if isinstance(first, str) else _is_integer(item)
+            isinstance(item, str) if isinstance(first, str) else is_integer(item)
         ):
             raise InputError(Message("baskets.item_types", first=first, other=item))
     if isinstance(first, str):
@@ -57,12 +57,12 @@ def _as_series(items: list[Any]) -> pl.Series:
     return pl.Series([None if item is None else int(item) for item in present], dtype=pl.Int64)
 
 
-def _is_integer(item: Any) -> bool:
+def is_integer(item: Any) -> bool:
     """Whole floats count: pandas turns a column of integers with a blank into floats."""
     return isinstance(item, Real) and item % 1 == 0 and -(2**63) <= cast(int, item) < 2**63
 
 
-def _is_blank(item: Any) -> bool:
+def is_blank(item: Any) -> bool:
     if isinstance(item, str):
         return not item.strip()
     return (

@@ -1,0 +1,89 @@
+"""An item's class, ready to search: the itemsets whose rarest item it is."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.association.job import Job
+from bateia.association.listing import Listing
+from bateia.association.occurrences import Occurrences, count_companions, item_ranges
+from bateia.association.projection import project, set_bits
+from bateia.association.records import LOAD, MOST_LOAD, listed, no_records
+from bateia.runtime.arrays import Codes, Ints, Words
+from bateia.runtime.jit import kernel
+from bateia.runtime.limits import passed
+from bateia.text import Message
+
+
+class Atoms(NamedTuple):
+    """The later items that are frequent with `item`, each with the pair's count and bitset.
+
+    The bitsets span only the baskets that hold `item` and two atoms, so they tell the count of an
+    intersection, but not of an atom alone. A basket in word w weighs `1 << shifts[w]`, and
+    `local[local_bounds[b]:local_bounds[b + 1]]` lists the atoms of basket b.
+    """
+
+    item: int
+    item_count: int
+    items: Codes
+    counts: Codes
+    bits: Words
+    shifts: Words
+    local: Codes
+    local_bounds: Codes
+    pairs_in_baskets: int
+
+
+Search = Callable[[Atoms, Codes, int, Counter[str]], Codes]
+"""Given a class, the records so far, the load they may reach and counters: the new records."""
+
+
+def search_each_class(job: Job, search: Search) -> tuple[Listing, list[Counter[str]]]:
+    """The records, in ranks, and the counters of each piece of the work."""
+    counts, index = job.ranking.counts, job.occurrences
+    loads: list[int] = []
+
+    def search_range(items: range) -> tuple[Codes, Counter[str]]:
+        tally = np.zeros(len(counts) + 1, np.int64)
+        scratch = np.zeros((3, len(counts) + 1), np.int32)
+        records, counters = no_records(), Counter[str]()
+        for item in items:
+            atoms = Atoms(
+                item, int(counts[item]), *_atoms(item, index, job.min_count, tally, scratch)
+            )
+            room = min(job.limits.itemsets - sum(loads), MOST_LOAD)
+            records = search(atoms, records, room, counters)
+            job.workers.raise_if_stopped()
+            if records[LOAD] > room:
+                raise passed(job.limits, "itemsets")
+        loads.append(int(records[LOAD]))
+        return records, counters
+
+    parts = job.workers.map(search_range, item_ranges(len(counts)), Message("progress.mining"))
+    job.admit(sum(loads))
+    return listed([records for records, _ in parts], len(counts)), [work for _, work in parts]
+
+
+@kernel
+def _atoms(
+    item: int, index: Occurrences, min_count: int, tally: Ints, scratch: Codes
+) -> tuple[Codes, Codes, Words, Words, Codes, Codes, int]:
+    companions, counts, slots = scratch[0], scratch[1], scratch[2]
+    width = count_companions(item, index, min_count, tally, companions, counts)
+    first, stop = index.bounds[item], index.bounds[item + (1 if width > 1 else 0)]
+    occurrences = 0
+    for atom in range(width):
+        occurrences += min(counts[atom], stop - first)
+    # A change of weight starts a new word, and there are at most 31 weights.
+    most_words = (stop - first) // 64 + 32
+    shifts = np.empty(most_words, np.uint64)
+    local = np.empty(occurrences + 1, np.int32)
+    local_bounds = np.zeros(64 * most_words + 1, np.int32)
+    words, pairs = project(
+        item, first, stop, index, companions, width, slots, local, local_bounds, shifts
+    )
+    bits = np.empty((width, words), np.uint64)
+    set_bits(width, local, local_bounds, bits)
+    return companions[:width], counts[:width], bits, shifts, local, local_bounds, pairs

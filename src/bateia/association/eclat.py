@@ -1,0 +1,69 @@
+"""Eclat, MaxEclat, Clique and MaxClique (Zaki, Parthasarathy, Ogihara and Li, 1997).
+
+They are the four pairings of a way to cluster a class's atoms, whole or by cliques, with a way to
+search a cluster, bottom-up for all itemsets or hybrid for the maximal ones.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from bateia.association.bottom_up import bottom_up
+from bateia.association.classes import Atoms, search_each_class
+from bateia.association.cliques import PairGraph, whole_class
+from bateia.association.containment import uncontained
+from bateia.association.hybrid import hybrid
+from bateia.association.job import Job
+from bateia.association.lattice import Stats
+from bateia.association.listing import Listing, counted_items
+from bateia.association.rows import distinct_rows
+from bateia.runtime.arrays import Codes, Flags
+
+Clustering = Callable[[Atoms], Flags]
+ClusterSearch = Callable[[Job, Atoms, Flags, Codes, int, Counter[str]], Codes]
+
+
+def eclat(job: Job) -> tuple[Listing, Stats]:
+    found, stats = _search(job, whole_class, bottom_up)
+    return found.relabelled(job.ranking.codes), stats
+
+
+def clique(job: Job) -> tuple[Listing, Stats]:
+    found, stats = _search(job, PairGraph(job).cliques, bottom_up)
+    return found.relabelled(job.ranking.codes), stats
+
+
+def max_eclat(job: Job) -> tuple[Listing, Stats]:
+    return _maximal(job, whole_class)
+
+
+def max_clique(job: Job) -> tuple[Listing, Stats]:
+    return _maximal(job, PairGraph(job).cliques)
+
+
+def _maximal(job: Job, clustering: Clustering) -> tuple[Listing, Stats]:
+    found, stats = _search(job, clustering, hybrid)
+    alone = np.ones(len(job.ranking.codes), np.bool_)
+    for part in found.parts:
+        alone[part.members] = False
+    distinct = [part.only(distinct_rows(part.members)) for part in found.parts]
+    records = Listing.of([counted_items(job.ranking.counts).only(alone), *distinct])
+    maximal = uncontained(records, job).relabelled(job.ranking.codes)
+    return maximal, stats | {"records": len(records), "maximal": len(maximal)}
+
+
+def _search(job: Job, clustering: Clustering, search: ClusterSearch) -> tuple[Listing, Stats]:
+    def search_class(atoms: Atoms, records: Codes, room: int, work: Counter[str]) -> Codes:
+        clusters = clustering(atoms)
+        sizes = clusters.sum(axis=1) + 1
+        work["clusters"] += int((sizes > 2).sum())
+        work["largest_cluster"] = max(work["largest_cluster"], int(sizes.max()))
+        return search(job, atoms, clusters, records, room, work)
+
+    found, work = search_each_class(job, search_class)
+    stats: Stats = {"passes": 2}
+    for name in sorted({"intersections", "clusters"}.union(*work)):
+        stats[name] = sum(part[name] for part in work)
+    stats["largest_cluster"] = max((part["largest_cluster"] for part in work), default=0)
+    return found, stats
