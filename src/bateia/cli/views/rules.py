@@ -7,7 +7,7 @@ from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
 from bateia.results.rules import Rules, Summary
 from bateia.results.trace import Trace
-from bateia.text import say
+from bateia.text import number, say
 from bateia.text.figures import figure, percent
 
 Rows = list[dict[str, Any]]
@@ -63,7 +63,7 @@ def _show_sentences(title: str, rules: Rows, terminal: Terminal) -> None:
             antecedent=listed(rule["antecedent"]),
             consequent=listed(rule["consequent"]),
             count=rule["count"],
-            expected=round(expected) if expected >= 3 else f"{expected:.2g}",
+            expected=round(expected) if expected >= 3 else number(expected, ".2g"),
         )
         terminal.line(f"- {sentence}")
     terminal.line()
