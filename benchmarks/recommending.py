@@ -81,7 +81,9 @@ def main():
             [item for item in names[: len(basket) + OFFERS] if item not in basket][:OFFERS]
             for basket in shown
         ]
-        ease = max(hit_rate(each, hidden) for each in ease_offers(seen, shown, names[:EASE_ITEMS]))
+        ease = max(
+            hit_rate(offers, hidden) for offers in ease_offers(seen, shown, names[:EASE_ITEMS])
+        )
         rates = (
             f"{rate:.2f}" for rate in (hit_rate(sellers, hidden), ease, hit_rate(ours, hidden))
         )

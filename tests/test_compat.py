@@ -110,10 +110,18 @@ def test_blanks(seed):
     assert set(compat.fpmax(table, 0.3, True, True)["itemsets"]) == maximal
 
 
+@pytest.mark.parametrize("support_only", [False, True])
+def test_rules_from_shuffled_or_maximal_itemsets(support_only):
+    miner = theirs.fpmax if support_only else theirs.fpgrowth
+    found = miner(one_hot(0, 30, 11, 0.6), 0.2).sample(frac=1, random_state=0)
+    options = {"support_only": support_only, "min_threshold": 0.21}
+    assert_frame_equal(*(module.association_rules(found, **options) for module in (compat, theirs)))
+
+
 def test_rules_across_blocks(monkeypatch):
     found = compat.apriori(one_hot(0, 30, 6, 0.7), 0.1)
     whole = compat.association_rules(found)
-    monkeypatch.setattr("bateia.compat.rules._BLOCK_RULES", 7)
+    monkeypatch.setattr("bateia.compat.splits._BLOCK_SPLITS", 7)
     assert_frame_equal(compat.association_rules(found), whole)
 
 

@@ -62,7 +62,10 @@ def fpmax(
 ) -> Any:
     """The frequent sets that no other contains. Those over `max_len` are then left out."""
     table = OneHot.of(df, null_values)
-    found = _maximal(_frequent(table, min_support))
+    if table.blank is None:
+        found = _frequent(table, min_support, kind="maximal")
+    else:
+        found = _maximal(_frequent(table, min_support))
     short = [row for row in found if max_len is None or len(row[0]) <= max_len]
     return _frame(short, df, use_colnames)
 
@@ -92,6 +95,7 @@ def _least_count(min_support: float, rows: int) -> int:
 
 
 def _maximal(found: Found) -> Found:
+    """By comparison, since with blanks a subset of a frequent set need not be frequent."""
     kept: dict[frozenset[int], tuple[list[int], float]] = {}
     for row in sorted(found, key=lambda row: -len(row[0])):
         if not any(map(frozenset(row[0]).issubset, kept)):
@@ -100,7 +104,7 @@ def _maximal(found: Found) -> Found:
 
 
 def _frame(found: Found, df: Any, use_colnames: bool) -> Any:
-    found = sorted(found, key=lambda row: (len(row[0]), row[0]))
+    found = sorted(sorted(found), key=lambda row: len(row[0]))
     sets = [frozenset(items) for items, _ in found]
     if use_colnames:
         names = list(df.columns)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_array
+from scipy.sparse import coo_array
 
 from bateia.errors import InputError
 from bateia.runtime.arrays import Flags
@@ -32,12 +32,12 @@ class OneHot:
                 return cls(matrix, None)
         cells = df.to_numpy()
         if cells.dtype == np.bool_:
-            return cls(csc_array(cells), None)
+            return cls(_sparse(cells), None)
         blank = pd.isna(cells)
         if blank.any() and not null_values:
             raise InputError(Message("compat.blank"))
         held = _true_cells(np.where(blank, 0, cells))
-        return cls(csc_array(held), blank if blank.any() else None)
+        return cls(_sparse(held), blank if blank.any() else None)
 
     def holding(self, columns: Iterable[int]) -> int:
         """The rows that hold all these items, as the bits of an integer."""
@@ -60,6 +60,12 @@ class OneHot:
             [int.from_bytes(np.packbits(column, bitorder="little"), "little") for column in cells.T]
             for cells in (held, np.zeros_like(held) if self.blank is None else self.blank)
         ]
+
+
+def _sparse(cells: Flags) -> Any:
+    """Several times quicker than SciPy's own conversion, which looks for two indices at once."""
+    rows, columns = np.divmod(np.flatnonzero(cells), cells.shape[1])
+    return coo_array((np.ones(len(rows), np.bool_), (rows, columns)), cells.shape)
 
 
 def _true_cells(cells: np.ndarray) -> Flags:

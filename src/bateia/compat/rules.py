@@ -1,7 +1,7 @@
 """Rules from a table of itemsets, with mlxtend's arguments, measures and order."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,11 @@ import pandas as pd
 
 from bateia.compat.errors import MissingArgumentError, UnknownKeyError
 from bateia.compat.one_hot import OneHot
-from bateia.errors import InputError, LimitError
+from bateia.compat.splits import Itemset, ItemsetTable, Splits
+from bateia.errors import InputError
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.arrays import Floats
-from bateia.runtime.limits import Limits
 from bateia.text import Message
-
-Itemset = frozenset[Any]
 
 METRICS = (
     "antecedent support",
@@ -31,8 +29,7 @@ METRICS = (
     "certainty",
     "kulczynski",
 )
-_BLOCK_RULES = 200_000
-_MOST_SPLITS = Limits().rules
+_SIDES = ("antecedents", "consequents")
 
 
 def association_rules(
@@ -62,27 +59,26 @@ def association_rules(
     if unknown := [name for name in return_metrics if name not in METRICS]:
         raise UnknownKeyError(Message("compat.metrics", names=unknown, choices=", ".join(METRICS)))
     shown = list(dict.fromkeys([*return_metrics, *(["support"] if support_only else [])]))
-    supports = _supports(df)
+    table = ItemsetTable(_supports(df))
     blanks = _Blanks(df_orig) if null_values else None
 
     parts = []
-    for lefts, rights, both in _splits(supports):
+    for splits in table.splits():
+        both = table.supports[splits.wholes]
         if support_only:
             measures = dict.fromkeys(METRICS, np.full(len(both), np.nan)) | {"support": both}
         else:
-            unsure = blanks.counts(lefts, rights) if blanks else np.zeros((5, 1))
-            sides = _look_up(lefts, supports), _look_up(rights, supports)
-            measures = _measures(both, *sides, baskets, unsure)
-        kept = measures[metric] >= min_threshold
-        if kept.any():
-            columns = {
-                "antecedents": np.fromiter(lefts, object)[kept],
-                "consequents": np.fromiter(rights, object)[kept],
-            }
-            parts.append(pd.DataFrame(columns | {name: measures[name][kept] for name in shown}))
+            unsure = blanks.counts(splits) if blanks else np.zeros((5, 1))
+            measures = _measures(both, *splits.side_supports(), baskets, unsure)
+        if len(kept := np.flatnonzero(measures[metric] >= min_threshold)):
+            values = (measures[name][kept] for name in shown)
+            parts.append([splits.wholes[kept], *splits.sides(kept), *values])
     if not parts:
-        return pd.DataFrame(columns=["antecedents", "consequents", *return_metrics])
-    return pd.concat(parts, ignore_index=True)
+        return pd.DataFrame(columns=[*_SIDES, *return_metrics])
+    wholes, *columns = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(wholes, kind="stable")
+    named = zip([*_SIDES, *shown], columns, strict=True)
+    return pd.DataFrame({name: column[order] for name, column in named})
 
 
 def _supports(df: Any) -> dict[Itemset, float]:
@@ -90,41 +86,14 @@ def _supports(df: Any) -> dict[Itemset, float]:
         raise InputError(Message("compat.not_itemsets"))
     if df.empty:
         raise InputError(Message("compat.no_itemsets"))
-    plain = (
-        frozenset([item.item() if isinstance(item, np.generic) else item for item in itemset])
-        for itemset in df["itemsets"].tolist()
-    )
-    return dict(zip(plain, df["support"].tolist(), strict=True))
+    itemsets = list(map(tuple, df["itemsets"].tolist()))
+    if any(issubclass(kind, np.generic) for kind in set(map(type, chain(*itemsets)))):
+        itemsets = [tuple(map(_plain, itemset)) for itemset in itemsets]
+    return dict(zip(map(frozenset, itemsets), df["support"].tolist(), strict=True))
 
 
-def _splits(
-    supports: dict[Itemset, float],
-) -> Iterator[tuple[list[Itemset], list[Itemset], Floats]]:
-    """Blocks of antecedents, consequents and the support of both, the longest antecedent first."""
-    lefts: list[Itemset] = []
-    rights: list[Itemset] = []
-    both: list[float] = []
-    for itemset, support in supports.items():
-        if 2 ** len(itemset) > _MOST_SPLITS:
-            raise LimitError(Message("compat.too_long", size=len(itemset)))
-        subsets: list[Itemset] = []
-        for size in range(len(itemset) - 1, 0, -1):
-            subsets += map(frozenset, combinations(itemset, size))
-        lefts += subsets
-        # In this order, complements are equally far from the two ends.
-        rights += reversed(subsets)
-        both += [support] * len(subsets)
-        if len(both) >= _BLOCK_RULES:
-            yield lefts, rights, np.array(both, float)
-            lefts, rights, both = [], [], []
-    yield lefts, rights, np.array(both, float)
-
-
-def _look_up(itemsets: list[Itemset], supports: dict[Itemset, float]) -> Floats:
-    try:
-        return np.fromiter(map(supports.__getitem__, itemsets), float, len(itemsets))
-    except KeyError as error:
-        raise UnknownKeyError(Message("compat.no_subset", items=list(error.args[0]))) from None
+def _plain(item: Any) -> Any:
+    return item.item() if isinstance(item, np.generic) else item
 
 
 class _Blanks:
@@ -136,11 +105,11 @@ class _Blanks:
         self._columns: dict[Any, int] = {column: column for column in range(df.shape[1])}
         self._columns |= {name: column for column, name in enumerate(df.columns)}
 
-    def counts(self, lefts: list[Itemset], rights: list[Itemset]) -> Floats:
+    def counts(self, splits: Splits) -> Floats:
         """By rule, the rows with a blank on either side, on the left and on the right; then
         those that hold the left and have a blank on the right, and the reverse."""
         counts = []
-        for sides in zip(lefts, rights, strict=True):
+        for sides in zip(*splits.sides(np.arange(len(splits.wholes))), strict=True):
             left, right = ([self._columns[item] for item in side] for side in sides)
             on_left, on_right = self._table.unsure(left), self._table.unsure(right)
             halves = self._table.holding(left) & on_right, self._table.holding(right) & on_left
