@@ -8,16 +8,32 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
+import jinja2
 import numpy as np
 import pytest
 
 import bateia
 from bateia.text import Message, catalog, say
 
+
+def template_as_python(path):
+    """The `say` calls of a template. It must spell its keys out."""
+    lines = []
+    for call in jinja2.Environment().parse(path.read_text("utf-8")).find_all(jinja2.nodes.Call):
+        if getattr(call.node, "name", "") == "say":
+            names = [f"{keyword.key}=_" for keyword in call.kwargs] + ["**_"] * bool(
+                call.dyn_kwargs
+            )
+            lines.append(f"say({call.args[0].value!r}, {', '.join(names)})")
+    return "\n".join(lines)
+
+
 PACKAGE = Path(bateia.__file__).parent
+SOURCES = {path: path.read_bytes() for path in PACKAGE.rglob("*.py")}
+SOURCES |= {path: template_as_python(path) for path in PACKAGE.rglob("*.html")}
 MODULES = {
-    path.relative_to(PACKAGE).as_posix(): list(ast.walk(ast.parse(path.read_bytes())))
-    for path in sorted(PACKAGE.rglob("*.py"))
+    path.relative_to(PACKAGE).as_posix(): list(ast.walk(ast.parse(source)))
+    for path, source in sorted(SOURCES.items())
 }
 FIELDS = {
     f"{section}.{name}": {

@@ -1,0 +1,77 @@
+"""What the box to try a basket needs, cut down to fit in the page."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bateia.association.recommending.model import Model
+from bateia.report.room import Room
+from bateia.tables.baskets.coding import Item
+
+_PRECISION = 1_000_000
+_LEAST_LINKS_AN_ITEM = 20
+_SIDES = ("antecedent", "consequent")
+
+
+class Links(NamedTuple):
+    """What a basket that holds all of `sources` adds to the scores of `targets`: the sum of such
+    `weights` and the highest of such `confidences`. Items are positions in `Box.names`."""
+
+    sources: list[int]
+    baskets: int
+    targets: list[int]
+    weights: list[int]
+    confidences: list[int]
+    counts: list[int]
+
+
+class Box(NamedTuple):
+    """The first `known` names can be put in the basket, and the first `sellers` fill gaps."""
+
+    names: list[Item]
+    known: int
+    sellers: int
+    links: list[Links]
+    is_whole: bool
+
+
+def box_of_model(model: Model, names: list[Item], room: Room) -> Box:
+    """The best sellers, each with its strongest links. `names` are by rank."""
+    known = min(len(names), room.items)
+    fits = model.bounds[known] <= room.links
+    most = len(names) if fits else max(room.links // known, _LEAST_LINKS_AN_ITEM)
+    places, links = {rank: rank for rank in range(known)}, []
+    for source in range(known):
+        own = np.arange(model.bounds[source], model.bounds[source + 1])
+        strengths = np.abs(model.weights[own] + model.confidences[own])
+        own = own[np.argsort(-strengths, kind="stable")[:most]]
+        links.append(
+            Links(
+                [source],
+                int(model.item_counts[source]),
+                [places.setdefault(rank, len(places)) for rank in model.targets[own].tolist()],
+                _whole(model.weights[own]),
+                _whole(model.confidences[own]),
+                model.pair_counts[own].tolist(),
+            )
+        )
+    is_whole = bool(fits) and known == len(names)
+    return Box([names[rank] for rank in places], known, known, links, is_whole)
+
+
+def box_of_rules(rules: Sequence[dict[str, Any]], is_whole: bool) -> Box:
+    """The surest rule that applies decides, as in `Rules.recommend`."""
+    places: dict[Item, int] = defaultdict(lambda: len(places))
+    links = []
+    for rule in rules:
+        sources, targets = ([places[item] for item in rule[side]] for side in _SIDES)
+        baskets = round(rule["count"] / rule["confidence"])
+        figures = 0, round(_PRECISION * rule["confidence"]), rule["count"]
+        links.append(Links(sources, baskets, targets, *([n] * len(targets) for n in figures)))
+    return Box(list(places), len(places), 0, links, is_whole)
+
+
+def _whole(scores: np.ndarray) -> list[int]:
+    return [round(_PRECISION * score) for score in scores.tolist()]

@@ -1,0 +1,21 @@
+"""How much a page lists. A page that comes out too large is made again with half the room."""
+
+from dataclasses import astuple, dataclass
+
+MOST_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Room:
+    groups: int = 60
+    features: int = 30
+    columns: int = 300
+    tree_rules: int = 120
+    notes: int = 100
+    rules: int = 1_000
+    items: int = 1_000
+    links: int = 20_000
+    steps: int = 1_000
+
+    def halved(self) -> "Room":
+        return Room(*(max(1, most // 2) for most in astuple(self)))

@@ -1,0 +1,47 @@
+"""The silhouettes of the rows, and the scores of the other fits that were tried."""
+
+from typing import Any
+
+import numpy as np
+
+from bateia.report.plots import Axis, Plot, tint
+from bateia.runtime.arrays import Codes, Floats
+from bateia.text import say
+from bateia.text.figures import figure
+
+_STEPS = 60
+_MOST_GROUPS = 60
+_PIXELS, _LEAST_PIXELS, _GAP = 300, 14, 4
+
+
+def silhouette_plot(values: Floats, labels: Codes, sizes: list[int], mean: float) -> Plot:
+    """A band for each group, as thick as its share of the rows, from its best row to its worst."""
+    bands, top = [], float(_GAP)
+    for group, size in enumerate(sizes[:_MOST_GROUPS]):
+        own = values[labels == group]
+        steps = min(len(own), _STEPS)
+        profile = np.quantile(own, np.linspace(1, 0, steps), method="nearest")
+        thickness = max(_LEAST_PIXELS, _PIXELS * size / sum(sizes))
+        bands.append((profile, np.linspace(top, top + thickness, steps + 1)))
+        top += thickness + _GAP
+    x = Axis.over(say("heading.silhouette"), [min(0, np.nanmin(values)), 1])
+    ticks = [(float(edges.mean()), figure(group)) for group, (_, edges) in enumerate(bands)]
+    plot = Plot(x, Axis(say("heading.group"), top, 0, ticks), round(top))
+    for group, (profile, edges) in enumerate(bands):
+        plot.area(np.r_[0, profile.repeat(2), 0], edges.repeat(2), tint(group))
+    plot.upright(mean, "guide")
+    return plot
+
+
+def score_plot(candidates: list[dict[str, Any]], score: str, title: str, k: int) -> Plot:
+    """A line for each method. The first method is the chosen one, and `k` is ringed on it."""
+    x = Axis.over(say("scores.k"), [tried["k"] for tried in candidates], step=1)
+    plot = Plot(x, Axis.over(title, [tried[score] for tried in candidates]))
+    methods = dict.fromkeys(tried["method"] for tried in candidates)
+    for place, method in reversed(list(enumerate(methods))):
+        own = {tried["k"]: tried[score] for tried in candidates if tried["method"] == method}
+        plot.line(list(own), list(own.values()), f"m{place}")
+        plot.dots(list(own), list(own.values()), f"m{place}")
+        if place == 0 and k in own:
+            plot.pin(k, own[k], "", "ring")
+    return plot
