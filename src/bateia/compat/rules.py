@@ -86,10 +86,12 @@ def _supports(df: Any) -> dict[Itemset, float]:
         raise InputError(Message("compat.not_itemsets"))
     if df.empty:
         raise InputError(Message("compat.no_itemsets"))
-    itemsets = list(map(tuple, df["itemsets"].tolist()))
+    itemsets = df["itemsets"].tolist()
     if any(issubclass(kind, np.generic) for kind in set(map(type, chain(*itemsets)))):
-        itemsets = [tuple(map(_plain, itemset)) for itemset in itemsets]
-    return dict(zip(map(frozenset, itemsets), df["support"].tolist(), strict=True))
+        itemsets = [map(_plain, itemset) for itemset in itemsets]
+    # Built afresh item by item, a set lists its items, and so its rules, in mlxtend's order.
+    rebuilt = map(frozenset, map(iter, itemsets))
+    return dict(zip(rebuilt, df["support"].tolist(), strict=True))
 
 
 def _plain(item: Any) -> Any:
