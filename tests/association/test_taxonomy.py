@@ -1,4 +1,5 @@
 import json
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from bateia.association import cumulate, estmerge
 from bateia.association.kinds import KINDS
 from bateia.association.miners import MINERS
 from tests.association import naive
-from tests.association.baskets import counts_of, spelled
+from tests.association.baskets import counts_of, measures_of, spelled
 from tests.association.test_family import run_tuned, shows
 
 GROUPS = {"a": "P", "b": "P", "c": "Q", "d": "Q", "e": "R"}
@@ -148,3 +149,52 @@ def test_the_command(run, write):
     code, printed, _ = run("itemsets", baskets, "--min-count=2", "--taxonomy", groups, "--json")
     assert code == 0
     assert [row["items"] for row in json.loads(printed)["itemsets"]] == [["P"], ["x"], ["P", "x"]]
+
+
+@given(shops, forests(), st.integers(1, 4), st.sampled_from(["0", "1", "1.1", "3/2"]))
+def test_generalised_rules_equal_brute_force(baskets, parents, min_count, factor):
+    asked = {"min_count": min_count, "min_confidence": Fraction(1, 3), "max_consequent": 2}
+    asked["max_size"] = 4
+    every = naive.rules(naive.extended(baskets, parents), **asked)
+    every = [rule for rule in every if naive.unrelated(sum(rule, ()), parents)]
+    counts = naive.generalised_itemsets(baskets, parents, min_count)
+    found = bateia.rules(baskets, taxonomy=parents, min_interest=factor, **asked)
+    assert set(measures_of(found)) == naive.interesting(every, counts, parents, Fraction(factor))
+
+
+def test_a_rule_that_its_group_predicts_is_dropped_and_traced():
+    baskets, asked = spelled("ax ax ax a bx b b b"), {"min_count": 1, "taxonomy": GROUPS}
+    found = [bateia.rules(baskets, min_interest=factor, **asked) for factor in (None, 1.5, 1.6)]
+    assert list(map(len, found)) == [6, 4, 2]
+    assert any("4 rules are left out" in note for note in found[2].notes)
+    trace = str(found[2].trace())
+    assert trace.count("a more general rule predicts it") == 4
+    assert "beside its own group" in trace
+    with pytest.raises(InputError, match="needs a taxonomy"):
+        bateia.rules(baskets, min_interest=1.1)
+
+
+def test_a_groups_rules_apply_to_its_items():
+    found = bateia.rules(spelled("ax bx c"), min_count=2, taxonomy=GROUPS)
+    assert [offer.item for offer in found.recommend(["a"])] == ["x"]
+    assert found.recommend(["a", "x"]) == []
+
+
+@pytest.mark.parametrize(
+    ("min_count", "rules"), [(492, [410, 274, 178]), (99, [16_346, 9618, 5439])]
+)
+def test_interest_on_groceries(data, min_count, rules):
+    asked = {"min_count": min_count, "min_confidence": 0.5, "max_consequent": None}
+    asked["taxonomy"] = data("baskets/groceries-taxonomy.csv")
+    path = data("baskets/groceries.csv")
+    assert [len(bateia.rules(path, min_interest=r, **asked)) for r in (0, 1.1, 1.3)] == rules
+
+
+def test_the_test_finds_a_rule_between_groups_and_none_in_noise():
+    random = np.random.default_rng(0)
+    groups = {f"i{item}": f"g{item // 10}" for item in range(200)}
+    noise = [list(random.choice(list(groups), size)) for size in random.geometric(0.2, 4000)]
+    assert len(bateia.rules(noise, taxonomy=groups)) == 0
+    planted = noise + [[f"i{a}", f"i{10 + b}"] for a, b in random.integers(10, size=(250, 2))]
+    first = bateia.rules(planted, taxonomy=groups).table.row(0)
+    assert sorted(first[0] + first[1]) == ["g0", "g1"]

@@ -10,7 +10,7 @@ from bateia.association.job import Job
 from bateia.association.listing import Listing
 from bateia.association.occurrences import Occurrences, count_companions, item_ranges
 from bateia.association.projection import project, set_bits
-from bateia.association.records import LOAD, MOST_LOAD, listed, no_records
+from bateia.association.records import LOAD, MOST_LOAD, listed
 from bateia.runtime.arrays import Codes, Ints, Words
 from bateia.runtime.jit import kernel
 from bateia.runtime.limits import passed
@@ -36,11 +36,21 @@ class Atoms(NamedTuple):
     pairs_in_baskets: int
 
 
-Search = Callable[[Atoms, Codes, int, Counter[str]], Codes]
-"""Given a class, the records so far, the load they may reach and counters: the new records."""
+class Classes(NamedTuple):
+    """What one thread needs to make classes. Each class reuses the arrays of the one before."""
+
+    item_counts: Ints
+    occurrences: Occurrences
+    min_count: int
+    tally: Ints
+    scratch: Codes
 
 
-def search_each_class(job: Job, search: Search) -> tuple[Listing, list[Counter[str]]]:
+Search = Callable[[Classes, range, int], tuple[Codes, Counter[str]]]
+"""Given the items whose classes to search and the load allowed: the records, and counters."""
+
+
+def gather_records(job: Job, search: Search) -> tuple[Listing, list[Counter[str]]]:
     """The records, in ranks, and the counters of each piece of the work."""
     counts, index = job.ranking.counts, job.occurrences
     loads: list[int] = []
@@ -48,18 +58,12 @@ def search_each_class(job: Job, search: Search) -> tuple[Listing, list[Counter[s
     def search_range(items: range) -> tuple[Codes, Counter[str]]:
         tally = np.zeros(len(counts) + 1, np.int64)
         scratch = np.zeros((3, len(counts) + 1), np.int32)
-        records, counters = no_records(), Counter[str]()
-        for item in items:
-            atoms = Atoms(
-                item, int(counts[item]), *_atoms(item, index, job.min_count, tally, scratch)
-            )
-            room = min(job.limits.itemsets - sum(loads), MOST_LOAD)
-            records = search(atoms, records, room, counters)
-            job.workers.raise_if_stopped()
-            if records[LOAD] > room:
-                raise passed(job.limits, "itemsets")
+        room = min(job.limits.itemsets - sum(loads), MOST_LOAD)
+        records, work = search(Classes(counts, index, job.min_count, tally, scratch), items, room)
+        if records[LOAD] > room:
+            raise passed(job.limits, "itemsets")
         loads.append(int(records[LOAD]))
-        return records, counters
+        return records, work
 
     parts = job.workers.map(search_range, item_ranges(len(counts)), Message("progress.mining"))
     job.admit(sum(loads))
@@ -67,9 +71,8 @@ def search_each_class(job: Job, search: Search) -> tuple[Listing, list[Counter[s
 
 
 @kernel
-def _atoms(
-    item: int, index: Occurrences, min_count: int, tally: Ints, scratch: Codes
-) -> tuple[Codes, Codes, Words, Words, Codes, Codes, int]:
+def class_of(item: int, classes: Classes) -> Atoms:
+    item_counts, index, min_count, tally, scratch = classes
     companions, counts, slots = scratch[0], scratch[1], scratch[2]
     width = count_companions(item, index, min_count, tally, companions, counts)
     first, stop = index.bounds[item], index.bounds[item + (1 if width > 1 else 0)]
@@ -86,4 +89,5 @@ def _atoms(
     )
     bits = np.empty((width, words), np.uint64)
     set_bits(width, local, local_bounds, bits)
-    return companions[:width], counts[:width], bits, shifts, local, local_bounds, pairs
+    items, counts = companions[:width], counts[:width]
+    return Atoms(item, item_counts[item], items, counts, bits, shifts, local, local_bounds, pairs)

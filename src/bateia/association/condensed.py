@@ -14,7 +14,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bateia.association.classes import Atoms, search_each_class
+from bateia.association.classes import Atoms, Classes, class_of, gather_records
 from bateia.association.frames import (
     BITS,
     COUNT,
@@ -32,27 +32,21 @@ from bateia.association.kinds import absorbed
 from bateia.association.lattice import Stats
 from bateia.association.listing import Listing
 from bateia.association.projection import intersect
-from bateia.association.records import LOAD, with_record, with_rows
+from bateia.association.records import LOAD, no_records, with_record, with_rows
 from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
 from bateia.runtime.bits import trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
 
 
 def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
-    def search(atoms: Atoms, records: Codes, room: int, work: Counter[str]) -> Codes:
+    def search(classes: Classes, items: range, room: int) -> tuple[Codes, Counter[str]]:
+        maximal, stopped = kind == "maximal", job.workers.stopped
         records, intersections = _search(
-            atoms,
-            kind == "maximal",
-            job.min_count,
-            job.max_size,
-            records,
-            room,
-            job.workers.stopped,
+            classes, items.start, items.stop, maximal, job.max_size, room, stopped
         )
-        work["intersections"] += intersections
-        return records
+        return records, Counter(intersections=int(intersections))
 
-    found, work = search_each_class(job, search)
+    found, work = gather_records(job, search)
     kept = [
         part.only(~absorbed(part, longer, kind, columns=[0]))
         for part, longer in pairwise(found.parts)
@@ -67,22 +61,54 @@ def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
 
 @kernel
 def _search(
-    atoms: Atoms,
-    maximal: bool,
-    min_count: int,
-    max_size: int,
-    records: Codes,
-    room: int,
-    stopped: Flags,
+    classes: Classes, first: int, stop: int, maximal: bool, max_size: int, room: int, stopped: Flags
 ) -> tuple[Codes, Index]:
-    stack, bits, frames, path = search_space(atoms)
-    width = len(atoms.items)
-    tally = np.zeros(width, np.int32)
+    records, min_count = no_records(), classes.min_count
     intersections = np.zeros(1, np.int64)
-    # Where few pairs of atoms share a basket, counting them beats trying them all.
-    sparse = 4 * atoms.pairs_in_baskets < width * width * (bits.shape[1] + 4)
+    for item in range(first, stop):
+        if records[LOAD] > room or stopped[0]:
+            break
+        atoms = class_of(item, classes)
+        stack, bits, frames, path = search_space(atoms)
+        width = len(atoms.items)
+        tally = np.zeros(width, np.int32)
+        # Where few pairs of atoms share a basket, counting them beats trying them all.
+        sparse = 4 * atoms.pairs_in_baskets < width * width * (bits.shape[1] + 4)
+        _first_frame(atoms, stack, frames, path)
+        depth = 0 if frames[0, SIZE] <= max_size else -1
+        count: Index = atoms.item_count
+        is_new = True
+        while depth >= 0 and records[LOAD] <= room and not stopped[0]:
+            if frames[depth, STOP] + width + 1 > len(stack):
+                stack = with_rows(stack, 2 * len(stack))
+                bits = with_rows(bits, width + len(stack))
+            if is_new:
+                sort_atoms(stack, frames[depth, CURSOR], frames[depth, STOP], 1)
+                length = frames[depth, SIZE]
+                if maximal:
+                    length, count = _look_ahead(
+                        atoms, stack, bits, frames, depth, path, count, min_count, intersections
+                    )
+                if 0 < length <= max_size:
+                    records = with_record(records, path, length, count)
+            is_new = False
+            if frames[depth, CURSOR] == frames[depth, STOP] or frames[depth, SIZE] == max_size:
+                depth -= 1
+                continue
+            count = stack[frames[depth, CURSOR], COUNT]
+            counted = sparse and depth == 0
+            is_new = _open_frame(
+                atoms, stack, bits, frames, depth, path, counted, tally, min_count, intersections
+            )
+            is_new = is_new and frames[depth + 1, SIZE] <= max_size
+            depth += int(is_new)
+    return records, intersections[0]
+
+
+@kernel_part
+def _first_frame(atoms: Atoms, stack: Codes, frames: Ints, path: Codes) -> None:
     size, top = 1, 0
-    for atom in range(width):
+    for atom in range(len(atoms.items)):
         if atoms.counts[atom] == atoms.item_count:
             path[size] = atoms.items[atom]
             size += 1
@@ -90,34 +116,6 @@ def _search(
             put(stack, top, atom, atoms.items[atom], atoms.counts[atom])
             top += 1
     frames[0, FIRST], frames[0, CURSOR], frames[0, STOP], frames[0, SIZE] = 0, 0, top, size
-    depth = 0 if size <= max_size else -1
-    count: Index = atoms.item_count
-    is_new = True
-    while depth >= 0 and records[LOAD] <= room and not stopped[0]:
-        if frames[depth, STOP] + width + 1 > len(stack):
-            stack = with_rows(stack, 2 * len(stack))
-            bits = with_rows(bits, width + len(stack))
-        if is_new:
-            sort_atoms(stack, frames[depth, CURSOR], frames[depth, STOP], 1)
-            length = frames[depth, SIZE]
-            if maximal:
-                length, count = _look_ahead(
-                    atoms, stack, bits, frames, depth, path, count, min_count, intersections
-                )
-            if 0 < length <= max_size:
-                records = with_record(records, path, length, count)
-        is_new = False
-        if frames[depth, CURSOR] == frames[depth, STOP] or frames[depth, SIZE] == max_size:
-            depth -= 1
-            continue
-        count = stack[frames[depth, CURSOR], COUNT]
-        counted = sparse and depth == 0
-        is_new = _open_frame(
-            atoms, stack, bits, frames, depth, path, counted, tally, min_count, intersections
-        )
-        is_new = is_new and frames[depth + 1, SIZE] <= max_size
-        depth += int(is_new)
-    return records, intersections[0]
 
 
 @kernel_part

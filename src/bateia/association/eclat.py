@@ -10,13 +10,14 @@ from collections.abc import Callable
 import numpy as np
 
 from bateia.association.bottom_up import bottom_up
-from bateia.association.classes import Atoms, search_each_class
+from bateia.association.classes import Atoms, Classes, class_of, gather_records
 from bateia.association.cliques import PairGraph, whole_class
 from bateia.association.containment import uncontained
 from bateia.association.hybrid import hybrid
 from bateia.association.job import Job
 from bateia.association.lattice import Stats
 from bateia.association.listing import Listing, counted_items
+from bateia.association.records import LOAD, no_records
 from bateia.association.rows import distinct_rows
 from bateia.runtime.arrays import Codes, Flags
 
@@ -54,14 +55,21 @@ def _maximal(job: Job, clustering: Clustering) -> tuple[Listing, Stats]:
 
 
 def _search(job: Job, clustering: Clustering, search: ClusterSearch) -> tuple[Listing, Stats]:
-    def search_class(atoms: Atoms, records: Codes, room: int, work: Counter[str]) -> Codes:
-        clusters = clustering(atoms)
-        sizes = clusters.sum(axis=1) + 1
-        work["clusters"] += int((sizes > 2).sum())
-        work["largest_cluster"] = max(work["largest_cluster"], int(sizes.max()))
-        return search(job, atoms, clusters, records, room, work)
+    def search_range(classes: Classes, items: range, room: int) -> tuple[Codes, Counter[str]]:
+        records, work = no_records(), Counter[str]()
+        for item in items:
+            job.workers.raise_if_stopped()
+            atoms = class_of(item, classes)
+            clusters = clustering(atoms)
+            sizes = clusters.sum(axis=1) + 1
+            work["clusters"] += int((sizes > 2).sum())
+            work["largest_cluster"] = max(work["largest_cluster"], int(sizes.max()))
+            records = search(job, atoms, clusters, records, room, work)
+            if records[LOAD] > room:
+                break
+        return records, work
 
-    found, work = search_each_class(job, search_class)
+    found, work = gather_records(job, search_range)
     stats: Stats = {"passes": 2}
     for name in sorted({"intersections", "clusters"}.union(*work)):
         stats[name] = sum(part[name] for part in work)

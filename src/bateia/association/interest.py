@@ -9,8 +9,8 @@ from math import prod
 
 import numpy as np
 
-from bateia.association.lattice import Lattice
 from bateia.association.rows import find_rows
+from bateia.association.rule_generation import RuleSet
 from bateia.association.taxonomy import Taxonomy, substituted
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.jit import kernel
@@ -19,30 +19,23 @@ _COPIES_AT_ONCE = 2_000_000
 _NEAR_TIE = 1e-9
 
 
-def interesting(
-    lattice: Lattice,
-    antecedents: Codes,
-    consequents: Codes,
-    wholes: Codes,
-    taxonomy: Taxonomy,
-    factor: Fraction,
-) -> Flags:
-    """Which rules, given as nodes of the lattice's tree, beat by this factor what each of their
-    nearest kept ancestors predicts."""
-    starts = np.cumsum([1, *map(len, lattice.levels)])
-    counts = np.concatenate([[0], *(level.counts for level in lattice.levels)])
+def interesting(found: RuleSet, taxonomy: Taxonomy, factor: Fraction) -> Flags:
+    """Which rules beat, by this factor, what each of their nearest kept ancestors predicts."""
+    lattice, starts, counts = found.lattice, found.tree.level_starts, found.counts
     node_counts = np.zeros(taxonomy.nodes, np.int64)
-    node_counts[lattice.codes] = counts[1 : len(lattice.codes) + 1]
-    shapes = np.searchsorted(starts, [antecedents, consequents], "right").T
-    kept = np.ones(len(wholes), np.bool_)
-    for left, right in np.unique(shapes, axis=0):
-        chosen = np.flatnonzero((shapes == (left, right)).all(axis=1))
-        sides = (left, antecedents[chosen]), (right, consequents[chosen])
-        rules = np.hstack([lattice.members[n - 1][nodes - starts[n - 1]] for n, nodes in sides])
+    node_counts[lattice.codes] = found.tree.counts[1 : len(lattice.codes) + 1]
+    lefts, rights = found.sizes(found.antecedents), found.sizes(found.consequents)
+    shapes = lefts * len(starts) + rights
+    kept = np.ones(len(found), np.bool_)
+    for shape in np.unique(shapes).tolist():
+        chosen = np.flatnonzero(shapes == shape)
+        left, right = divmod(shape, len(starts))
+        sides = (left, found.antecedents[chosen]), (right, found.consequents[chosen])
+        rules = np.hstack([lattice.members[n - 1][nodes - starts[n]] for n, nodes in sides])
         specific, general = _ancestors(rules, left, taxonomy)
         # A rule predicts a count, or a confidence, in proportion to its nodes' counts.
-        both, sizes = counts[wholes[chosen]], node_counts[rules]
-        per_confidence = np.column_stack([counts[antecedents[chosen]], sizes[:, left:]])
+        both, sizes = counts.both[chosen], node_counts[rules]
+        per_confidence = np.column_stack([counts.left[chosen], sizes[:, left:]])
         beats = _exceeds(both, sizes, specific, general, factor)
         beats |= _exceeds(both, per_confidence, specific, general, factor)
         general_first = np.argsort(taxonomy.lineages.sizes[rules].sum(axis=1), kind="stable")

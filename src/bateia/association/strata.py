@@ -9,6 +9,7 @@ import numpy as np
 from bateia.association.baskets import Baskets
 from bateia.association.lattice import Tree
 from bateia.association.occurrences import Occurrences, index_occurrences, item_ranges
+from bateia.association.taxonomy import Taxonomy
 from bateia.errors import LimitError
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.bits import count_ones
@@ -27,7 +28,16 @@ class SizedBaskets:
     """The baskets that rules came from. Nothing is counted until it is asked for."""
 
     baskets: Baskets
-    distinct_items: int
+    taxonomy: Taxonomy
+
+    @property
+    def distinct_items(self) -> int:
+        return self.taxonomy.nodes
+
+    @cached_property
+    def extended(self) -> Baskets:
+        """With the groups above their items, which add nothing to a basket's size."""
+        return self.taxonomy.extended(self.baskets)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -35,7 +45,7 @@ class SizedBaskets:
 
     @cached_property
     def item_counts(self) -> Ints:
-        return self.baskets.count_items(self.distinct_items)
+        return self.extended.count_items(self.distinct_items)
 
 
 class Strata(NamedTuple):
@@ -77,7 +87,7 @@ def stratify(
     ranks[codes] = np.arange(len(codes))
     order = np.argsort(strata, kind="stable")
     # The index keeps one number with each basket: here its stratum, in place of a weight.
-    ranked = source.baskets.recoded(ranks)
+    ranked = source.extended.recoded(ranks)
     index = index_occurrences(ranked, order, strata[order].astype(np.int32), len(codes))
     counts = np.zeros((len(tree.items), len(baskets)), np.int32)
     counts[0] = baskets

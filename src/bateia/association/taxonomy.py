@@ -1,5 +1,6 @@
 """Items under groups. Both are *nodes*, and a basket holds every group above its items."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -57,6 +58,11 @@ class Taxonomy:
 
     def extended(self, baskets: Baskets) -> Baskets:
         return baskets if self.is_flat else baskets.replaced(self.lineages)
+
+    def with_ancestors(self, nodes: Collection[int]) -> set[int]:
+        if self.is_flat:
+            return set(nodes)
+        return set(self.lineages.take(np.fromiter(nodes, np.int64)).items.tolist())
 
     def related_pairs(self, ranks: Codes) -> Codes:
         """The pairs of a ranked node and a ranked ancestor of it, as rising ranks."""

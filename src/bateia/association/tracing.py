@@ -11,6 +11,7 @@ import numpy as np
 from bateia.association.criteria import Criteria
 from bateia.association.rule_generation import RuleSet
 from bateia.association.strata import SizedBaskets
+from bateia.association.taxonomy import Taxonomy
 from bateia.runtime.limits import Limits, passed
 from bateia.text import Message
 
@@ -40,26 +41,42 @@ def trace_rules(
     *,
     tested: bool,
     cut: bool,
+    predicted: RuleSet,
 ) -> list[Step]:
-    """`tested` and `cut` say whether the test and `top` may have kept a rule out of `result`."""
+    """`tested` and `cut` say whether the test and `top` may have kept a rule out of `result`.
+
+    `predicted` holds the rules that were dropped for a more general one.
+    """
     if max(len(result), int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
         raise passed(limits, "trace_steps")
-    sides = zip(result.antecedents, result.consequents, strict=True)
-    listed = {(result.members(left), result.members(right)) for left, right in sides}
     if tested:
         otherwise = Message("trace.test_or_top" if cut else "trace.test")
     else:
         otherwise = Message("trace.top")
-    tracer = _Tracer(_holders(source), len(source.baskets), criteria, min_counts, listed, otherwise)
+    tracer = _Tracer(
+        _holders(source),
+        len(source.baskets),
+        source.taxonomy,
+        criteria,
+        min_counts,
+        _sides(result),
+        _sides(predicted),
+        otherwise,
+    )
     steps = list(islice(tracer.steps(), limits.trace_steps + 1))
     if len(steps) > limits.trace_steps:
         raise passed(limits, "trace_steps")
     return steps
 
 
+def _sides(rules: RuleSet) -> set[tuple[Items, Items]]:
+    nodes = zip(rules.antecedents, rules.consequents, strict=True)
+    return {(rules.members(left), rules.members(right)) for left, right in nodes}
+
+
 def _holders(source: SizedBaskets) -> dict[int, int]:
     """Each item's baskets, as the bits of an integer."""
-    baskets = source.baskets
+    baskets = source.extended
     owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.bounds))
     holders = {}
     for item in np.flatnonzero(source.item_counts).tolist():
@@ -73,9 +90,11 @@ def _holders(source: SizedBaskets) -> dict[int, int]:
 class _Tracer:
     holders: dict[int, int]
     baskets: int
+    taxonomy: Taxonomy
     criteria: Criteria
     min_counts: list[int]
     listed: set[tuple[Items, Items]]
+    predicted: set[tuple[Items, Items]]
     otherwise: Message
 
     def steps(self) -> Iterator[Step]:
@@ -105,12 +124,17 @@ class _Tracer:
             shared &= self.holders[item]
         return shared.bit_count()
 
+    def _related(self, items: Items) -> bool:
+        return any(len(self.taxonomy.with_ancestors([item]) & set(items)) > 1 for item in items)
+
     def _min_count(self, size: int) -> int:
         return self.min_counts[min(size - 2, len(self.min_counts) - 1)]
 
     def _antecedent(self, items: Items, shorter: list[Items]) -> Step:
         if any(subset not in shorter for subset in combinations(items, len(items) - 1)):
             return Step(items, (), None, self.baskets, False, Message("trace.pruned"))
+        if self._related(items):
+            return Step(items, (), None, self.baskets, False, Message("trace.related"))
         hits = self._count(items)
         needed = max(self.criteria.min_antecedent_count, self._min_count(len(items) + 1))
         key = "trace.frequent" if hits >= needed else "trace.rare"
@@ -124,6 +148,10 @@ class _Tracer:
         lift = hits * self.baskets / (out_of * self._count(right)) if hits else 0
         if kept := (left, right) in self.listed:
             why = Message("trace.meets")
+        elif self._related(left + right):
+            why = Message("trace.related")
+        elif (left, right) in self.predicted:
+            why = Message("trace.predicted")
         elif hits / out_of < wanted.min_confidence:
             why = Message("trace.confidence", needed=_fraction(wanted.min_confidence))
         elif hits < needed:

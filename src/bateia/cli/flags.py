@@ -27,6 +27,7 @@ Support = Annotated[str | None, flag("min_support")]
 Count = Annotated[int | None, flag("min_count")]
 Size = Annotated[int | None, flag("max_size")]
 Algorithm = Annotated[str, flag("algorithm")]
+Taxonomy = Annotated[Path | None, flag("taxonomy")]
 Seed = Annotated[int, flag("seed")]
 
 

@@ -68,12 +68,14 @@ class Findings:
 @dataclass(frozen=True)
 class Search:
     """How the rules were looked for. `min_counts` is for pairs, then triples and so on; its last
-    holds for all longer rules. `matches` is how many rules were found, before `top`."""
+    holds for all longer rules. `matches` is how many rules were found, before `top`, and
+    `predicted` those that `min_interest` dropped."""
 
     source: SizedBaskets
     criteria: Criteria
     min_counts: list[int]
     matches: int
+    predicted: RuleSet
     limits: Limits
 
 
@@ -124,6 +126,7 @@ class Rules(MiningResult):
             raise InputError(Message("baskets.not_basket", value=basket))
         vocabulary = self._mined.vocabulary
         held = {code for code in map(vocabulary.find, basket) if code is not None}
+        held = self._search.source.taxonomy.with_ancestors(held)
         offers = best_offers(self._found.rules, held, whole_number("n", n, at_least=0))
         reasons = self._frame(self._found[np.array(list(offers.values()), np.int64)]).to_dicts()
         return [
@@ -145,6 +148,7 @@ class Rules(MiningResult):
             search.limits,
             tested=self._found.evidence is not None,
             cut=len(self) < search.matches,
+            predicted=search.predicted,
         )
         return Trace(steps, self._mined)
 
@@ -173,7 +177,7 @@ class Rules(MiningResult):
             first = ranking.surest(rules.counts)[:HIGHLIGHTS]
         affordable = tested or max(len(rules), len(rules.lattice)) <= _TESTED_UNASKED
         return Summary(
-            items=int(np.count_nonzero(source.item_counts)),
+            items=int(np.count_nonzero(source.baskets.count_items(source.distinct_items))),
             median_size=float(np.median(source.sizes)),
             min_counts=list(self._search.min_counts),
             tested=tested,

@@ -9,12 +9,14 @@ import numpy as np
 
 from bateia.association.budget import SETS_PER_SIZE, counts_within_budget, grafted
 from bateia.association.criteria import Criteria, Side
+from bateia.association.interest import interesting
 from bateia.association.lattice import Lattice
 from bateia.association.miners import Mining
 from bateia.association.ranking import strongest
 from bateia.association.rule_generation import generate_rules
 from bateia.association.significance import weigh_rules
 from bateia.association.strata import SizedBaskets
+from bateia.association.taxonomy import Taxonomy
 from bateia.association.thresholds import Frequency, Threshold, as_count, exact
 from bateia.errors import InputError
 from bateia.results.mined import Mined
@@ -25,7 +27,15 @@ from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
 from bateia.text import Message
-from bateia.workflows.mining import ANY_SIZE, DEFAULT_SIZE, check_miner, mine, mining_of, size_cap
+from bateia.workflows.mining import (
+    ANY_SIZE,
+    DEFAULT_SIZE,
+    check_miner,
+    grouped,
+    mine,
+    mining_of,
+    size_cap,
+)
 from bateia.workflows.sides import Wanted, read_side
 
 
@@ -45,6 +55,8 @@ def rules(
     top: int | None = None,
     significant: bool | None = None,
     algorithm: str = "auto",
+    taxonomy: Any = None,
+    min_interest: Threshold | None = None,
     seed: int = 0,
     threads: int | None = None,
     limits: Limits | None = None,
@@ -67,11 +79,16 @@ def rules(
         consequent: The same for the "then" side.
         top: Keep only the first so many rules.
         significant: Whether to keep only rules that pass the test, whatever else is given.
+        min_interest: With a taxonomy, keep a rule only if its count or confidence is at least
+            this many times what the nearest more general rules predict.
     """
     frequency = Frequency.of(min_support, min_count)
     antecedent_support = exact("min_antecedent_support", min_antecedent_support)
     confidence = exact("min_confidence", min_confidence) or Fraction(0)
     lift = exact("min_lift", min_lift, at_most=inf) or Fraction(0)
+    interest = exact("min_interest", min_interest, at_most=inf)
+    if interest is not None and taxonomy is None:
+        raise InputError(Message("taxonomy.needed"))
     check_miner(algorithm, seed)
     max_size = size_cap("max_size", max_size, at_least=2)
     max_antecedent = size_cap("max_antecedent", max_antecedent)
@@ -85,6 +102,7 @@ def rules(
 
     with Workers(threads) as workers:
         coded = load_baskets(baskets, BasketReading(**reading), limits)
+        coded, groups = grouped(coded, taxonomy, limits)
         left = read_side("antecedent", antecedent, max_antecedent or ANY_SIZE, coded.vocabulary)
         right = read_side("consequent", consequent, max_consequent or ANY_SIZE, coded.vocabulary)
         right = replace(right, longest=max(right.longest, len(right.required)))
@@ -94,7 +112,7 @@ def rules(
         longest = min(max_size or ANY_SIZE, left.longest + right.longest)
         wanted = Criteria(left, right, longest, float(confidence), float(lift))
 
-        mining = mining_of(coded, limits, workers)
+        mining = mining_of(coded, limits, workers, groups, seed)
         count = frequency.among(len(coded))
         if antecedent_support is not None:
             wanted = replace(wanted, min_antecedent_count=as_count(antecedent_support, len(coded)))
@@ -106,7 +124,7 @@ def rules(
         # Where the test chooses the rules, filters come after it, and so cannot sway it.
         tried = wanted.sizes_only() if automatic and tested else wanted
         candidates = generate_rules(lattice, len(coded), tried, limits, workers)
-        source = SizedBaskets(mining.baskets, mining.distinct_items)
+        source = SizedBaskets(mining.baskets, groups or Taxonomy.flat(mining.distinct_items))
         found = Findings(candidates)
         leads = found[:0]
         if tested:
@@ -118,6 +136,10 @@ def rules(
                 for kept in (evidence.passed, evidence.promising)
             )
             leads = leads[: 0 if len(found.rules) else HIGHLIGHTS]
+        predicted = candidates[:0]
+        if groups and interest:
+            unforeseen = interesting(found.rules, groups, interest)
+            found, predicted = found[unforeseen], found.rules[~unforeseen]
 
     if automatic:
         mined.notes.append(_counts_chosen(counts))
@@ -128,8 +150,11 @@ def rules(
         caps["max_consequent"] = right.longest
     if stated := [Message(f"cap.{name}", size=size) for name, size in caps.items() if size]:
         mined.notes.append(Message("mining.capped", caps=stated))
+    if interest and len(predicted):
+        factor = float(interest)
+        mined.notes.append(Message("taxonomy.predicted", count=len(predicted), factor=factor))
     mined.notes.extend(_outcome(found, mined.min_count, top, automatic))
-    search = Search(source, wanted, counts, len(found.rules), limits)
+    search = Search(source, wanted, counts, len(found.rules), predicted, limits)
     return Rules(found[:top], leads, search, mined)
 
 

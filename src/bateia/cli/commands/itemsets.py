@@ -1,6 +1,5 @@
 """`bateia itemsets`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import bateia
@@ -15,6 +14,7 @@ from bateia.cli.flags import (
     Seed,
     Size,
     Support,
+    Taxonomy,
     flag,
 )
 
@@ -28,7 +28,7 @@ def itemsets(
     max_size: Size = None,
     kind: Annotated[str, flag("kind")] = "all",
     algorithm: Algorithm = "auto",
-    taxonomy: Annotated[Path | None, flag("taxonomy")] = None,
+    taxonomy: Taxonomy = None,
     seed: Seed = 0,
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),

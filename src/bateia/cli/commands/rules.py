@@ -14,6 +14,7 @@ from bateia.cli.flags import (
     Seed,
     Size,
     Support,
+    Taxonomy,
     flag,
 )
 
@@ -36,6 +37,8 @@ def rules(
     significant: Annotated[bool | None, flag("significant", negative="--no-significant")] = None,
     trace: Annotated[bool, flag("trace", show_default=False)] = False,
     algorithm: Algorithm = "auto",
+    taxonomy: Taxonomy = None,
+    min_interest: Annotated[str | None, flag("min_interest")] = None,
     seed: Seed = 0,
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),
@@ -59,6 +62,8 @@ def rules(
             top=top,
             significant=significant,
             algorithm=algorithm,
+            taxonomy=taxonomy,
+            min_interest=min_interest,
             seed=seed,
             **baskets.given(),
             **reading.given(),
