@@ -1,13 +1,15 @@
-"""The strongest rules as arrows between items, which stand in a column so that no names collide."""
+"""The strongest rules as arrows between items, which stand in columns so that no names collide."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from bateia.tables.baskets.coding import Item
 
-_MOST_ITEMS, _MOST_ARROWS = 20, 30
-_WIDTH, _ROW_PIXELS = 170, 28
+Pair = tuple[Item, Item]
+
+_MOST_ITEMS, _LARGEST_FAMILY, _MOST_ARROWS = 36, 16, 48
+_ROW_PIXELS, _HEAD_PIXELS = 30, 10
 
 
 class Arrow(NamedTuple):
@@ -16,56 +18,71 @@ class Arrow(NamedTuple):
     rule: dict[str, Any]
 
 
-class Graph(NamedTuple):
+class Family(NamedTuple):
+    """Items that arrows connect, one a row. Arrows lie to the left of x = 0."""
+
     items: list[Item]
     arrows: list[Arrow]
+
+
+class Graph(NamedTuple):
+    families: list[Family]
     rules: int
-    width: int = _WIDTH
+    width: int
     row: int = _ROW_PIXELS
 
 
 def graph(rules: Sequence[dict[str, Any]]) -> Graph:
     """From the first rules, for as long as their items and arrows fit."""
-    arrows: dict[tuple[Item, Item], dict[str, Any]] = {}
+    arrows: dict[Pair, dict[str, Any]] = {}
     drawn = 0
     for rule in rules:
         pairs = [(source, target) for source in rule["antecedent"] for target in rule["consequent"]]
         more = arrows | {pair: rule for pair in pairs if pair not in arrows}
-        if len(more) > _MOST_ARROWS or len({item for pair in more for item in pair}) > _MOST_ITEMS:
+        sizes = [len(items) for items in _connected(list(more))]
+        if len(more) > _MOST_ARROWS or sum(sizes) > _MOST_ITEMS or max(sizes) > _LARGEST_FAMILY:
             break
         arrows, drawn = more, drawn + 1
-    items = _neighbours_together(list(arrows))
-    rows = {item: row for row, item in enumerate(items)}
-    return Graph(
-        items,
-        [
-            Arrow(_arc(rows[source], rows[target]), round(1 + 4 * rule["confidence"], 1), rule)
-            for (source, target), rule in arrows.items()
-        ],
-        drawn,
-    )
+    connected = sorted(_connected(list(arrows)), key=len, reverse=True)
+    longest = len(connected[0]) - 1 if connected else 0
+    width = round(0.75 * _swing(-longest)) + _HEAD_PIXELS
+    return Graph([_family(items, arrows) for items in connected], drawn, width)
 
 
-def _neighbours_together(pairs: list[tuple[Item, Item]]) -> list[Item]:
-    """Depth first, each connected set from its least connected item."""
+def _connected(pairs: list[Pair]) -> list[list[Item]]:
+    """Each connected set in depth-first order, which keeps neighbours near each other."""
     neighbours: dict[Item, list[Item]] = defaultdict(list)
     for source, target in pairs:
         neighbours[source].append(target)
         neighbours[target].append(source)
-    degrees = Counter(item for pair in pairs for item in pair)
-    order: list[Item] = []
+    found: list[list[Item]] = []
     for first in neighbours:
+        if any(first in items for items in found):
+            continue
+        found.append([])
         waiting = [first]
         while waiting:
-            if (item := waiting.pop()) not in order:
-                order.append(item)
-                waiting += sorted(neighbours[item], key=degrees.__getitem__, reverse=True)
-    return order
+            if (item := waiting.pop()) not in found[-1]:
+                found[-1].append(item)
+                waiting += sorted(neighbours[item], key=lambda other: -len(neighbours[other]))
+    return found
+
+
+def _family(items: list[Item], arrows: dict[Pair, dict[str, Any]]) -> Family:
+    drawn = [
+        Arrow(_arc(*map(items.index, pair)), round(1 + 3 * rule["confidence"], 1), rule)
+        for pair, rule in arrows.items()
+        if pair[0] in items
+    ]
+    return Family(items, drawn)
 
 
 def _arc(source: int, target: int) -> str:
+    start, end = _ROW_PIXELS * (source + 0.5) + 5, _ROW_PIXELS * (target + 0.5) - 4
+    bend = -_swing(target - source)
+    return f"M0 {start:g}C{bend} {start:g} {bend} {end:g} {-_HEAD_PIXELS} {end:g}"
+
+
+def _swing(rows: int) -> int:
     """Arrows that point up swing a little wider, to clear those that point down."""
-    start, end = _ROW_PIXELS * (source + 0.5) + 4, _ROW_PIXELS * (target + 0.5) - 4
-    swing = (abs(source - target) / _MOST_ITEMS) ** 0.55 * 190 + (22 if target < source else 6)
-    bend, edge = _WIDTH - 14 - swing, _WIDTH - 4
-    return f"M{edge} {start:g}C{bend:.0f} {start:g} {bend:.0f} {end:g} {edge - 10} {end:g}"
+    return round(38 * abs(rows) ** 0.55) + (14 if rows < 0 else 0)

@@ -1,12 +1,13 @@
 """What the page about groups shows, in the order and the words that its template wants."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bateia.explanation.importance import Importance
 from bateia.explanation.profiles import lone_driver
 from bateia.explanation.tree import Condition, Rule, in_words
 from bateia.report.dendrogram import Dendrogram, dendrogram
@@ -18,7 +19,7 @@ from bateia.results.explanation import Explanation
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.workers import Workers
 from bateia.tables.dates import as_date
-from bateia.text import say
+from bateia.text import number, say
 from bateia.text.figures import figure, percent
 
 Record = dict[str, Any]
@@ -66,10 +67,8 @@ class GroupsView:
     @cached_property
     def ranked(self) -> list[Record]:
         """The features, the most important first."""
-        return sorted(
-            self.facts["importance"] or [],
-            key=lambda row: (-(row["importance"] or 0), -(row["impact"] or 0)),
-        )
+        rows = [row | {"matters": _matters(row)} for row in self.facts["importance"] or []]
+        return sorted(rows, key=lambda row: (-(row["importance"] or 0), -(row["impact"] or 0)))
 
     @property
     def weighs_features(self) -> bool:
@@ -196,6 +195,11 @@ class GroupsView:
         return score_plot(self.facts["candidates"], score, title, self.result.k)
 
 
+def _matters(row: Record) -> bool:
+    figures: Record = {field.name: row.get(field.name) for field in fields(Importance)}
+    return Importance(**figures).matters
+
+
 def _trait(cells: list[Record]) -> Trait:
     first = cells[0]
 
@@ -204,7 +208,7 @@ def _trait(cells: list[Record]) -> Trait:
             return "–"
         if first["is_date"]:
             return str(as_date(value))
-        return figure(value) if first["category"] is None else percent(round(value, 2))
+        return figure(value) if first["category"] is None else number(value, ".0%")
 
     name = clip(first["feature"], 48)
     if first["category"] is not None:

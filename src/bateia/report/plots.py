@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bateia.runtime.arrays import Floats
-from bateia.text.figures import figure
+from bateia.text import number
 
 # Okabe and Ito's colours, then Tol's, each with an ink that reads on it.
 PALETTE = (
@@ -35,6 +35,10 @@ def tint(group: int) -> str:
     return "noise" if group < 0 else f"g{group % len(PALETTE)}"
 
 
+def _plainly(tick: float) -> str:
+    return number(tick, ",.12g")
+
+
 @dataclass(frozen=True)
 class Axis:
     """`start` is drawn at the left or at the bottom, and may be the greater end."""
@@ -46,7 +50,7 @@ class Axis:
 
     @classmethod
     def over(
-        cls, title: str, values: ArrayLike, show: Callable[[float], str] = figure, step: float = 0
+        cls, title: str, values: ArrayLike, show: Callable[[float], str] = _plainly, step: float = 0
     ) -> "Axis":
         """Around the values, with round ticks that are at least `step` apart."""
         low, high = float(np.min(values)), float(np.max(values))

@@ -39,7 +39,6 @@ def _environment() -> Environment:
         loader=PackageLoader("bateia.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals |= {"say": say, "tint": tint, "palette": PALETTE, "version": __version__}

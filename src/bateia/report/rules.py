@@ -20,6 +20,7 @@ from bateia.text import number, say
 Record = dict[str, Any]
 
 _DOTS = 3_000
+_FIRST_NOTES = 5
 _LIFT_BANDS = (1, 2, 5)
 
 
@@ -41,9 +42,14 @@ class RulesView:
         return getattr(self.result, "_recommender", None)
 
     @property
+    def first_notes(self) -> list[str]:
+        return self.result.notes[:_FIRST_NOTES]
+
+    @property
     def notes(self) -> list[str]:
+        """Those that the first screen has no room for, and the recommender's own."""
         more = self.recommender.notes if self.recommender else []
-        return list(dict.fromkeys(self.result.notes + more))
+        return list(dict.fromkeys(self.result.notes + more))[len(self.first_notes) :]
 
     @cached_property
     def summary(self) -> Summary | None:
