@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from bateia.errors import BateiaError, InputError, LimitError
 
 if TYPE_CHECKING:
+    from bateia.store.archive import load
     from bateia.results.itemsets import Itemsets
     from bateia.results.recommender import Recommender
     from bateia.results.rules import Recommendation, Rules
@@ -36,6 +37,7 @@ __all__ = [
     "cluster",
     "explain",
     "itemsets",
+    "load",
     "read",
     "recommender",
     "rules",
@@ -51,6 +53,7 @@ _HOMES = {
     "cluster": "workflows.groups",
     "explain": "workflows.explaining",
     "itemsets": "workflows.itemsets",
+    "load": "store.archive",
     "read": "workflows.reading",
     "recommender": "workflows.recommender",
     "rules": "workflows.rules",

@@ -1,24 +1,53 @@
 """The `bateia` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
+from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter
 
 import bateia
-from bateia.cli.commands.cluster import cluster
-from bateia.cli.commands.inspect import inspect
-from bateia.cli.commands.itemsets import itemsets
-from bateia.cli.commands.recommend import recommend
-from bateia.cli.commands.rules import rules
 from bateia.cli.terminal import Terminal
-from bateia.text import say
+from bateia.text import in_language, say
 
+_COMMANDS = ("inspect", "cluster", "itemsets", "rules", "recommend", "predict", "serve")
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(in_language(_language(words)))
+            _dispatch(words)
+            sys.stdout.flush()
+        except (bateia.BateiaError, CycloptsError) as error:
+            Terminal().error(str(error))
+            return _BAD_INPUT
+        except MemoryError:
+            Terminal().error(say("terminal.out_of_memory"))
+            return _BAD_INPUT
+        except KeyboardInterrupt:
+            return _INTERRUPTED
+        except BrokenPipeError:
+            # The reader has left, as `head` does. Python would complain again while exiting.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _language(words: list[str]) -> str | None:
+    """Found before the other flags are parsed, since their help and errors are in it."""
+    given = re.findall(r"\0--lang[=\0]([^\0]*)", "\0".join(["", *words]).partition("\0--\0")[0])
+    return str(given[-1]) if given else None
+
+
+def _dispatch(words: list[str]) -> None:
+    from bateia.cli.commands.running import as_typed
+    from bateia.cli.flags import command_line
+
     app = App(
         name="bateia",
         help=say("help.bateia"),
@@ -28,20 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for command in (inspect, cluster, itemsets, rules, recommend):
-        app.command(command, help=say(f"help.{command.__name__}"))
-    try:
-        app(arguments, exit_on_error=False, print_error=False)
-        sys.stdout.flush()
-    except (bateia.BateiaError, CycloptsError) as error:
-        Terminal().error(str(error))
-        return _BAD_INPUT
-    except MemoryError:
-        Terminal().error(say("terminal.out_of_memory"))
-        return _BAD_INPUT
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again while exiting.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    for name in _COMMANDS:
+        command = getattr(import_module(f"bateia.cli.commands.{name}"), name)
+        app.command(command, help=say(f"help.{name}"))
+    as_typed.set(command_line(*words))
+    app(words, exit_on_error=False, print_error=False)

@@ -23,6 +23,7 @@ def _group(name: str) -> Parameter:
 
 
 File = Annotated[Path, flag("file")]
+ModelFile = Annotated[Path, flag("model")]
 Support = Annotated[str | None, flag("min_support")]
 Count = Annotated[int | None, flag("min_count")]
 Size = Annotated[int | None, flag("max_size")]
@@ -84,8 +85,8 @@ class ReadingFlags(_Flags):
 
 @_group("output_flags")
 @dataclass(frozen=True, kw_only=True)
-class LookFlags:
-    json: Annotated[bool, flag("json", show_default=False)] = False
+class BasicFlags:
+    lang: Annotated[str, flag("lang")] = "en"
     limit: Annotated[list[str] | None, flag("limit")] = None
 
     def limits(self) -> Limits:
@@ -100,9 +101,20 @@ class LookFlags:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LookFlags(BasicFlags):
+    json: Annotated[bool, flag("json", show_default=False)] = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunFlags(LookFlags):
     out: Annotated[Path | None, flag("out")] = None
     threads: Annotated[int | None, flag("threads")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultFlags(RunFlags):
+    report: Annotated[Path | None, flag("report")] = None
+    save: Annotated[Path | None, flag("save")] = None
 
 
 def parse_k(text: str) -> Any:

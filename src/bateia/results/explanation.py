@@ -21,7 +21,9 @@ from bateia.explanation.tree import GROWN_ON_ROWS, RuleSet, grow_rules
 from bateia.results.model import Model, Why
 from bateia.results.records import records
 from bateia.results.rule_tree import RuleTree
-from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.explanation.reach import Reach, are_out_of_range, reach_of
+from bateia.results.handover import Reportable
 from bateia.runtime.workers import Workers
 from bateia.tables.frames import for_user
 from bateia.tables.options import ReadOptions
@@ -30,11 +32,13 @@ from bateia.text import Message, say
 _FIGURES = ("impact", "importance", "noise", "impact_full", "explained")
 
 
-class Explanation:
+class Explanation(Reportable):
     """Groups, and what there is to say about them. Each figure is computed on first use."""
 
+    _kept_study: Study | None = None
+
     def __init__(self, model: Model, study: Study, notes: list[Message], as_pandas: bool) -> None:
-        self._model, self._study, self._as_pandas = model, study, as_pandas
+        self._model, self._kept_study, self._as_pandas = model, study, as_pandas
         self._fit_notes = notes
         self._prediction_notes: list[Message] = []
 
@@ -121,11 +125,11 @@ class Explanation:
 
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
         """The groups of new rows. Columns are matched by name, or by position in an array."""
-        values, self._prediction_notes = self._model.read(data, reading)
-        return self._model.place(values)[1].astype(np.int64)
+        labels, self._prediction_notes = self._predict(data, reading)
+        return labels.astype(np.int64)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure, as strict JSON values."""
+        """Every figure, as strict JSON values. None for one that a saved model lacks."""
         interval = self.silhouette_interval
         return {
             "rows": self._rows,
@@ -134,13 +138,40 @@ class Explanation:
             "names": self.names,
             "silhouette": self.silhouette,
             "silhouette_interval": interval and list(interval),
-            "importance": records(self._importance_table()),
+            "importance": records(self._importance_table()) if self._knows("_importance") else None,
             "profiles": records(self._profiles[0]),
-            "tree": self.tree().to_dict(),
-            "stability": records(self._stability_table()),
+            "tree": self.tree().to_dict() if self._knows("_rule_set") else None,
+            "stability": records(self._stability_table()) if self._knows("_stability") else None,
             "preparation": records(self._preparation_table()),
             "notes": self.notes,
         }
+
+    @property
+    def _has_rows(self) -> bool:
+        return self._kept_study is not None
+
+    @property
+    def _study(self) -> Study:
+        if self._kept_study is None:
+            raise InputError(Message("store.needs_rows"))
+        return self._kept_study
+
+    def _knows(self, figure: str) -> bool:
+        return self._has_rows or figure in vars(self)
+
+    def _predict(self, data: Any, reading: ReadOptions) -> tuple[Codes, list[Message]]:
+        model, notes = self._model, list[Message]()
+        if not reading and (rows := model.plain_rows.matrix(data)) is not None:
+            far = self._reach.are_beyond(rows, labels := model.assign(rows))
+        else:
+            values, notes = model.read(data, reading)
+            rows, labels = model.place(values)
+            far = self._reach.are_beyond(rows, labels) | are_out_of_range(values, model.preparation)
+        return labels, notes + ([Message("predict.far", rows=int(far.sum()))] if far.any() else [])
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return reach_of(self._study)
 
     @cached_property
     def _rows(self) -> int:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from bateia.tables.plain_rows import PlainRows
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,8 +17,8 @@ from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.options import Reading, ReadOptions
-from bateia.tables.preparation import Preparation
-from bateia.tables.replay import values_for
+from bateia.tables.preparation import Preparation, missing_notes
+from bateia.tables.replay import typed_values
 from bateia.tables.sources import open_table
 from bateia.text import Message, say
 
@@ -56,18 +58,27 @@ class Model:
     limits: Limits
     threads: int | None
 
+    @cached_property
+    def plain_rows(self) -> PlainRows:
+        return PlainRows(self.preparation)
+
     def read(self, data: Any, reading: ReadOptions) -> tuple[pl.DataFrame, list[Message]]:
         options = replace(Reading(dash=self.dash), **reading)
         table = open_table([data] if _is_one_row(data) else data, options, self.limits)
-        return values_for(self.preparation, table, options)
+        _, values, notes = typed_values(self.preparation, table, options)
+        return values, notes + missing_notes(values.null_count(), self.preparation)
 
     def place(self, values: pl.DataFrame) -> tuple[Floats, Codes]:
         """The rows in prepared form, and their groups."""
+        with Workers(self.threads) as workers:
+            rows = self.preparation.matrix(values, self.limits, workers)
+        return rows, self.assign(rows)
+
+    def assign(self, rows: Floats) -> Codes:
         if self.predictor is None:
             raise InputError(Message("explain.no_predict"))
         with Workers(self.threads) as workers:
-            rows = self.preparation.matrix(values, self.limits, workers)
-            return rows, self.predictor.assign(rows, workers)
+            return self.predictor.assign(rows, workers)
 
     def why(self, values: pl.DataFrame, row: Floats, cluster: int) -> Why:
         features = self.preparation.matrix_columns()

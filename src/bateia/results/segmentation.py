@@ -11,6 +11,7 @@ from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError
 from bateia.results.explanation import Explanation
 from bateia.results.fitted import Fitted
+from bateia.results.handover import Savable
 from bateia.results.records import records
 from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints
@@ -21,12 +22,12 @@ from bateia.tables.centers import group_centers
 from bateia.text import Message, say
 
 
-class Segmentation(Explanation):
+class Segmentation(Explanation, Savable):
     """Rows sorted into groups. Figures are measured on the prepared matrix, on first use."""
 
     def __init__(self, fitted: Fitted) -> None:
         super().__init__(fitted.model(), fitted.study(), fitted.notes(), fitted.as_pandas)
-        self._fitted = fitted
+        self._kept_fit = fitted
         self._method, self._reason = fitted.choice.method, fitted.choice.reason
         self._medoids = fitted.choice.partition.medoids
 
@@ -94,14 +95,20 @@ class Segmentation(Explanation):
             "borderline": borderline,
             "evidence": str(finding),
             "reason": self._reason and str(self._reason),
-            **self._alternatives,
+            **(self._alternatives if self._knows("_alternatives") else {"coarser": None, "finer": None}),
             "inertia": self.inertia,
             "centers": records(self._centers),
             "medoids": None if self._medoids is None else self._medoids.tolist(),
             "medoid_rows": None if self._medoid_rows is None else records(self._medoid_rows),
-            "candidates": records(self._candidates),
+            "candidates": records(self._candidates) if self._knows("_candidates") else None,
             **super().to_dict(),
         }
+
+    @property
+    def _fitted(self) -> Fitted:
+        if not self._has_rows:
+            raise InputError(Message("store.needs_rows"))
+        return self._kept_fit
 
     @cached_property
     def _evidence(self) -> tuple[Message, bool]:

@@ -29,6 +29,12 @@ class Limits:
     """Frequent itemsets, and the candidates that a miner holds at once."""
     rules: int = 10_000_000
     """Rules that meet the thresholds."""
+    model_bytes: int = 1_000_000_000
+    """Size of a saved model once decompressed."""
+    request_bytes: int = 10_000_000
+    """Size of a request to `bateia serve`."""
+    request_rows: int = 10_000
+    """Rows, items or offers in one request."""
     trace_steps: int = 500
     """Antecedents and rules in a trace."""
 

@@ -14,8 +14,8 @@ from bateia.text import Message
 _EDGE_ROWS = 120
 
 
-def find_table(grid: Grid, header_row: int | Literal["none"] | None) -> tuple[Table, list[int]]:
-    """The table, and the grid's column for each of its own."""
+def find_table(grid: Grid, header_row: int | Literal["none"] | None, has_end: bool = True) -> tuple[Table, list[int]]:
+    """The table, and the grid's column for each of its own. Only its end can hold notes."""
     empty = grid.rows_equal_to([""] * grid.cells.width)
     empty_lines = grid.lines[empty]
     grid = grid.without(empty)
@@ -38,7 +38,7 @@ def find_table(grid: Grid, header_row: int | Literal["none"] | None) -> tuple[Ta
     if above := (start if header is None else header):
         notes.append(Message("reading.above", lines=above, first=_quoted(grid[:1].rows()[0])))
 
-    rows = _without_footer(grid[start:], empty_lines, body, notes)
+    rows = _without_footer(grid[start:], empty_lines, body, notes) if has_end else grid[start:]
     if not len(rows):
         raise InputError(Message("reading.no_rows"))
     if gaps := int(

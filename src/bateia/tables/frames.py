@@ -54,7 +54,7 @@ def from_memory(data: Any) -> Table:
             if np.ma.isMaskedArray(data)
             else np.asarray(data)
         )
-    except (ValueError, TypeError, pl.exceptions.PolarsError):
+    except (ValueError, TypeError, OverflowError, pl.exceptions.PolarsError):
         raise InputError(Message("reading.uneven")) from None
     if array.ndim != 2:
         raise InputError(

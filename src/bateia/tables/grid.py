@@ -66,12 +66,19 @@ class Table:
     """How the file was read."""
     notes: list[Message] = field(default_factory=list)
     """What was assumed or left out."""
+    positions: Ints | None = None
+    """Each row's position in the source, if they are not simply 0, 1, 2."""
+
+    @property
+    def row_numbers(self) -> Ints:
+        return np.arange(len(self.cells)) if self.positions is None else self.positions
 
     def place(self, row: int) -> Message:
         if self.lines is None:
-            return Message("common.row", row=row + 1)
+            return Message("common.row", row=int(self.row_numbers[row]) + 1)
         return Message("common.line", line=int(self.lines[row]))
 
     def keeping(self, rows: Flags, note: Message) -> "Table":
         lines = None if self.lines is None else self.lines[rows]
-        return replace(self, cells=self.cells.filter(rows), lines=lines, notes=[*self.notes, note])
+        cells, kept, notes = self.cells.filter(rows), self.row_numbers[rows], [*self.notes, note]
+        return replace(self, cells=cells, lines=lines, notes=notes, positions=kept)

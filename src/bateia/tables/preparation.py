@@ -14,7 +14,7 @@ from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import spans
 from bateia.runtime.limits import Limits, passed
 from bateia.runtime.workers import Workers
-from bateia.tables.features import Feature, NumericFeature, fit_feature
+from bateia.tables.features import CategoryFeature, Feature, NumericFeature, fit_feature
 from bateia.tables.names import resolve
 from bateia.tables.roles import Role
 from bateia.tables.scaling import CLIP
@@ -146,13 +146,14 @@ def _step(role: Role, feature: Feature | None, scale: str) -> Step:
     return Step(role.name, role.role, actions, role.asked_for)
 
 
-def missing_notes(values: pl.DataFrame) -> list[Message]:
+def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Message]:
+    """`blanks` is one row that counts each column's."""
     notes = []
-    for key, is_numeric in (("prepared.median", True), ("prepared.shares", False)):
+    for key, kind in (("prepared.median", NumericFeature), ("prepared.shares", CategoryFeature)):
         counts = [
-            Message("common.counted", name=column.name, count=column.null_count())
-            for column in values
-            if column.null_count() and column.dtype.is_numeric() == is_numeric
+            Message("common.counted", name=feature.name, count=count)
+            for feature in preparation.features
+            if isinstance(feature, kind) and (count := blanks[feature.name][0])
         ]
         if counts:
             notes.append(Message(key, columns=counts))

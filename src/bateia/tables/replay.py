@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
@@ -18,10 +19,11 @@ from bateia.tables.spelling import folded
 from bateia.text import Message
 
 
-def values_for(
+def typed_values(
     preparation: Preparation, table: Table, reading: Reading
-) -> tuple[pl.DataFrame, list[Message]]:
-    """The columns that the preparation needs, typed as it expects, and what had to be assumed."""
+) -> tuple[pl.DataFrame, pl.DataFrame, list[Message]]:
+    """The table's cells without Total rows, the columns that the preparation needs typed as it
+    expects, and what had to be assumed."""
     sources = _match_columns(preparation, table)
     numbers = tuple(
         sources[feature.name]
@@ -54,7 +56,7 @@ def values_for(
             for feature, column in zip(preparation.features, used, strict=True)
         }
     )
-    return values, notes + missing_notes(values)
+    return table.cells.filter(np.isin(table.row_numbers, loaded.table.row_numbers)), values, notes
 
 
 def _match_columns(preparation: Preparation, table: Table) -> dict[str, str]:

@@ -2,7 +2,10 @@
 
 import os
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from bateia.tables.files import FilePath
 from pathlib import Path
 
 import polars as pl
@@ -11,29 +14,41 @@ from bateia.errors import InputError
 from bateia.tables import spelling
 from bateia.text import Message
 
+Batches = Iterable[pl.DataFrame]
+
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 _EXCEL_DIGITS = 15
 _ITEM_SEPARATOR = " | "
 
 
-def check_destination(out: Path, source: Path) -> None:
+def check_destination(out: Path, *sources: Path) -> None:
     """Called before the work starts, so that a slip costs nothing."""
-    if out.suffix.lower() not in _WRITERS:
-        raise InputError(Message("writing.format", path=str(out)))
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(Message("writing.no_folder", path=str(out)))
-    if out.exists() and source.exists() and out.samefile(source):
-        raise InputError(Message("writing.is_input", path=str(out)))
+    for source in sources:
+        if out.resolve() == source.resolve() or (out.exists() and source.exists() and out.samefile(source)):
+            raise InputError(Message("writing.is_input", path=str(out)))
+
+
+def check_format(out: Path) -> None:
+    if out.suffix.lower() not in _WRITERS:
+        raise InputError(Message("writing.format", path=str(out)))
 
 
 def is_csv(out: Path) -> bool:
     return out.suffix.lower() == ".csv"
 
 
-def write_table(table: pl.DataFrame, out: Path) -> list[Message]:
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """Gives a draft to write, which takes the place of `path` only once it is whole."""
+    out = Path(path).expanduser()
+    check_destination(out)
     draft = out.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        notes = _WRITERS[out.suffix.lower()](table, draft)
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
         if out.exists():
             draft.chmod(out.stat().st_mode)
         os.replace(draft, out)
@@ -42,28 +57,41 @@ def write_table(table: pl.DataFrame, out: Path) -> list[Message]:
         raise InputError(Message("writing.failed", path=str(out), cause=cause)) from None
     finally:
         draft.unlink(missing_ok=True)
-    return notes
 
 
-def _write_parquet(table: pl.DataFrame, path: Path) -> list[Message]:
-    table.write_parquet(path)
+def write_batches(batches: Batches, out: Path) -> list[Message]:
+    """One table from its parts, of which there is at least one."""
+    with replacing(out) as draft:
+        return _WRITERS[out.suffix.lower()](batches, draft)
+
+
+def _write_parquet(batches: Batches, path: Path) -> list[Message]:
+    # A column can be numbers in one batch and text in the next, so the types are settled last.
+    with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        parts = []
+        for number, batch in enumerate(batches):
+            batch.write_parquet(part := Path(folder, str(number)))
+            parts.append(pl.scan_parquet(part, glob=False))
+        pl.concat(parts, how="diagonal_relaxed", parallel=False).sink_parquet(path)
     return []
 
 
-def _write_csv(table: pl.DataFrame, path: Path) -> list[Message]:
-    columns = [_flat(column) for column in table]
+def _write_csv(batches: Batches, path: Path) -> list[Message]:
     changed = 0
-    names = pl.Series(table.columns)
-    for position, column in enumerate([*columns, names]):
-        if column.dtype == pl.String and len(formulas := _formulas(column)):
-            changed += len(formulas)
-            safe = column.clone().scatter(formulas, "'" + column.gather(formulas))
-            if position < len(columns):
-                columns[position] = safe
-            else:
-                names = safe
-    pl.DataFrame(dict(zip(names, columns, strict=True))).write_csv(path)
+    with path.open("wb") as file:
+        for number, batch in enumerate(batches):
+            columns, counts = zip(*(_defused(_flat(column)) for column in batch), strict=True)
+            names, in_header = _defused(pl.Series(batch.columns))
+            changed += sum(counts) + (0 if number else in_header)
+            safe = pl.DataFrame(dict(zip(names, columns, strict=True)))
+            safe.write_csv(file, include_header=not number)
     return [Message("writing.formulas", cells=changed)] if changed else []
+
+
+def _defused(cells: pl.Series) -> tuple[pl.Series, int]:
+    if cells.dtype != pl.String or not len(formulas := _formulas(cells)):
+        return cells, 0
+    return cells.clone().scatter(formulas, "'" + cells.gather(formulas)), len(formulas)
 
 
 def _formulas(cells: pl.Series) -> pl.Series:
@@ -73,9 +101,15 @@ def _formulas(cells: pl.Series) -> pl.Series:
     return rows.filter(~(text.str.contains(spelling.NUMBER) | (text == "-")))
 
 
-def _write_workbook(table: pl.DataFrame, path: Path) -> list[Message]:
+def _write_workbook(batches: Batches, path: Path) -> list[Message]:
     from xlsxwriter import Workbook
 
+    parts: list[pl.DataFrame] = []
+    for batch in batches:
+        parts.append(batch)
+        if sum(map(len, parts)) > _EXCEL_ROWS:
+            break
+    table = pl.concat(parts, how="diagonal_relaxed")
     columns = [_for_excel(_flat(column)) for column in table]
     longest = (
         column.str.len_chars() > _EXCEL_CHARACTERS
@@ -126,7 +160,7 @@ def _flat(column: pl.Series) -> pl.Series:
     return column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column
 
 
-_WRITERS: dict[str, Callable[[pl.DataFrame, Path], list[Message]]] = {
+_WRITERS: dict[str, Callable[[Batches, Path], list[Message]]] = {
     ".csv": _write_csv,
     ".parquet": _write_parquet,
     ".xlsx": _write_workbook,

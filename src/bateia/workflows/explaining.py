@@ -17,9 +17,11 @@ from bateia.tables.frames import is_pandas
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
 from bateia.text import Message
+from bateia.workflows.recording import recorded
 from bateia.workflows.preparing import Choices, prepare
 
 
+@recorded
 def explain(
     data: Any,
     model: Any,

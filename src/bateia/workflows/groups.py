@@ -20,9 +20,11 @@ from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.scaling import SCALES
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
+from bateia.workflows.recording import recorded
 from bateia.workflows.preparing import Choices, prepare
 
 
+@recorded
 def cluster(
     data: Any,
     *,

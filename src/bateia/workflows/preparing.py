@@ -44,7 +44,7 @@ def prepare(
             }
         ),
         rows,
-        notes + missing_notes(values) + reshaping_notes(preparation, rows),
+        notes + missing_notes(values.null_count(), preparation) + reshaping_notes(preparation, rows),
     )
 
 

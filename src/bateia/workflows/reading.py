@@ -1,5 +1,6 @@
 """`bateia.read`, and the input rows again for writing beside their groups."""
 
+from itertools import chain, count
 from typing import Unpack
 
 import polars as pl
@@ -49,31 +50,32 @@ def rows_with_groups(
     Unless `as_text`, a column of plain numbers becomes numbers, for formats that have types.
     """
     loaded = load(path, Reading(**reading), limits)
-    cells = loaded.table.cells
-    typed = (
-        {}
-        if as_text
-        else {
-            column.name: column.values
-            for column in loaded.columns
-            if _is_plain(column, cells[column.name])
-        }
-    )
-    names = ("cluster", *(f"cluster_{number}" for number in range(2, cells.width + 2)))
-    free = next(name for name in names if name not in cells.columns)
-    return pl.DataFrame({**cells.to_dict(), **typed, free: labels})
+    numbers = {one.name: one.values for one in loaded.columns if one.kind == "number"}
+    return with_answers(loaded.table.cells, {} if as_text else numbers, {"cluster": pl.Series(labels)})
+
+
+def with_answers(
+    cells: pl.DataFrame, numbers: dict[str, pl.Series], answers: dict[str, pl.Series]
+) -> pl.DataFrame:
+    """Cells stay as typed, unless they plainly spell their `numbers`. No column is overwritten."""
+    table = cells.to_dict()
+    table |= {name: read for name, read in numbers.items() if name in table and _spells(table[name], read)}
+    for name, column in answers.items():
+        names = chain([name], (f"{name}_{number}" for number in count(2)))
+        table[next(free for free in names if free not in table)] = column
+    return pl.DataFrame(table)
 
 
 def _was_converted(column: Column, cells: pl.Series) -> bool:
     return column.kind == "number" and cells.dtype == pl.String and not column.has_words
 
 
-def _is_plain(column: Column, cells: pl.Series) -> bool:
-    if not _was_converted(column, cells):
+def _spells(cells: pl.Series, numbers: pl.Series) -> bool:
+    if cells.dtype != pl.String or not numbers.dtype.is_numeric():
         return False
-    plain = cells.cast(column.values.dtype, strict=False)
+    plain = cells.cast(numbers.dtype, strict=False)
     return (
         plain.null_count() == cells.null_count()
-        and plain.equals(column.values)
-        and not cells.str.starts_with("+").any()
+        and plain.equals(numbers)
+        and not cells.str.contains(r"^(\+|0[0-9])").any()
     )

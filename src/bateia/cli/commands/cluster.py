@@ -10,7 +10,7 @@ from bateia.cli.flags import (
     ColumnFlags,
     File,
     ReadingFlags,
-    RunFlags,
+    ResultFlags,
     Seed,
     flag,
     parse_k,
@@ -38,7 +38,7 @@ def cluster(
     why: Annotated[int | None, flag("why_row")] = None,
     chosen: ColumnFlags = ColumnFlags(),
     reading: ReadingFlags = ReadingFlags(),
-    output: RunFlags = RunFlags(),
+    output: ResultFlags = ResultFlags(),
 ) -> None:
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show

@@ -1,0 +1,44 @@
+"""`bateia serve`."""
+
+import os
+import socket
+from ipaddress import ip_address
+from typing import Annotated
+
+import bateia
+from bateia.cli.flags import BasicFlags, ModelFile, flag
+from bateia.cli.terminal import Terminal
+from bateia.text import Message, say
+
+
+def serve(
+    model: ModelFile,
+    /,
+    *,
+    host: Annotated[str, flag("host")] = "127.0.0.1",
+    port: Annotated[int, flag("port")] = 8000,
+    threads: Annotated[int | None, flag("threads")] = None,
+    output: BasicFlags = BasicFlags(),
+) -> None:
+    try:
+        import uvicorn
+
+        from bateia.server import application
+    except ModuleNotFoundError as error:
+        raise bateia.InputError(Message("server.no_extra", package=error.name)) from None
+
+    terminal, limits, token = Terminal(), output.limits(), os.environ.get("BATEIA_TOKEN")
+    with terminal.progress():
+        app = application(bateia.load(model, threads=threads, limits=limits), limits, token)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError, TypeError) as error:
+        raise bateia.InputError(Message("server.no_port", host=host, port=port, cause=str(error))) from None
+    # Connections inherit this. Without it, each reply waits 40 ms for the client's delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address, port = listener.getsockname()[:2]
+    if not token and not ip_address(address).is_loopback:
+        terminal.aside(say("server.open"))
+    terminal.aside(say("server.listening", host=f"[{host}]" if ":" in host else host, port=port))
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])

@@ -1,0 +1,85 @@
+"""What is kept of rules and of a recommender. Neither keeps any basket."""
+
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from bateia.association.lattice import Lattice, Level, as_tree
+from bateia.association.rule_generation import RuleSet
+from bateia.results.mined import Mined
+from bateia.results.recommender import Recommender, Trained
+from bateia.results.rules import Findings, Rules, Search
+from bateia.runtime.limits import Limits
+from bateia.store.codec import are_within, require
+
+
+def state_of_recommender(recommender: Recommender) -> dict[str, Any]:
+    return {"command": recommender._command, "trained": recommender._trained}
+
+
+def restore_recommender(state: dict[str, Any], threads: int | None, limits: Limits) -> Recommender:
+    trained: Trained = state["trained"]
+    model, items = trained.model, len(trained.model.codes)
+    require(are_within(model.codes, len(trained.vocabulary)) and are_within(model.targets, items))
+    require(model.item_counts.shape == (items,) and model.bounds.shape == (items + 1,))
+    require(are_within(model.bounds, len(model.targets) + 1) and (np.diff(model.bounds) >= 0).all())
+    by_link = model.weights, model.confidences, model.pair_counts
+    require(all(column.shape == model.targets.shape for column in by_link))
+    require(all(np.isfinite(column).all() for column in by_link))
+    recommender = Recommender(trained)
+    recommender._command = state["command"]
+    recommender.to_dict()
+    return recommender
+
+
+def state_of_rules(rules: Rules) -> dict[str, Any]:
+    mined, search, lattice = rules._mined, rules._search, rules._found.rules.lattice
+
+    def findings(found: Findings) -> dict[str, Any]:
+        nodes = [found.rules.antecedents, found.rules.consequents, found.rules.wholes]
+        return {"nodes": nodes, "evidence": found.evidence}
+
+    kept = "baskets", "vocabulary", "min_count", "stats", "notes", "as_pandas"
+    return {
+        "command": rules._command,
+        **{name: getattr(mined, name) for name in kept},
+        "levels": lattice.levels,
+        "codes": lattice.codes,
+        "rules": findings(rules._found),
+        "leads": findings(rules._leads),
+        "criteria": search.criteria,
+        "min_counts": search.min_counts,
+        "matches": search.matches,
+        "summary": rules._summary,
+        "evidence": vars(rules).get("_evidence", rules._found.evidence),
+    }
+
+
+def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) -> Rules:
+    levels, codes, above = state["levels"], state["codes"], 1
+    require(codes.dtype == np.int32 and are_within(codes, len(state["vocabulary"])))
+    for level in levels:
+        require(isinstance(level, Level))
+        require(level.parents.shape == level.items.shape == level.counts.shape)
+        require(are_within(level.parents, above) and are_within(level.items, len(codes)))
+        require((np.diff(level.parents) >= 0).all() and (level.counts > 0).all())
+        above = len(level)
+    lattice, tree = Lattice(levels, codes), as_tree(levels, state["baskets"])
+
+    def findings(saved: dict[str, Any]) -> Findings:
+        nodes, evidence = np.array(saved["nodes"], np.int32), saved["evidence"]
+        require(are_within(nodes.ravel() - 1, len(lattice)))
+        columns = vars(evidence).values() if evidence else ()
+        require(all(column.shape == nodes[0].shape for column in columns))
+        return Findings(RuleSet(lattice, tree, *nodes), evidence)
+
+    about = (state[name] for name in ("baskets", "vocabulary", "min_count", "stats", "notes"))
+    mined = Mined(*about, state["as_pandas"] and find_spec("pandas") is not None, threads)  # type: ignore[call-arg, arg-type]
+    search = Search(None, state["criteria"], state["min_counts"], state["matches"], limits)
+    rules = Rules(findings(state["rules"]), findings(state["leads"]), search, mined)
+    rules._command, rules._summary = state["command"], state["summary"]
+    if state["evidence"]:
+        rules._evidence = state["evidence"]
+    repr((rules, rules.notes, rules.stats))  # a fault shows now, not in the middle of later work
+    return rules

@@ -1,0 +1,46 @@
+"""The record types that a model file may hold. Their names here, and their fields, are the format:
+a change to either needs a default for old files, or a new version with a migration."""
+
+from bateia.association.criteria import Criteria, Side
+from bateia.association.lattice import Level
+from bateia.association.recommending.fitting import Scorer
+from bateia.association.recommending.model import Model as Links
+from bateia.association.recommending.trials import Comparison
+from bateia.association.significance import Evidence
+from bateia.clustering.metric import Metric
+from bateia.clustering.predictors import Descent, Nearest
+from bateia.explanation.importance import Importance
+from bateia.explanation.reach import Reach
+from bateia.explanation.stability import Stability
+from bateia.explanation.tree import Condition, Rule, RuleSet
+from bateia.results.recommender import Trained
+from bateia.tables.baskets.coding import Vocabulary
+from bateia.tables.features import CategoryFeature, NumericFeature
+from bateia.tables.preparation import Preparation, Step
+from bateia.tables.scaling import Scaling
+
+RECORDS: dict[str, type] = {
+    "preparation": Preparation,
+    "step": Step,
+    "numeric_feature": NumericFeature,
+    "category_feature": CategoryFeature,
+    "scaling": Scaling,
+    "metric": Metric,
+    "nearest": Nearest,
+    "descent": Descent,
+    "reach": Reach,
+    "importance": Importance,
+    "stability": Stability,
+    "rule_tree": RuleSet,
+    "tree_rule": Rule,
+    "condition": Condition,
+    "vocabulary": Vocabulary,
+    "level": Level,
+    "evidence": Evidence,
+    "criteria": Criteria,
+    "side": Side,
+    "recommender": Trained,
+    "links": Links,
+    "scorer": Scorer,
+    "comparison": Comparison,
+}

@@ -1,0 +1,56 @@
+"""A quick way into the matrix for a few rows, as a server gets them, that need no reading."""
+
+from typing import Any
+
+import numpy as np
+
+from bateia.runtime.arrays import Floats
+from bateia.tables.features import CategoryFeature, NumericFeature
+from bateia.tables.preparation import Preparation
+from bateia.tables.scaling import DUMMY_HEIGHT
+
+_MOST_ROWS = 200
+
+
+class PlainRows:
+    def __init__(self, preparation: Preparation) -> None:
+        features, columns = preparation.features, preparation.matrix_columns()
+        self._known = {step.column for step in preparation.steps}
+        self._width = sum(feature.width for feature in features)
+        self._numbers = [one for one in features if isinstance(one, NumericFeature)]
+        self._places = np.array([columns[feature.name].start for feature in self._numbers], int)
+        self._dummies = [
+            (one.name, dict(zip(one.categories, columns[one.name], strict=True)), one.weight)
+            for one in features
+            if isinstance(one, CategoryFeature)
+        ]
+        settings = [
+            (one.scaling.log_unit or 0, one.scaling.center, one.scaling.spread, one.scaling.clip or np.inf, one.weight)
+            for one in self._numbers
+        ]
+        self._units, self._centers, self._spreads, self._clips, self._weights = np.reshape(settings, (-1, 5)).T
+        self._logged = np.flatnonzero(self._units)
+
+    def matrix(self, data: Any) -> Floats | None:
+        """None unless every row is a dictionary of numbers in range and categories as fitted."""
+        if not (isinstance(data, list) and 0 < len(data) <= _MOST_ROWS):
+            return None
+        matrix, numbers = np.zeros((len(data), self._width)), []
+        for at, row in enumerate(data):
+            if not (isinstance(row, dict) and row.keys() <= self._known):
+                return None
+            for feature in self._numbers:
+                cell = row.get(feature.name)
+                if type(cell) not in (int, float) or feature.is_date or not feature.low <= cell <= feature.high:  # type: ignore[operator]
+                    return None
+                numbers.append(cell)
+            for name, places, weight in self._dummies:
+                if not isinstance(cell := row.get(name), str) or cell not in places:
+                    return None
+                matrix[at, places[cell]] = DUMMY_HEIGHT * weight
+        values = np.array(numbers, float).reshape(len(data), -1)
+        if len(logged := self._logged):
+            values[:, logged] = np.log1p(values[:, logged] / self._units[logged])
+        scores = np.maximum(np.minimum((values - self._centers) / self._spreads, self._clips), -self._clips)
+        matrix[:, self._places] = scores * self._weights
+        return matrix

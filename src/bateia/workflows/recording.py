@@ -1,0 +1,41 @@
+"""Remembering the call that made a result, for the foot of its report."""
+
+import os
+import reprlib
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from bateia.results.handover import Reportable
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result", bound=Reportable)
+
+_LONGEST = 400
+
+
+def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    @wraps(function)
+    def call(*positional: Arguments.args, **named: Arguments.kwargs) -> Result:
+        result = function(*positional, **named)
+        words = [_data(value) if at == 0 else _option(value) for at, value in enumerate(positional)]
+        words += [
+            f"{name}={_data(value) if name in ('data', 'baskets') else _option(value)}"
+            for name, value in named.items()
+        ]
+        result._command = f"bateia.{function.__name__}({', '.join(words)})"
+        return result
+
+    return call
+
+
+def _data(value: Any) -> str:
+    """The rows themselves never go into a report or a model."""
+    return repr(os.fspath(value)) if isinstance(value, str | os.PathLike) else "data"
+
+
+def _option(value: Any) -> str:
+    shortener = reprlib.Repr()
+    shortener.maxlist = shortener.maxdict = shortener.maxtuple = 50
+    shortener.maxstring = shortener.maxother = _LONGEST
+    return shortener.repr(os.fspath(value) if isinstance(value, os.PathLike) else value)

@@ -1,0 +1,180 @@
+"""What is saved comes back whole, and what is damaged does not come back at all."""
+
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import bateia
+from bateia.clustering.methods import METHODS
+from bateia.text import in_language
+
+SAVED = Path(__file__).with_name("saved")
+BASKETS = [[], ["bread"], ["ham", "cheese"], ["nothing we sell"]]
+
+
+@pytest.fixture(scope="module")
+def customers(examples):
+    return bateia.read(examples / "customers.csv")
+
+
+@pytest.fixture
+def reloaded(tmp_path):
+    def again(result):
+        result.save(tmp_path / "model.bateia")
+        return bateia.load(tmp_path / "model.bateia")
+
+    return again
+
+
+@pytest.mark.parametrize(
+    "options", [*({"method": method} for method in METHODS), {"metric": "gower"}], ids=str
+)
+def test_a_segmentation_predicts_and_explains_as_before(customers, reloaded, options):
+    found = bateia.cluster(customers, k=4, **options)
+    facts = found.to_dict()
+    loaded = reloaded(reloaded(found))
+    assert loaded.to_dict() == facts
+    new = customers.with_columns(pl.col("spend").shuffle(0), pl.col("age").shuffle(1))
+    assert loaded.predict(new).tolist() == found.predict(new).tolist()
+    assert loaded.why(new.row(0, named=True)) == found.why(new.row(0, named=True))
+    assert loaded.tree().predict(new).tolist() == found.tree().predict(new).tolist()
+
+
+def test_what_needs_the_rows_says_so(customers, reloaded, tmp_path):
+    loaded = reloaded(bateia.cluster(customers, k=3, method="kmeans"))
+    for ask in (lambda: loaded.labels, loaded.importance, lambda: loaded.why(0), loaded.stability):
+        with pytest.raises(bateia.InputError, match="needs the fitted rows"):
+            ask()
+    assert loaded.to_dict()["importance"] is None
+    with zipfile.ZipFile(tmp_path / "model.bateia") as archive:
+        assert b"C0001" not in archive.read("model.json")
+        arrays = [np.load(io.BytesIO(archive.read(name))) for name in archive.namelist()[1:]]
+    assert max(map(len, arrays)) == 3
+
+
+def test_notes_and_names_can_be_translated_after_loading(examples, reloaded):
+    loaded = reloaded(bateia.cluster(examples / "customers.csv", k=3))
+    with in_language("pt"):
+        assert "Coluna ignorada: customer_id" in loaded.notes[0]
+        assert "high" not in " ".join(loaded.names)
+
+
+@pytest.mark.parametrize("options", [{}, {"min_count": 5, "max_consequent": 2}, {"min_count": 999}])
+def test_rules_come_back(examples, reloaded, options):
+    found = bateia.rules(examples / "bakery.csv", **options)
+    loaded = reloaded(reloaded(found))
+    assert loaded.to_dict() == found.to_dict()
+    assert loaded.measures().equals(found.measures())
+    assert [*map(loaded.recommend, BASKETS)] == [*map(found.recommend, BASKETS)]
+    with pytest.raises(bateia.InputError, match="needs the baskets"):
+        loaded.trace()
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_recommender_comes_back(examples, reloaded, numbered):
+    baskets = [[at % 7, at % 7 + 10, at % 3] for at in range(300)]
+    found = bateia.recommender(baskets if numbered else examples / "bakery.csv")
+    loaded, asked = reloaded(found), [[3], [1, 12]] if numbered else BASKETS
+    assert loaded.to_dict() == found.to_dict()
+    assert loaded.recommend_many(asked) == found.recommend_many(asked)
+
+
+def test_files_of_format_version_1_still_open(customers):
+    """They are never written again: a change that breaks this needs a migration."""
+    expected = json.loads((SAVED / "version-1.json").read_text(encoding="utf-8"))
+    for name in ("kmeans", "kmedoids", "ward", "bisecting"):
+        loaded = bateia.load(SAVED / f"{name}-1.bateia")
+        assert loaded.predict(customers[:30]).tolist() == expected[name]["labels"]
+        assert loaded.names == expected[name]["names"]
+        assert loaded.importance()["importance"].to_list() == expected[name]["importance"]
+        assert loaded.why(customers.row(0, named=True)).runner_up == expected[name]["runner_up"]
+    for name in ("rules", "recommender"):
+        offers = bateia.load(SAVED / f"{name}-1.bateia").recommend(["ham"])
+        assert [[offer.item, offer.score] for offer in offers] == expected[name]
+
+
+def rewritten(source, target, change):
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+    return target
+
+
+@pytest.mark.parametrize("content", [b"", b"age,spend\n", (SAVED / "ward-1.bateia").read_bytes()[:900]], ids=len)
+def test_what_is_no_model(write, content):
+    with pytest.raises(bateia.InputError, match="not a Bateia model"):
+        bateia.load(write(content))
+
+
+def test_a_newer_or_oversized_model(tmp_path):
+    def newer(_, content):
+        return content.replace(b'"version": 1', b'"version": 2')
+
+    with pytest.raises(bateia.InputError, match="newer Bateia"):
+        bateia.load(rewritten(SAVED / "kmeans-1.bateia", tmp_path / "new", newer))
+    with pytest.raises(bateia.LimitError, match="model_bytes"):
+        bateia.load(SAVED / "kmeans-1.bateia", limits=bateia.Limits(model_bytes=1000))
+
+
+def test_a_sentence_that_is_gone_is_shown_as_saved(tmp_path):
+    def renamed(_, content):
+        return content.replace(b"columns.ignored", b"columns.gone")
+
+    loaded = bateia.load(rewritten(SAVED / "kmeans-1.bateia", tmp_path / "old", renamed))
+    assert loaded.notes[0].startswith("Ignored customer_id")
+
+
+SPOILERS = {
+    "shorter": lambda array: array[:-1],
+    "out of range": lambda array: array + 10**6 if array.dtype.kind == "i" else array[:-1],
+    "pickled": lambda array: array.astype(object),
+}
+
+
+@pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
+@pytest.mark.parametrize("name", ["kmeans", "bisecting", "rules", "recommender"])
+def test_arrays_that_do_not_fit_are_refused(tmp_path, name, spoil):
+    def change(member, content):
+        if member == "model.json":
+            return content
+        np.save(spoilt := io.BytesIO(), spoil(np.load(io.BytesIO(content))))
+        return spoilt.getvalue()
+
+    with pytest.raises(bateia.InputError, match="damaged"):
+        bateia.load(rewritten(SAVED / f"{name}-1.bateia", tmp_path / "bad", change))
+
+
+@settings(max_examples=40)
+@given(share=st.floats(0, 0.999), flip=st.integers(1, 255))
+def test_a_changed_byte_is_refused_or_harmless(write, share, flip):
+    content = bytearray((SAVED / "kmeans-1.bateia").read_bytes())
+    content[int(share * len(content))] ^= flip
+    try:
+        facts = bateia.load(write(bytes(content))).to_dict()
+    except bateia.BateiaError:
+        return
+    assert facts == bateia.load(SAVED / "kmeans-1.bateia").to_dict()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_a_write_killed_midway_leaves_the_previous_model(write):
+    path = write((SAVED / "rules-1.bateia").read_bytes(), "model.bateia")
+    script = f"""
+import os, signal, numpy, bateia
+model = bateia.load({str(SAVED / "kmeans-1.bateia")!r})
+numpy.save = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
+model.save({str(path)!r})
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -signal.SIGKILL
+    assert path.read_bytes() == (SAVED / "rules-1.bateia").read_bytes()
