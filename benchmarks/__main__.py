@@ -14,6 +14,7 @@ SUITES = (
     "compat",
     "reading",
     "commands",
+    "serving",
 )
 
 if __name__ == "__main__":

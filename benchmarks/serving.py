@@ -91,7 +91,9 @@ def main():
             groups,
             "POST /predict",
             [{"rows": [one]} for one in table.drop_nulls()[:200].to_dicts()],
-            lambda body, reply, groups=groups: reply["labels"] == groups.predict(body["rows"]).tolist(),
+            lambda body, reply, groups=groups: (
+                reply["labels"] == groups.predict(body["rows"]).tolist()
+            ),
         )
     path = data_file("baskets/groceries.csv")
     model = bateia.recommender(path)

@@ -23,14 +23,18 @@ def groups(examples, tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["rules", "recommender"])
 def offers(request, examples, tmp_path_factory):
-    found = getattr(bateia, request.param)(examples / "bakery.csv", **({"min_count": 3} if request.param == "rules" else {}))
+    found = getattr(bateia, request.param)(
+        examples / "bakery.csv", **({"min_count": 3} if request.param == "rules" else {})
+    )
     found.save(path := tmp_path_factory.mktemp("models") / "offers.bateia")
     with served(path, token=TOKEN) as port, client(port, Authorization=f"Bearer {TOKEN}") as http:
         yield found, http
 
 
 def client(port, **headers):
-    return httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, trust_env=False, timeout=60)
+    return httpx.Client(
+        base_url=f"http://127.0.0.1:{port}", headers=headers, trust_env=False, timeout=60
+    )
 
 
 def test_health_model_and_documentation(groups):
@@ -39,7 +43,12 @@ def test_health_model_and_documentation(groups):
     about = http.get("/model").json()
     assert (about["kind"], about["names"]) == ("segmentation", found.names)
     assert {"column": "channel", "role": "category"} in about["columns"]
-    assert set(http.get("/openapi.json").json()["paths"]) == {"/health", "/model", "/predict", "/recommend"}
+    assert set(http.get("/openapi.json").json()["paths"]) == {
+        "/health",
+        "/model",
+        "/predict",
+        "/recommend",
+    }
 
 
 def test_predictions_are_the_librarys(groups, examples):
@@ -70,7 +79,10 @@ ROW = '"income": 1, "visits": 1, "spend": 1, "channel": "store"'
     [
         *("", "{", "[]", '{"rows": 3}', '{"rows": [3]}', '{"rows": [{}]}', '{"rows": NaN}'),
         '{"rows": [{"age": 30}]}',
-        *(f'{{"rows": [{{"age": {age}, {ROW}}}]}}' for age in ('"old"', "[1]", "1e999", "9" * 400, '"\\ud800"')),
+        *(
+            f'{{"rows": [{{"age": {age}, {ROW}}}]}}'
+            for age in ('"old"', "[1]", "1e999", "9" * 400, '"\\ud800"')
+        ),
         "[" * 5000,
         b"\xff\xfe\xfd",
     ],

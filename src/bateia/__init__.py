@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from bateia.errors import BateiaError, InputError, LimitError
 
 if TYPE_CHECKING:
-    from bateia.store.archive import load
     from bateia.results.itemsets import Itemsets
     from bateia.results.recommender import Recommender
     from bateia.results.rules import Recommendation, Rules
     from bateia.results.segmentation import Segmentation
     from bateia.runtime.limits import Limits
+    from bateia.store.archive import load
     from bateia.workflows.explaining import explain
     from bateia.workflows.groups import cluster
     from bateia.workflows.itemsets import itemsets

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Request, Security
+from fastapi import FastAPI, Security
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -16,13 +16,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import bateia
 from bateia.errors import BateiaError, InputError, LimitError
+from bateia.results.offers import unknown_items
 from bateia.results.recommender import Recommender
-from bateia.results.rules import Rules
+from bateia.results.rules import Rules, offer_as_json
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.limits import Limits, passed
 from bateia.text import Message, say
 
 Served = Segmentation | Rules | Recommender
+Whole = Annotated[StrictInt, Field(ge=-(2**63), lt=2**63)]
 
 _OPEN_PATHS = ("/health", "/docs", "/openapi.json")
 # Less work than this is done at once: handing it to a thread would take longer.
@@ -30,7 +32,7 @@ _SMALL = 50
 
 
 class Rows(BaseModel):
-    rows: list[dict[str, StrictFloat | StrictInt | StrictStr | StrictBool | None]]
+    rows: list[dict[str, Whole | StrictFloat | StrictStr | StrictBool | None]]
 
 
 class Basket(BaseModel):
@@ -63,7 +65,9 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     guarded = [Security(HTTPBearer(auto_error=False))] if token else []
     description = _describe(model)
 
-    async def answer(size: int, work: Callable[[], tuple[dict[str, Any], list[Message]]]) -> JSONResponse:
+    async def answer(
+        size: int, work: Callable[[], tuple[dict[str, Any], list[Message]]]
+    ) -> JSONResponse:
         if size > limits.request_rows:
             raise passed(limits, "request_rows", found=size)
         facts, notes = work() if size <= _SMALL else await run_in_threadpool(work)
@@ -77,13 +81,17 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     async def describe() -> dict[str, Any]:
         return description
 
-    @app.post("/predict", summary=say("server.predict"), response_model=Labels, dependencies=guarded)
+    @app.post(
+        "/predict", summary=say("server.predict"), response_model=Labels, dependencies=guarded
+    )
     async def predict(body: Rows) -> JSONResponse:
         if not isinstance(model, Segmentation):
             raise InputError(Message("store.not_groups"))
         return await answer(len(body.rows), lambda: _labels(model, body.rows))
 
-    @app.post("/recommend", summary=say("server.recommend"), response_model=Offers, dependencies=guarded)
+    @app.post(
+        "/recommend", summary=say("server.recommend"), response_model=Offers, dependencies=guarded
+    )
     async def recommend(body: Basket) -> JSONResponse:
         if isinstance(model, Segmentation):
             raise InputError(Message("store.not_baskets"))
@@ -92,7 +100,9 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     return app
 
 
-def _labels(model: Segmentation, rows: list[dict[str, Any]]) -> tuple[dict[str, Any], list[Message]]:
+def _labels(
+    model: Segmentation, rows: list[dict[str, Any]]
+) -> tuple[dict[str, Any], list[Message]]:
     if not rows:
         return {"labels": []}, []
     labels, notes = model._predict(rows, {})
@@ -101,9 +111,7 @@ def _labels(model: Segmentation, rows: list[dict[str, Any]]) -> tuple[dict[str, 
 
 def _offers(model: Rules | Recommender, body: Basket) -> tuple[dict[str, Any], list[Message]]:
     offers = [offer_as_json(offer) for offer in model.recommend(body.basket, body.n)]
-    unknown = [str(item) for item in body.basket if model._vocabulary.find(item) is None]
-    notes = [Message("recommender.unknown", names=unknown)] if unknown else []
-    return {"recommendations": offers}, notes
+    return {"recommendations": offers}, unknown_items(model, body.basket)
 
 
 def _describe(model: Served) -> dict[str, Any]:
@@ -112,8 +120,12 @@ def _describe(model: Served) -> dict[str, Any]:
     if isinstance(model, Segmentation):
         preparation = model._model.preparation
         model._model.place(preparation.decode(model._model.landmarks.points[:1]))
-        columns = [{"column": s.column, "role": s.role} for s in preparation.steps if s.role != "ignored"]
-        figures = {name: getattr(model, name) for name in ("k", "method", "verdict", "sizes", "names")}
+        columns = [
+            {"column": s.column, "role": s.role} for s in preparation.steps if s.role != "ignored"
+        ]
+        figures = {
+            name: getattr(model, name) for name in ("k", "method", "verdict", "sizes", "names")
+        }
         return about | figures | {"columns": columns, "notes": model.notes}
     model.recommend(model._vocabulary.names[:20].to_list())
     if isinstance(model, Recommender):
@@ -161,5 +173,6 @@ class _Gate:
     def _is_allowed(self, headers: Headers) -> bool:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         return self._token is None or (
-            scheme.lower() == "bearer" and secrets.compare_digest(given.encode("latin-1"), self._token)
+            scheme.lower() == "bearer"
+            and secrets.compare_digest(given.encode("latin-1"), self._token)
         )

@@ -72,7 +72,10 @@ def test_far_rows_get_a_note_and_fitted_rows_do_not(run, model, examples, write)
 def test_why(run, model, fitted, examples, tmp_path):
     rows = bateia.read(examples / "customers.csv")[:4]
     rows.write_csv(path := tmp_path / "few.csv")
-    assert "would move there with" in run("predict", model, path, "--why", "--out", tmp_path / "o.csv")[1]
+    assert (
+        "would move there with"
+        in run("predict", model, path, "--why", "--out", tmp_path / "o.csv")[1]
+    )
     written = pl.read_csv(tmp_path / "o.csv")
     assert written["runner_up"].to_list() == [fitted.why(at).runner_up for at in range(4)]
     facts = json.loads(run("predict", model, path, "--why", "--json")[1])
@@ -92,7 +95,11 @@ def test_recommend_takes_a_model(run, examples, tmp_path, command):
 
 def test_outputs_never_overwrite_inputs_or_each_other(run, model, write, tmp_path):
     path = write("a,b\n1,2\n3,4\n5,9\n")
-    for flags in (["--save", path], ["--report", path], ["--save", tmp_path / "x", "--report", tmp_path / "x"]):
+    for flags in (
+        ["--save", path],
+        ["--report", path],
+        ["--save", tmp_path / "x", "--report", tmp_path / "x"],
+    ):
         code, _, err = run("cluster", path, *flags)
         assert (code, "overwrite" in err) == (2, True)
     assert "Use predict" in run("recommend", model, "ham")[2]

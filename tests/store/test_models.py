@@ -111,7 +111,9 @@ def rewritten(source, target, change):
     return target
 
 
-@pytest.mark.parametrize("content", [b"", b"age,spend\n", (SAVED / "ward-1.bateia").read_bytes()[:900]], ids=len)
+@pytest.mark.parametrize(
+    "content", [b"", b"age,spend\n", (SAVED / "ward-1.bateia").read_bytes()[:900]], ids=len
+)
 def test_what_is_no_model(write, content):
     with pytest.raises(bateia.InputError, match="not a Bateia model"):
         bateia.load(write(content))

@@ -7,11 +7,19 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import (
+    App,
+    CoercionError,
+    CycloptsError,
+    MissingArgumentError,
+    Parameter,
+    UnknownCommandError,
+    UnknownOptionError,
+)
 
 import bateia
 from bateia.cli.terminal import Terminal
-from bateia.text import in_language, say
+from bateia.text import Message, in_language, language, say
 
 _COMMANDS = ("inspect", "cluster", "itemsets", "rules", "recommend", "predict", "serve")
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -61,4 +69,22 @@ def _dispatch(words: list[str]) -> None:
         command = getattr(import_module(f"bateia.cli.commands.{name}"), name)
         app.command(command, help=say(f"help.{name}"))
     as_typed.set(command_line(*words))
-    app(words, exit_on_error=False, print_error=False)
+    try:
+        app(words, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        # The parser's own messages suggest near misses, but only in English.
+        raise error if language() == "en" else bateia.InputError(_translated(error)) from None
+
+
+def _translated(error: CycloptsError) -> Message:
+    flag = error.argument.name if error.argument else ""
+    match error:
+        case UnknownOptionError(token=token):
+            return Message("usage.unknown", flag=token.keyword or token.value)
+        case UnknownCommandError():
+            return Message("usage.command", commands=list(_COMMANDS))
+        case MissingArgumentError():
+            return Message("usage.missing", flag=flag)
+        case CoercionError(token=token) if token:
+            return Message("usage.bad_value", flag=flag, value=token.value)
+    return Message("usage.other", cause=str(error))

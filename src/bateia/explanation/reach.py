@@ -22,7 +22,8 @@ class Reach:
 
     def are_beyond(self, rows: Floats, labels: Codes) -> Flags:
         gaps = rows - self.means[labels]
-        return (labels >= 0) & (np.sqrt(np.einsum("ij,ij->i", gaps, gaps)) > self.radii[labels])
+        distances: Floats = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+        return (labels >= 0) & (distances > self.radii[labels])
 
 
 def reach_of(study: Study) -> Reach:

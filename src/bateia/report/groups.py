@@ -20,7 +20,7 @@ from bateia.results.segmentation import Segmentation
 from bateia.runtime.workers import Workers
 from bateia.tables.dates import as_date
 from bateia.text import number, say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure
 
 Record = dict[str, Any]
 

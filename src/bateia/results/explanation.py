@@ -15,15 +15,15 @@ from bateia.errors import InputError
 from bateia.explanation.importance import Importance, leave_one_out
 from bateia.explanation.naming import name_groups
 from bateia.explanation.profiles import lone_driver, profile
+from bateia.explanation.reach import Reach, are_out_of_range, reach_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, resample
 from bateia.explanation.study import Study
 from bateia.explanation.tree import GROWN_ON_ROWS, RuleSet, grow_rules
+from bateia.results.handover import Reportable
 from bateia.results.model import Model, Why
 from bateia.results.records import records
 from bateia.results.rule_tree import RuleTree
 from bateia.runtime.arrays import Codes, Floats, Ints
-from bateia.explanation.reach import Reach, are_out_of_range, reach_of
-from bateia.results.handover import Reportable
 from bateia.runtime.workers import Workers
 from bateia.tables.frames import for_user
 from bateia.tables.options import ReadOptions

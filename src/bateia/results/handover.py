@@ -3,6 +3,8 @@
 These are the one place where a result calls upwards, so the imports are local.
 """
 
+from typing import Any
+
 from bateia.tables.files import FilePath
 from bateia.tables.writing import replacing
 from bateia.text import in_language
@@ -20,7 +22,10 @@ class Reportable:
     def _page(self) -> str:
         from bateia.report import page
 
-        return page(self, self._command)  # type: ignore[arg-type]
+        return page(self, self._command, **self._page_options())  # type: ignore[arg-type]
+
+    def _page_options(self) -> dict[str, Any]:
+        return {}
 
     def _repr_html_(self) -> str:
         from bateia.report import compact

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from bateia.tables.plain_rows import PlainRows
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,6 +16,7 @@ from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.plain_rows import PlainRows
 from bateia.tables.preparation import Preparation, missing_notes
 from bateia.tables.replay import typed_values
 from bateia.tables.sources import open_table

@@ -14,6 +14,7 @@ from bateia.association.recommending.gate import OFFERS
 from bateia.association.recommending.model import Model
 from bateia.association.recommending.trials import Comparison
 from bateia.errors import InputError
+from bateia.results.handover import Savable
 from bateia.results.rules import Recommendation
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.arrays import Codes
@@ -34,7 +35,7 @@ class Trained:
     notes: list[Message]
 
 
-class Recommender:
+class Recommender(Savable):
     """Offers items for a basket, each with its reasons."""
 
     def __init__(self, trained: Trained) -> None:
@@ -103,6 +104,10 @@ class Recommender:
             "evaluation": self.evaluation,
             "notes": self.notes,
         }
+
+    @property
+    def _vocabulary(self) -> Vocabulary:
+        return self._trained.vocabulary
 
     @cached_property
     def _names(self) -> list[Item]:

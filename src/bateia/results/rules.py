@@ -1,9 +1,10 @@
 """The result of `bateia.rules`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypedDict
+from math import inf
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from bateia.association.significance import Evidence, weigh_rules
 from bateia.association.strata import SizedBaskets
 from bateia.association.tracing import trace_rules
 from bateia.errors import InputError
+from bateia.results.handover import Savable
 from bateia.results.item_lists import lists_of
 from bateia.results.mined import Mined, MiningResult
 from bateia.results.records import records
@@ -24,9 +26,12 @@ from bateia.results.trace import Trace
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.tables.baskets.coding import Item
+from bateia.tables.baskets.coding import Item, Vocabulary
 from bateia.tables.frames import for_user
 from bateia.text import Message, say
+
+if TYPE_CHECKING:
+    from bateia.results.recommender import Recommender
 
 HIGHLIGHTS = 10
 _TESTED = ("expected", "p_value")
@@ -40,6 +45,15 @@ class Recommendation(NamedTuple):
     item: Item
     score: float
     because: list[dict[str, Any]]
+
+
+def offer_as_json(offer: Recommendation) -> dict[str, Any]:
+    """Conviction is infinite at a confidence of 1, which JSON cannot hold."""
+    because = [
+        {name: None if value == inf else value for name, value in rule.items()}
+        for rule in offer.because
+    ]
+    return offer._asdict() | {"because": because}
 
 
 class Summary(TypedDict):
@@ -71,15 +85,18 @@ class Search:
     holds for all longer rules. `matches` is how many rules were found, before `top`, and
     `predicted` those that `min_interest` dropped."""
 
-    source: SizedBaskets
+    source: SizedBaskets | None
+    """None in a saved model."""
     criteria: Criteria
     min_counts: list[int]
     matches: int
     predicted: RuleSet
     limits: Limits
+    train: "Callable[[], Recommender] | None" = None
+    """Fits a recommender on the same baskets."""
 
 
-class Rules(MiningResult):
+class Rules(MiningResult, Savable):
     """Association rules: baskets with the antecedent tend to hold the consequent."""
 
     def __init__(self, found: Findings, leads: Findings, search: Search, mined: Mined) -> None:
@@ -87,6 +104,8 @@ class Rules(MiningResult):
         self._leads = leads
         self._search = search
         self._mined = mined
+        self._traced: Trace | None = None
+        self._saved_summary: Summary | None = None
 
     def __len__(self) -> int:
         return len(self._found.rules)
@@ -141,7 +160,7 @@ class Rules(MiningResult):
         """
         search = self._search
         steps = trace_rules(
-            search.source,
+            self._source,
             search.criteria,
             search.min_counts,
             self._found.rules,
@@ -150,7 +169,8 @@ class Rules(MiningResult):
             cut=len(self) < search.matches,
             predicted=search.predicted,
         )
-        return Trace(steps, self._mined)
+        self._traced = Trace(steps, self._mined)
+        return self._traced
 
     def to_dict(self) -> dict[str, Any]:
         """What `bateia rules --json` prints."""
@@ -162,14 +182,35 @@ class Rules(MiningResult):
             "notes": self.notes,
         }
 
+    def _page_options(self) -> dict[str, Any]:
+        """The report shows the trace if it was asked for."""
+        return {"trace": self._traced is not None}
+
+    @property
+    def _source(self) -> SizedBaskets:
+        if self._search.source is None:
+            raise InputError(Message("store.needs_baskets"))
+        return self._search.source
+
+    @property
+    def _vocabulary(self) -> Vocabulary:
+        return self._mined.vocabulary
+
+    @cached_property
+    def _recommender(self) -> "Recommender | None":
+        return self._search.train() if self._search.train else None
+
     @cached_property
     def _evidence(self) -> Evidence:
         found, search = self._found, self._search
         with Workers(self._mined.threads) as workers:
-            return found.evidence or weigh_rules(found.rules, search.source, search.limits, workers)
+            return found.evidence or weigh_rules(found.rules, self._source, search.limits, workers)
 
     def _summary(self) -> Summary:
-        rules, source = self._found.rules, self._search.source
+        return self._saved_summary or self._summarise()
+
+    def _summarise(self) -> Summary:
+        rules, source = self._found.rules, self._source
         tested = self._found.evidence is not None
         if tested:
             first = ranking.varied(rules, HIGHLIGHTS, self._search.criteria)

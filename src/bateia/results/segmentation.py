@@ -95,7 +95,11 @@ class Segmentation(Explanation, Savable):
             "borderline": borderline,
             "evidence": str(finding),
             "reason": self._reason and str(self._reason),
-            **(self._alternatives if self._knows("_alternatives") else {"coarser": None, "finer": None}),
+            **(
+                self._alternatives
+                if self._knows("_alternatives")
+                else {"coarser": None, "finer": None}
+            ),
             "inertia": self.inertia,
             "centers": records(self._centers),
             "medoids": None if self._medoids is None else self._medoids.tolist(),

@@ -13,6 +13,8 @@ from bateia.results.rules import Findings, Rules, Search
 from bateia.runtime.limits import Limits
 from bateia.store.codec import are_within, require
 
+_ABOUT = "baskets", "vocabulary", "min_count", "stats", "notes"
+
 
 def state_of_recommender(recommender: Recommender) -> dict[str, Any]:
     return {"command": recommender._command, "trained": recommender._trained}
@@ -40,10 +42,9 @@ def state_of_rules(rules: Rules) -> dict[str, Any]:
         nodes = [found.rules.antecedents, found.rules.consequents, found.rules.wholes]
         return {"nodes": nodes, "evidence": found.evidence}
 
-    kept = "baskets", "vocabulary", "min_count", "stats", "notes", "as_pandas"
     return {
         "command": rules._command,
-        **{name: getattr(mined, name) for name in kept},
+        **{name: getattr(mined, name) for name in (*_ABOUT, "as_pandas")},
         "levels": lattice.levels,
         "codes": lattice.codes,
         "rules": findings(rules._found),
@@ -51,7 +52,7 @@ def state_of_rules(rules: Rules) -> dict[str, Any]:
         "criteria": search.criteria,
         "min_counts": search.min_counts,
         "matches": search.matches,
-        "summary": rules._summary,
+        "summary": rules._summary(),
         "evidence": vars(rules).get("_evidence", rules._found.evidence),
     }
 
@@ -74,11 +75,17 @@ def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) ->
         require(all(column.shape == nodes[0].shape for column in columns))
         return Findings(RuleSet(lattice, tree, *nodes), evidence)
 
-    about = (state[name] for name in ("baskets", "vocabulary", "min_count", "stats", "notes"))
-    mined = Mined(*about, state["as_pandas"] and find_spec("pandas") is not None, threads)  # type: ignore[call-arg, arg-type]
-    search = Search(None, state["criteria"], state["min_counts"], state["matches"], limits)
-    rules = Rules(findings(state["rules"]), findings(state["leads"]), search, mined)
-    rules._command, rules._summary = state["command"], state["summary"]
+    about = {name: state[name] for name in _ABOUT}
+    mined = Mined(
+        **about, as_pandas=state["as_pandas"] and bool(find_spec("pandas")), threads=threads
+    )
+    found, asked = (
+        findings(state["rules"]),
+        (state["criteria"], state["min_counts"], state["matches"]),
+    )
+    search = Search(None, *asked, found.rules[:0], limits)
+    rules = Rules(found, findings(state["leads"]), search, mined)
+    rules._command, rules._saved_summary = state["command"], state["summary"]
     if state["evidence"]:
         rules._evidence = state["evidence"]
     repr((rules, rules.notes, rules.stats))  # a fault shows now, not in the middle of later work

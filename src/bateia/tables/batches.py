@@ -1,5 +1,6 @@
 """A file of any size as a series of tables, in memory that does not grow with it."""
 
+import codecs
 import gzip
 import io
 import zlib
@@ -12,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits
 from bateia.tables import files
 from bateia.tables.delimited import Delimited
 from bateia.tables.finding import find_table
@@ -42,7 +43,11 @@ def batches(path: Path, reading: Reading, limits: Limits) -> Iterator[Table]:
             elif kind != "text" or len(start) < _BATCH_BYTES:
                 yield open_table(path, reading, limits)
             else:
-                yield from _text(_chunks(stream, reading.encoding, limits), reading, limits)
+                is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+                encoding = reading.encoding or ("utf-16" if is_wide else None)
+                # Latin-1 passes bytes through, so that each chunk's own encoding can be told.
+                with io.TextIOWrapper(stream, encoding or "latin-1", newline="") as text:
+                    yield from _text(_chunks(text, bool(encoding)), reading, limits)
     except (OSError, EOFError, UnicodeError, zlib.error, pl.exceptions.PolarsError) as error:
         raise files.unreadable(path, error) from None
 
@@ -57,23 +62,17 @@ def _parquet(path: Path) -> Iterator[Table]:
         yield Table(cells, "file", positions=first + np.arange(len(cells)))
 
 
-def _chunks(stream: io.BufferedIOBase, encoding: str | None, limits: Limits) -> Iterator[bytes]:
+def _chunks(text: io.TextIOBase, is_decoded: bool) -> Iterator[bytes]:
     """UTF-8 text in whole records: a line end inside quotes ends none."""
-    is_wide = stream.read(2) in (b"\xff\xfe", b"\xfe\xff")
-    stream.seek(0)
-    # Latin-1 passes bytes through, so that each chunk's own encoding can be told.
-    known = encoding or ("utf-16" if is_wide else None)
-    text = io.TextIOWrapper(stream, known or "latin-1", newline="")  # type: ignore[type-var]
-    while lines := text.readlines(_BATCH_BYTES):
-        size, quotes = 0, sum(line.count('"') for line in lines)
+    while chunk := text.read(_BATCH_BYTES):
+        lines = [chunk + text.readline(_BATCH_BYTES)]
+        size, quotes = 0, lines[0].count('"')
         # A lone quote, as in 15", may never be matched. No quoted field is this long.
-        while quotes % 2 and size < _BATCH_BYTES and (line := text.readline()):
+        while quotes % 2 and size < _BATCH_BYTES and (line := text.readline(_BATCH_BYTES)):
             lines.append(line)
             size, quotes = size + len(line), quotes + line.count('"')
-        chunk = "".join(lines).encode("utf-8" if known else "latin-1")
-        if len(chunk) > limits.file_bytes:
-            raise passed(limits, "file_bytes")
-        yield files.as_utf8(chunk, "utf-8" if known else None)[0]
+        content = "".join(lines).encode("utf-8" if is_decoded else "latin-1")
+        yield files.as_utf8(content, "utf-8" if is_decoded else None)[0]
 
 
 def _text(chunks: Iterator[bytes], reading: Reading, limits: Limits) -> Iterator[Table]:

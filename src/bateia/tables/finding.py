@@ -14,7 +14,9 @@ from bateia.text import Message
 _EDGE_ROWS = 120
 
 
-def find_table(grid: Grid, header_row: int | Literal["none"] | None, has_end: bool = True) -> tuple[Table, list[int]]:
+def find_table(
+    grid: Grid, header_row: int | Literal["none"] | None, has_end: bool = True
+) -> tuple[Table, list[int]]:
     """The table, and the grid's column for each of its own. Only its end can hold notes."""
     empty = grid.rows_equal_to([""] * grid.cells.width)
     empty_lines = grid.lines[empty]

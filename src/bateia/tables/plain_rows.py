@@ -25,10 +25,18 @@ class PlainRows:
             if isinstance(one, CategoryFeature)
         ]
         settings = [
-            (one.scaling.log_unit or 0, one.scaling.center, one.scaling.spread, one.scaling.clip or np.inf, one.weight)
+            (
+                one.scaling.log_unit or 0,
+                one.scaling.center,
+                one.scaling.spread,
+                one.scaling.clip or np.inf,
+                one.weight,
+            )
             for one in self._numbers
         ]
-        self._units, self._centers, self._spreads, self._clips, self._weights = np.reshape(settings, (-1, 5)).T
+        self._units, self._centers, self._spreads, self._clips, self._weights = np.reshape(
+            settings, (-1, 5)
+        ).T
         self._logged = np.flatnonzero(self._units)
 
     def matrix(self, data: Any) -> Floats | None:
@@ -40,8 +48,12 @@ class PlainRows:
             if not (isinstance(row, dict) and row.keys() <= self._known):
                 return None
             for feature in self._numbers:
-                cell = row.get(feature.name)
-                if type(cell) not in (int, float) or feature.is_date or not feature.low <= cell <= feature.high:  # type: ignore[operator]
+                cell: Any = row.get(feature.name)
+                if (
+                    type(cell) not in (int, float)
+                    or feature.is_date
+                    or not feature.low <= cell <= feature.high
+                ):
                     return None
                 numbers.append(cell)
             for name, places, weight in self._dummies:
@@ -51,6 +63,8 @@ class PlainRows:
         values = np.array(numbers, float).reshape(len(data), -1)
         if len(logged := self._logged):
             values[:, logged] = np.log1p(values[:, logged] / self._units[logged])
-        scores = np.maximum(np.minimum((values - self._centers) / self._spreads, self._clips), -self._clips)
+        scores = np.maximum(
+            np.minimum((values - self._centers) / self._spreads, self._clips), -self._clips
+        )
         matrix[:, self._places] = scores * self._weights
         return matrix

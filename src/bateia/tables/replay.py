@@ -14,7 +14,7 @@ from bateia.tables.features import CategoryFeature, Feature, NumericFeature
 from bateia.tables.grid import Table
 from bateia.tables.loading import with_types
 from bateia.tables.options import Reading
-from bateia.tables.preparation import Preparation, missing_notes
+from bateia.tables.preparation import Preparation
 from bateia.tables.spelling import folded
 from bateia.text import Message
 

@@ -4,14 +4,14 @@ import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from tempfile import TemporaryDirectory
-from bateia.tables.files import FilePath
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from bateia.errors import InputError
 from bateia.tables import spelling
+from bateia.tables.files import FilePath
 from bateia.text import Message
 
 Batches = Iterable[pl.DataFrame]
@@ -26,7 +26,9 @@ def check_destination(out: Path, *sources: Path) -> None:
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(Message("writing.no_folder", path=str(out)))
     for source in sources:
-        if out.resolve() == source.resolve() or (out.exists() and source.exists() and out.samefile(source)):
+        if out.resolve() == source.resolve() or (
+            out.exists() and source.exists() and out.samefile(source)
+        ):
             raise InputError(Message("writing.is_input", path=str(out)))
 
 

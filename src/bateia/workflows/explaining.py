@@ -17,8 +17,8 @@ from bateia.tables.frames import is_pandas
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
 from bateia.text import Message
-from bateia.workflows.recording import recorded
 from bateia.workflows.preparing import Choices, prepare
+from bateia.workflows.recording import recorded
 
 
 @recorded

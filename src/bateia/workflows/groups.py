@@ -20,8 +20,8 @@ from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.scaling import SCALES
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
-from bateia.workflows.recording import recorded
 from bateia.workflows.preparing import Choices, prepare
+from bateia.workflows.recording import recorded
 
 
 @recorded

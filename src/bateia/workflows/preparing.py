@@ -44,7 +44,9 @@ def prepare(
             }
         ),
         rows,
-        notes + missing_notes(values.null_count(), preparation) + reshaping_notes(preparation, rows),
+        notes
+        + missing_notes(values.null_count(), preparation)
+        + reshaping_notes(preparation, rows),
     )
 
 

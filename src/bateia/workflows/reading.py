@@ -51,7 +51,9 @@ def rows_with_groups(
     """
     loaded = load(path, Reading(**reading), limits)
     numbers = {one.name: one.values for one in loaded.columns if one.kind == "number"}
-    return with_answers(loaded.table.cells, {} if as_text else numbers, {"cluster": pl.Series(labels)})
+    return with_answers(
+        loaded.table.cells, {} if as_text else numbers, {"cluster": pl.Series(labels)}
+    )
 
 
 def with_answers(
@@ -59,7 +61,9 @@ def with_answers(
 ) -> pl.DataFrame:
     """Cells stay as typed, unless they plainly spell their `numbers`. No column is overwritten."""
     table = cells.to_dict()
-    table |= {name: read for name, read in numbers.items() if name in table and _spells(table[name], read)}
+    table |= {
+        name: read for name, read in numbers.items() if name in table and _spells(table[name], read)
+    }
     for name, column in answers.items():
         names = chain([name], (f"{name}_{number}" for number in count(2)))
         table[next(free for free in names if free not in table)] = column

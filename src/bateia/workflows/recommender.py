@@ -10,10 +10,13 @@ from bateia.results.recommender import Recommender, Trained
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
+from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
 from bateia.text import Message
+from bateia.workflows.recording import recorded
 
 
+@recorded
 def recommender(
     baskets: Any,
     *,
@@ -30,8 +33,11 @@ def recommender(
         reading: As for `bateia.itemsets`.
     """
     seed = whole_number("seed", seed, at_least=0)
+    return train(load_baskets(baskets, BasketReading(**reading), limits or Limits()), seed, threads)
+
+
+def train(coded: CodedBaskets, seed: int, threads: int | None) -> Recommender:
     with Workers(threads) as workers:
-        coded = load_baskets(baskets, BasketReading(**reading), limits or Limits())
         tidy = tidied(Baskets(coded.items, coded.bounds))
         scorer, comparison = choose_and_judge(tidy, seed, workers)
         (model,) = fit(tidy, [scorer], workers)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import Any, Unpack
 
@@ -36,9 +37,12 @@ from bateia.workflows.mining import (
     mining_of,
     size_cap,
 )
+from bateia.workflows.recommender import train
+from bateia.workflows.recording import recorded
 from bateia.workflows.sides import Wanted, read_side
 
 
+@recorded
 def rules(
     baskets: Any,
     *,
@@ -101,8 +105,8 @@ def rules(
     limits = limits or Limits()
 
     with Workers(threads) as workers:
-        coded = load_baskets(baskets, BasketReading(**reading), limits)
-        coded, groups = grouped(coded, taxonomy, limits)
+        as_read = load_baskets(baskets, BasketReading(**reading), limits)
+        coded, groups = grouped(as_read, taxonomy, limits)
         left = read_side("antecedent", antecedent, max_antecedent or ANY_SIZE, coded.vocabulary)
         right = read_side("consequent", consequent, max_consequent or ANY_SIZE, coded.vocabulary)
         right = replace(right, longest=max(right.longest, len(right.required)))
@@ -154,7 +158,15 @@ def rules(
         factor = float(interest)
         mined.notes.append(Message("taxonomy.predicted", count=len(predicted), factor=factor))
     mined.notes.extend(_outcome(found, mined.min_count, top, automatic))
-    search = Search(source, wanted, counts, len(found.rules), predicted, limits)
+    search = Search(
+        source,
+        wanted,
+        counts,
+        len(found.rules),
+        predicted,
+        limits,
+        partial(train, as_read, seed, threads),
+    )
     return Rules(found[:top], leads, search, mined)
 
 

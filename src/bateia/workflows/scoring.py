@@ -14,7 +14,6 @@ from bateia.results.segmentation import Segmentation
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Floats
 from bateia.tables.batches import batches
-from bateia.tables.grid import Table
 from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.preparation import missing_notes
 from bateia.tables.replay import typed_values
@@ -43,7 +42,9 @@ class Scoring:
         for table in batches(path, options, model.limits):
             cells, values, notes = typed_values(model.preparation, table, options)
             rows, labels = model.place(values)
-            far = self.found._reach.are_beyond(rows, labels) | are_out_of_range(values, model.preparation)
+            far = self.found._reach.are_beyond(rows, labels) | are_out_of_range(
+                values, model.preparation
+            )
             self._count(values, labels, int(far.sum()), notes)
             numbers = {} if as_text else values.to_dict()
             yield with_answers(cells, numbers, self._answers(values, rows, labels))

@@ -10,7 +10,7 @@ from bateia.cli.flags import (
     Count,
     File,
     ReadingFlags,
-    RunFlags,
+    ResultFlags,
     Seed,
     Size,
     Support,
@@ -42,7 +42,7 @@ def rules(
     seed: Seed = 0,
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),
-    output: RunFlags = RunFlags(),
+    output: ResultFlags = ResultFlags(),
 ) -> None:
     from bateia.cli.views.rules import Screen, show
 
@@ -69,6 +69,8 @@ def rules(
             **reading.given(),
             **shared,
         )
-        return Screen(found, found.trace() if trace else None, found._summary())
+        steps, summary = found.trace() if trace else None, found._summary()
+        judged = found._recommender if summary["tested"] and len(found) else None
+        return Screen(found, steps, summary, judged)
 
-    run(file, output, mine, lambda screen, _: screen.rules.table, show)
+    run(file, output, mine, lambda screen, _: screen.result.table, show)

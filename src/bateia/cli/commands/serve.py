@@ -34,7 +34,9 @@ def serve(
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, OverflowError, TypeError) as error:
-        raise bateia.InputError(Message("server.no_port", host=host, port=port, cause=str(error))) from None
+        raise bateia.InputError(
+            Message("server.no_port", host=host, port=port, cause=str(error))
+        ) from None
     # Connections inherit this. Without it, each reply waits 40 ms for the client's delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address, port = listener.getsockname()[:2]

@@ -10,7 +10,10 @@ from bateia.text.figures import percent
 
 
 def show(offers: Offers, terminal: Terminal) -> None:
-    show_evaluation(offers.recommender, terminal)
+    if isinstance(offers.result, Recommender):
+        show_evaluation(offers.result, terminal)
+    else:
+        terminal.headline(offers.result)
     rows = [(offer.item, _reason(offer)) for offer in offers.recommendations]
     if offers.basket:
         title = say("recommender.offers", basket=listed(offers.basket))

@@ -5,6 +5,8 @@ from typing import Any
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
+from bateia.cli.views.offers import show_evaluation
+from bateia.results.recommender import Recommender
 from bateia.results.rules import Rules, Summary
 from bateia.results.trace import Trace
 from bateia.text import number, say
@@ -17,20 +19,22 @@ Rows = list[dict[str, Any]]
 class Screen:
     """All that the command prints, worked out while progress still shows."""
 
-    rules: Rules
+    result: Rules
     trace: Trace | None
     summary: Summary
+    recommender: Recommender | None
 
     @property
     def notes(self) -> list[str]:
-        return self.rules.notes
+        return self.result.notes
 
     def to_dict(self) -> dict[str, Any]:
-        return self.rules.to_dict() | ({"trace": self.trace.to_dict()} if self.trace else {})
+        facts = self.result.to_dict() | ({"trace": self.trace.to_dict()} if self.trace else {})
+        return facts | ({"recommender": self.recommender.evaluation} if self.recommender else {})
 
 
 def show(screen: Screen, terminal: Terminal) -> None:
-    found, summary = screen.rules, screen.summary
+    found, summary = screen.result, screen.summary
     if screen.trace:
         _show_trace(screen.trace, terminal)
     terminal.headline(found)
@@ -48,6 +52,9 @@ def show(screen: Screen, terminal: Terminal) -> None:
     else:
         _show_table(summary["highlights"], terminal)
     terminal.left_out(len(found) - len(summary["highlights"]))
+    if screen.recommender:
+        terminal.line()
+        show_evaluation(screen.recommender, terminal)
     terminal.line()
     terminal.line(say("rules.caveat"))
 

@@ -12,17 +12,27 @@ def show(scoring: Scoring, terminal: Terminal) -> None:
     terminal.headline(say("predict.headline", rows=sum(sizes), k=found.k))
     rows = [
         (group, name, figure(size), percent(size / sum(sizes)), percent(then / found._rows))
-        for group, (name, size, then) in enumerate(zip(found.names, sizes, found.sizes, strict=True))
+        for group, (name, size, then) in enumerate(
+            zip(found.names, sizes, found.sizes, strict=True)
+        )
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "when_fitted")]
     terminal.table(say("cluster.groups"), headers, rows, "rlrrr")
     if scoring.reasons:
         reasons = [
-            (at, why.cluster, next(iter(why.contributions)), figure(why.runner_up), changes_in_words(why))
+            (
+                at,
+                why.cluster,
+                next(iter(why.contributions)),
+                figure(why.runner_up),
+                changes_in_words(why),
+            )
             for at, why in enumerate(scoring.reasons)
         ]
         names = "position", "group", "mostly_for", "runner_up", "would_move"
-        terminal.table(say("predict.first_rows"), [say(f"heading.{n}") for n in names], reasons, "rrlrl")
+        terminal.table(
+            say("predict.first_rows"), [say(f"heading.{n}") for n in names], reasons, "rrlrl"
+        )
     else:
         terminal.line()
         terminal.line(say("predict.first_labels", labels=" ".join(map(str, scoring.labels))))
