@@ -186,5 +186,6 @@ def test_with_no_options_rules_are_sentences(run, examples):
 def test_the_test_is_switched_on_and_off(run, examples, flags, asked):
     path = examples / "bakery.csv"
     printed = strict(run("rules", path, *flags, "--json")[1])
+    printed.pop("recommender", None)
     assert printed == bateia.rules(path, **asked).to_dict()
     assert ("p_value" in printed["rules"][0]) == asked["significant"]

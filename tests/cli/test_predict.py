@@ -116,3 +116,29 @@ def test_plain_rows_take_a_quick_way_to_the_same_bits(examples, seed, scale):
     assert model.plain_rows.matrix(rows).tolist() == slow.tolist()
     for odd in ({"age": None}, {"age": "30"}, {"age": 999}, {"channel": "phone"}, {"more": 1}):
         assert model.plain_rows.matrix([rows[0] | odd]) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "flags"),
+    [
+        ("cluster", "customers.csv", []),
+        ("rules", "store.csv", ["--min-count", "1", "--trace"]),
+        ("recommend", "bakery.csv", []),
+    ],
+)
+def test_a_report_in_portuguese_ends_with_its_command(
+    run, examples, tmp_path, command, file, flags
+):
+    page = tmp_path / "report.html"
+    assert run(command, examples / file, *flags, "--report", page, "--lang", "pt")[0] == 0
+    html = page.read_text(encoding="utf-8")
+    assert 'lang="pt' in html
+    assert f"bateia {command} {examples / file}" in html
+    assert ("Nível 1" in html) == ("--trace" in flags)
+
+
+def test_reports_from_the_library_and_from_a_loaded_model(fitted, model, tmp_path):
+    for found in (fitted, bateia.load(model)):
+        found.report(tmp_path / "report.html")
+        assert "k=4)" in (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert found.names[0] in found._repr_html_()

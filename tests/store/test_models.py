@@ -70,7 +70,15 @@ def test_notes_and_names_can_be_translated_after_loading(examples, reloaded):
         assert "high" not in " ".join(loaded.names)
 
 
-@pytest.mark.parametrize("options", [{}, {"min_count": 5, "max_consequent": 2}, {"min_count": 999}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"min_count": 5, "max_consequent": 2},
+        {"min_count": 999},
+        {"min_count": 5, "taxonomy": {"ham": "deli", "cheese": "deli"}},
+    ],
+)
 def test_rules_come_back(examples, reloaded, options):
     found = bateia.rules(examples / "bakery.csv", **options)
     loaded = reloaded(reloaded(found))

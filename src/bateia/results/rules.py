@@ -16,6 +16,7 @@ from bateia.association.offers import best_offers
 from bateia.association.rule_generation import RuleSet
 from bateia.association.significance import Evidence, weigh_rules
 from bateia.association.strata import SizedBaskets
+from bateia.association.taxonomy import Taxonomy
 from bateia.association.tracing import trace_rules
 from bateia.errors import InputError
 from bateia.results.handover import Savable
@@ -87,6 +88,7 @@ class Search:
 
     source: SizedBaskets | None
     """None in a saved model."""
+    taxonomy: Taxonomy
     criteria: Criteria
     min_counts: list[int]
     matches: int
@@ -145,7 +147,7 @@ class Rules(MiningResult, Savable):
             raise InputError(Message("baskets.not_basket", value=basket))
         vocabulary = self._mined.vocabulary
         held = {code for code in map(vocabulary.find, basket) if code is not None}
-        held = self._search.source.taxonomy.with_ancestors(held)
+        held = self._search.taxonomy.with_ancestors(held)
         offers = best_offers(self._found.rules, held, whole_number("n", n, at_least=0))
         reasons = self._frame(self._found[np.array(list(offers.values()), np.int64)]).to_dicts()
         return [

@@ -7,6 +7,7 @@ import numpy as np
 
 from bateia.association.lattice import Lattice, Level, as_tree
 from bateia.association.rule_generation import RuleSet
+from bateia.association.taxonomy import Taxonomy
 from bateia.results.mined import Mined
 from bateia.results.recommender import Recommender, Trained
 from bateia.results.rules import Findings, Rules, Search
@@ -49,6 +50,7 @@ def state_of_rules(rules: Rules) -> dict[str, Any]:
         "codes": lattice.codes,
         "rules": findings(rules._found),
         "leads": findings(rules._leads),
+        "taxonomy": search.taxonomy,
         "criteria": search.criteria,
         "min_counts": search.min_counts,
         "matches": search.matches,
@@ -66,6 +68,7 @@ def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) ->
         require(are_within(level.parents, above) and are_within(level.items, len(codes)))
         require((np.diff(level.parents) >= 0).all() and (level.counts > 0).all())
         above = len(level)
+    _check_taxonomy(state["taxonomy"], len(state["vocabulary"]))
     lattice, tree = Lattice(levels, codes), as_tree(levels, state["baskets"])
 
     def findings(saved: dict[str, Any]) -> Findings:
@@ -83,10 +86,21 @@ def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) ->
         findings(state["rules"]),
         (state["criteria"], state["min_counts"], state["matches"]),
     )
-    search = Search(None, *asked, found.rules[:0], limits)
+    search = Search(None, state["taxonomy"], *asked, found.rules[:0], limits)
     rules = Rules(found, findings(state["leads"]), search, mined)
     rules._command, rules._saved_summary = state["command"], state["summary"]
     if state["evidence"]:
         rules._evidence = state["evidence"]
     repr((rules, rules.notes, rules.stats))  # a fault shows now, not in the middle of later work
     return rules
+
+
+def _check_taxonomy(taxonomy: Taxonomy, nodes: int) -> None:
+    edges = taxonomy.edges
+    require(
+        taxonomy.nodes == nodes and edges.shape[1:] == (2,) and are_within(edges.ravel(), nodes)
+    )
+    while len(edges):  # only a cycle has no lowest edge
+        is_lowest = ~np.isin(edges[:, 0], edges[:, 1])
+        require(is_lowest.any())
+        edges = edges[~is_lowest]

@@ -7,6 +7,7 @@ from bateia.association.recommending.fitting import Scorer
 from bateia.association.recommending.model import Model as Links
 from bateia.association.recommending.trials import Comparison
 from bateia.association.significance import Evidence
+from bateia.association.taxonomy import Taxonomy
 from bateia.clustering.metric import Metric
 from bateia.clustering.predictors import Descent, Nearest
 from bateia.explanation.importance import Importance
@@ -36,6 +37,7 @@ RECORDS: dict[str, type] = {
     "condition": Condition,
     "vocabulary": Vocabulary,
     "level": Level,
+    "taxonomy": Taxonomy,
     "evidence": Evidence,
     "criteria": Criteria,
     "side": Side,
