@@ -159,13 +159,14 @@ def rules(
         mined.notes.append(Message("taxonomy.predicted", count=len(predicted), factor=factor))
     mined.notes.extend(_outcome(found, mined.min_count, top, automatic))
     search = Search(
-        source,
-        wanted,
-        counts,
-        len(found.rules),
-        predicted,
-        limits,
-        partial(train, as_read, seed, threads),
+        source=source,
+        taxonomy=source.taxonomy,
+        criteria=wanted,
+        min_counts=counts,
+        matches=len(found.rules),
+        predicted=predicted,
+        limits=limits,
+        train=partial(train, as_read, seed, threads),
     )
     return Rules(found[:top], leads, search, mined)
 
