@@ -60,7 +60,7 @@ def beside_each_other():
     grouped = {"min_count": 99, "taxonomy": data_file("baskets/groceries-taxonomy.csv")}
     jobs = {
         "T10I4D100K": (fimi("T10I4D100K"), {"min_count": 250}),
-        "chess, maximal": (fimi("chess"), {"min_count": 2237, "kind": "maximal"}),
+        "chess, maximal": (fimi("chess"), {"min_count": 2397, "kind": "maximal"}),
         "Groceries, taxonomy": (groceries, grouped),
     }
     header("miner", "passes", "candidates", "intersections", *(f"{name}, s" for name in jobs))

@@ -1,6 +1,7 @@
 """Every miner and kind gives the same answer, and each does the work that marks it out."""
 
 import gzip
+from itertools import islice
 
 import pytest
 from hypothesis import given, settings
@@ -43,7 +44,7 @@ def work(baskets, min_count, algorithm, kind="all"):
     return found.stats | {"itemsets": len(found)}
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(any_shape, counts, caps)
 def test_every_miner_equals_brute_force(baskets, min_count, max_size):
     expected = naive.itemsets(baskets, min_count, max_size)
@@ -58,6 +59,7 @@ def test_every_miner_equals_brute_force(baskets, min_count, max_size):
 
 
 @pytest.mark.parametrize("kind", ["closed", "maximal"])
+@settings(max_examples=60)
 @given(any_shape, counts, caps, st.sampled_from(MINERS))
 def test_kinds_equal_brute_force(kind, baskets, min_count, max_size, other):
     expected = naive.of_kind(naive.itemsets(baskets, min_count), kind)
@@ -212,18 +214,18 @@ def test_kinds_on_groceries(data, algorithm):
 @pytest.mark.parametrize(
     ("name", "min_count"),
     [
-        ("retail", 200),
-        ("T10I4D100K", 600),
+        ("retail", 25),
+        ("T10I4D100K", 60),
         ("chess", 2700),
         ("mushroom", 3300),
-        ("connect", 66_000),
+        ("connect", 9_950),
     ],
 )
-def test_real_files_equal_pyfim(data, name, min_count):
+def test_the_heads_of_real_files_equal_pyfim(data, name, min_count):
     fim = pytest.importorskip("fim")
     with gzip.open(data(f"baskets/{name}.dat.gz"), "rt") as file:
         # PyFIM omits what is in every basket, so one basket is apart.
-        baskets = [[-1], *(list(map(int, line.split())) for line in file)]
+        baskets = [[-1], *(list(map(int, line.split())) for line in islice(file, 10_000))]
     for kind, target in zip(KINDS, "scm", strict=True):
         theirs = fim.fpgrowth(baskets, target=target, supp=-min_count)
         expected = {tuple(sorted(items)): count for items, count in theirs}

@@ -10,11 +10,12 @@ from bateia.association.job import Job
 from bateia.association.lattice import Level, Tree, as_tree, find_child
 from bateia.association.listing import Counted
 from bateia.runtime.arrays import Codes, Flags, Index, Ints
-from bateia.runtime.blocks import Blocks
+from bateia.runtime.blocks import Blocks, spans
 from bateia.runtime.jit import kernel, kernel_part
 
 # Past this many children for each item of a basket, looking the items up beats trying them all.
 _SCANNED_CHILDREN = 12
+_NODES_AT_ONCE = 200_000_000
 
 
 def prefix_tree(itemsets: Codes) -> Tree:
@@ -36,7 +37,7 @@ def next_candidates(frequent: Codes, job: Job) -> tuple[Codes, int]:
     # Pages that are never written cost no memory.
     siblings = np.diff(tree.bounds[tree.level_starts[-3] :]).astype(np.int64)
     found = np.empty((min(int(siblings @ (siblings - 1)) // 2, at_most), 2), np.int32)
-    count, pairs_joined = _join_and_prune(tree, found, job.workers.stopped)
+    count, pairs_joined = _join_and_prune(tree, found)
     job.admit(count)
     return np.column_stack(
         [frequent.take(found[:count, 0], axis=0), found[:count, 1]]
@@ -44,16 +45,26 @@ def next_candidates(frequent: Codes, job: Job) -> tuple[Codes, int]:
 
 
 def count_candidates(blocks: Blocks[Baskets], candidates: Codes, job: Job) -> Counted:
-    parts = blocks.map(count_leaves, prefix_tree(candidates), job.distinct)
+    parts = blocks.map(count_leaves, prefix_tree(candidates), job.distinct, job.workers.stopped)
     return Counted(candidates, sum(parts[1:], parts[0]))
 
 
-def count_leaves(baskets: Baskets, tree: Tree, distinct: int) -> Codes:
-    return _count(baskets.items, baskets.bounds, tree, distinct)
+def count_leaves(baskets: Baskets, tree: Tree, distinct: int, stopped: Flags) -> Codes:
+    counts = np.zeros(tree.level_starts[-1] - tree.level_starts[-2], np.int32)
+    for stride in strides(baskets, tree):
+        if not stopped[0]:
+            _count(stride.items, stride.bounds, tree, distinct, counts)
+    return counts
+
+
+def strides(baskets: Baskets, tree: Tree) -> list[Baskets]:
+    """As many baskets at a time as are sure to match quickly, so that Ctrl-C is heard."""
+    at_once = max(1, _NODES_AT_ONCE // len(tree.items))
+    return [baskets[span] for span in spans(len(baskets), at_once)]
 
 
 @kernel
-def _join_and_prune(tree: Tree, found: Codes, stopped: Flags) -> tuple[int, int]:
+def _join_and_prune(tree: Tree, found: Codes) -> tuple[int, int]:
     """Store each candidate as a leaf and an item. Return how many, or more than fit; and joins."""
     size = len(tree.level_starts) - 2
     members = np.empty(size, np.int64)
@@ -61,7 +72,7 @@ def _join_and_prune(tree: Tree, found: Codes, stopped: Flags) -> tuple[int, int]
     count = pairs_joined = 0
     for node in range(tree.level_starts[-2], tree.level_starts[-1]):
         last_sibling = tree.bounds[tree.parents[node] + 1] - 1
-        if node == last_sibling or stopped[0]:
+        if node == last_sibling:
             continue
         pairs_joined += last_sibling - node
         ancestor = node
@@ -126,12 +137,10 @@ def match(
 
 
 @kernel
-def _count(items: Codes, bounds: Ints, tree: Tree, distinct: int) -> Codes:
+def _count(items: Codes, bounds: Ints, tree: Tree, distinct: int, counts: Codes) -> None:
     first_leaf = tree.level_starts[-2]
-    counts = np.zeros(tree.level_starts[-1] - first_leaf, np.int32)
     first_nodes, held, queue = matching_space(tree, distinct)
     for basket in range(len(bounds) - 1):
         head, top = match(items, bounds[basket], bounds[basket + 1], tree, first_nodes, held, queue)
         for at in range(head, top):
             counts[np.uint64(queue[np.uint64(at)] - first_leaf)] += 1
-    return counts

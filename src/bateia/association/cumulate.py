@@ -15,7 +15,7 @@ from bateia.association.listing import Counted, Listing, counted_items
 from bateia.association.pairs import frequent_pairs
 from bateia.association.rows import find_rows
 from bateia.association.taxonomy import Taxonomy
-from bateia.runtime.arrays import Codes, Ints
+from bateia.runtime.arrays import Codes, Flags, Ints
 
 
 def mine(job: Job) -> tuple[Listing, Stats]:
@@ -63,7 +63,8 @@ class ExtendedReader:
         """Candidates of any sizes, in one pass."""
         lineages = self._start_pass(np.concatenate([np.unique(level) for level in levels]))
         trees = [prefix_tree(level) for level in levels]
-        parts = self._blocks.map(_count_block, lineages, trees, self._job.distinct)
+        job = self._job
+        parts = self._blocks.map(_count_block, lineages, trees, job.distinct, job.workers.stopped)
         totals = (sum(counts[1:], counts[0]) for counts in zip(*parts, strict=True))
         return list(map(Counted, levels, totals))
 
@@ -91,7 +92,7 @@ def _extended(baskets: Baskets, lineages: Baskets, distinct: int) -> Baskets:
 
 
 def _count_block(
-    baskets: Baskets, lineages: Baskets, trees: list[Tree], distinct: int
+    baskets: Baskets, lineages: Baskets, trees: list[Tree], distinct: int, stopped: Flags
 ) -> list[Codes]:
     extended = _extended(baskets, lineages, distinct)
-    return [count_leaves(extended, tree, distinct) for tree in trees]
+    return [count_leaves(extended, tree, distinct, stopped) for tree in trees]

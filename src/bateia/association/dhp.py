@@ -9,7 +9,13 @@ from math import comb
 import numpy as np
 
 from bateia.association.baskets import Baskets, end_to_end
-from bateia.association.candidates import match, matching_space, next_candidates, prefix_tree
+from bateia.association.candidates import (
+    match,
+    matching_space,
+    next_candidates,
+    prefix_tree,
+    strides,
+)
 from bateia.association.hashing import Buckets, hash_subsets, may_be_frequent
 from bateia.association.job import Job
 from bateia.association.lattice import Stats, Tree
@@ -66,7 +72,10 @@ def _read(
     carried = []
     for piece in baskets.pieces():
         piece = piece.tidied(job.distinct)
-        piece = _trimmed(piece, _tally(piece.items, piece.bounds, tree, job.distinct, counts), size)
+        useful = np.zeros(len(piece.items), np.bool_)
+        for stride in strides(piece, tree):
+            _tally(stride.items, stride.bounds, tree, job.distinct, counts, useful)
+        piece = _trimmed(piece, useful, size)
         if _subsets(piece, size + 1) * size**2 > _MOST_SUBSETS:
             # Skipping these baskets alone would undercount, so the whole table goes.
             following = following._replace(counts=following.counts[:0])
@@ -108,12 +117,13 @@ def _trimmed(baskets: Baskets, useful: Flags, size: int) -> Baskets:
 
 
 @kernel
-def _tally(items: Codes, bounds: Ints, tree: Tree, distinct: int, counts: Codes) -> Flags:
+def _tally(
+    items: Codes, bounds: Ints, tree: Tree, distinct: int, counts: Codes, useful: Flags
+) -> None:
     """Count the candidates. An item is useful if it lies in as many of its basket's as their
     size, as every item of a longer frequent itemset does."""
     first_nodes, held, queue = matching_space(tree, distinct)
     tally = np.zeros(distinct, np.int64)
-    useful = np.zeros(len(items), np.bool_)
     for basket in range(len(bounds) - 1):
         head, top = match(items, bounds[basket], bounds[basket + 1], tree, first_nodes, held, queue)
         for at in range(head, top):
@@ -125,4 +135,3 @@ def _tally(items: Codes, bounds: Ints, tree: Tree, distinct: int, counts: Codes)
         for at in range(bounds[basket], bounds[basket + 1]):
             useful[at] = tally[items[at]] >= len(tree.level_starts) - 2
             tally[items[at]] = 0
-    return useful

@@ -18,14 +18,18 @@ from bateia.association.tidsets import count_by_tidsets
 from bateia.errors import LimitError
 from bateia.runtime.arrays import Codes
 
+# Past this many candidates, starting again with fewer slices is quicker than going on.
+_MOST_CANDIDATES = 2_000_000
+
 
 def mine(job: Job, slices: int | None = None) -> tuple[Listing, Stats]:
     # At a low local threshold, nearly every subset of every basket is a candidate.
     slices = slices or (4 if job.min_count >= 40 else 2 if job.min_count >= 4 else 1)
+    wary = replace(job.limits, itemsets=min(job.limits.itemsets, _MOST_CANDIDATES))
     passes = 1
     while True:
         try:
-            union, stats = _local_itemsets(job, slices)
+            union, stats = _local_itemsets(replace(job, limits=wary) if slices > 1 else job, slices)
             break
         except LimitError:
             # Sorted data inflates the union, which fewer slices mend.
