@@ -1,4 +1,4 @@
-"""Write the synthetic examples, customers.csv and bakery.csv, beside this file."""
+"""Write the synthetic examples, all but store.csv, beside this file."""
 
 import csv
 from pathlib import Path
@@ -13,6 +13,14 @@ KINDS = [
     (110, 42, 5600, 4, 210, 0.4),
     (90, 66, 3300, 15, 55, 0.1),
     (60, 45, 12000, 2, 90, 0.6),
+]
+# Neighbourhoods, then typical income, residents per km², median age and shops per km², then the
+# share that have a store of the chain and that store's typical monthly sales.
+PLACES = [
+    (90, 2300, 7500, 30, 25, 0.15, 70_000),
+    (60, 5200, 4000, 41, 40, 0.3, 120_000),
+    (40, 6500, 15000, 33, 220, 0.3, 260_000),
+    (30, 14000, 2200, 47, 12, 0.3, 110_000),
 ]
 # A reason for a visit, how common it is, and the chance of each item.
 VISITS = [
@@ -43,6 +51,23 @@ def customers(random):
     return [header] + [[f"C{number:04}", *row] for number, row in enumerate(rows, 1)]
 
 
+def neighbourhoods(random):
+    rows = [
+        [
+            int(round(income * random.lognormal(0, 0.15), -1)),
+            int(round(density * random.lognormal(0, 0.18), -1)),
+            round(random.normal(age, 2)),
+            round(shops * random.lognormal(0, 0.25)),
+            int(round(sales * random.lognormal(0, 0.2), -3)) if random.random() < served else "",
+        ]
+        for count, income, density, age, shops, served, sales in PLACES
+        for _ in range(count)
+    ]
+    random.shuffle(rows)
+    header = ["neighbourhood", "income", "density", "median_age", "shops", "store_sales"]
+    return [header] + [[f"N{number:03}", *row] for number, row in enumerate(rows, 1)]
+
+
 def baskets(random):
     everything = sorted({item for _, items in VISITS for item in items})
     for reason in random.choice(len(VISITS), 600, p=[share for share, _ in VISITS]):
@@ -52,6 +77,10 @@ def baskets(random):
 
 
 if __name__ == "__main__":
-    for name, make in (("customers.csv", customers), ("bakery.csv", baskets)):
-        with open(HERE / name, "w", newline="") as file:
+    for name, make in {
+        "customers": customers,
+        "neighbourhoods": neighbourhoods,
+        "bakery": baskets,
+    }.items():
+        with open(HERE / f"{name}.csv", "w", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows(make(np.random.default_rng(0)))

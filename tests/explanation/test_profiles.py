@@ -56,3 +56,9 @@ def test_dates_are_spoken_of_as_dates(write, run):
     for flags in ([], ["--json"]):
         code, out, _ = run("cluster", path, "--k", 2, "--columns", "joined", "--why", 0, *flags)
         assert (code, "2024-" in out) == (0, True)
+
+
+def test_an_outcome_known_for_few_rows_is_described(examples):
+    found = bateia.cluster(examples / "neighbourhoods.csv", k=4, exclude="store_sales")
+    sales = found.profiles().filter(feature="store_sales")
+    assert (sales["value"].max(), sales["overall"][0]) == (257_000, 113_000)

@@ -85,7 +85,11 @@ def roles_if_used(
         if role.left_out_by_user:
             # A column may have been left out for the very fault that would raise an error.
             with suppress(BateiaError):
-                found.append(_role(role.column, loaded, False, role.name in coded, limits))
+                usual = _role(role.column, loaded, False, role.name in coded, limits)
+                # An outcome is often known for few rows, and is worth describing all the same.
+                if usual.reason.key == "role.mostly_empty":
+                    usual = _role(role.column, loaded, True, role.name in coded, limits)
+                found.append(usual)
     return found
 
 
