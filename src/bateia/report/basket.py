@@ -10,8 +10,8 @@ from bateia.association.recommending.model import Model
 from bateia.report.room import Room
 from bateia.tables.baskets.coding import Item
 
-_PRECISION = 1_000_000
-_LEAST_LINKS_AN_ITEM = 20
+_PRECISION = 100_000
+_LEAST_LINKS_AN_ITEM = 5
 _SIDES = ("antecedent", "consequent")
 
 
@@ -38,15 +38,19 @@ class Box(NamedTuple):
 
 
 def box_of_model(model: Model, names: list[Item], room: Room) -> Box:
-    """The best sellers, each with its strongest links. `names` are by rank."""
+    """The best sellers with their strongest links, the more the better they sell.
+
+    `names` are by rank.
+    """
     known = min(len(names), room.items)
     fits = model.bounds[known] <= room.links
-    most = len(names) if fits else max(room.links // known, _LEAST_LINKS_AN_ITEM)
+    sales, spare = model.item_counts[:known], max(0, room.links - known * _LEAST_LINKS_AN_ITEM)
+    quotas = _LEAST_LINKS_AN_ITEM + sales * spare // sales.sum()
     places, links = {rank: rank for rank in range(known)}, []
     for source in range(known):
         own = np.arange(model.bounds[source], model.bounds[source + 1])
         strengths = np.abs(model.weights[own] + model.confidences[own])
-        own = own[np.argsort(-strengths, kind="stable")[:most]]
+        own = own[np.argsort(-strengths, kind="stable")[: None if fits else quotas[source]]]
         links.append(
             Links(
                 [source],

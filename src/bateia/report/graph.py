@@ -1,5 +1,6 @@
 """The strongest rules as arrows between items, which stand in columns so that no names collide."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from bateia.tables.baskets.coding import Item
 
 Pair = tuple[Item, Item]
 
-_MOST_ITEMS, _LARGEST_FAMILY, _MOST_ARROWS = 36, 16, 48
+_MOST_ITEMS, _LARGEST_FAMILY, _MOST_ARROWS = 36, 16, 32
 _ROW_PIXELS, _HEAD_PIXELS = 30, 10
 
 
@@ -85,4 +86,4 @@ def _arc(source: int, target: int) -> str:
 
 def _swing(rows: int) -> int:
     """Arrows that point up swing a little wider, to clear those that point down."""
-    return round(38 * abs(rows) ** 0.55) + (14 if rows < 0 else 0)
+    return round(38 * math.pow(abs(rows), 0.55)) + (14 if rows < 0 else 0)

@@ -1,5 +1,6 @@
 """What the page about groups shows, in the order and the words that its template wants."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import fields, replace
 from functools import cached_property
@@ -27,6 +28,7 @@ Record = dict[str, Any]
 _TRAITS_A_CARD = 4
 _CATEGORIES_A_COLUMN = 3
 _DRAWN_RULES = 24
+_LETTERS = 48
 
 
 class Trait(NamedTuple):
@@ -38,6 +40,8 @@ class Trait(NamedTuple):
     overall: str
     values: list[str]
     effects: list[float]
+    place: int = 0
+    """Among the categories of its column, from the most telling."""
 
 
 class Branch(NamedTuple):
@@ -90,7 +94,7 @@ class GroupsView:
         """Each set of columns that cover for each other, and its importance."""
         sets = defaultdict(list)
         for row in self.ranked:
-            sets[row["group"], row["group_importance"]].append(clip(row["feature"]))
+            sets[row["group"], row["group_importance"]].append(clip(row["feature"], _LETTERS))
         return [
             (names, together)
             for (_, together), names in sets.items()
@@ -110,31 +114,51 @@ class GroupsView:
                 found["filled"].append(name)
         return found
 
+    def shortened(self, sentence: str) -> str:
+        """With any long column name in it cut short."""
+        for feature in self.result._model.preparation.features:
+            if len(feature.name) > _LETTERS and feature.name in sentence:
+                whole = rf"{re.escape(feature.name)}(?!\w)"
+                sentence = clip(feature.name, _LETTERS).join(re.split(whole, sentence))
+        return sentence
+
+    def treatments(self, most: int) -> dict[tuple[str, str], list[str]]:
+        """The columns that were treated alike, by role and action."""
+        found = defaultdict(list)
+        for step in self.facts["preparation"][:most]:
+            found[step["role"], step["action"]].append(clip(step["column"]))
+        return found
+
     @cached_property
     def traits(self) -> list[Trait]:
-        """The most telling first, and columns that were not used last."""
+        """The most telling first. Of two categories, the rarer stands for both."""
         cells = defaultdict(list)
-        for cell in self.facts["profiles"] or []:
+        for cell in sorted(self.facts["profiles"] or [], key=lambda cell: cell["overall"] or 0):
             cells[cell["feature"], cell["category"]].append(cell)
         sizes, categories = self.result.sizes, Counter(feature for feature, _ in cells)
 
-        def tells(trait: Trait) -> tuple[bool, float]:
-            return trait.used, round(float(np.dot(sizes, np.square(trait.effects))), 6)
+        def tells(trait: Trait) -> float:
+            return round(float(np.dot(sizes, np.square(trait.effects))), 6)
 
-        kept, taken = [], Counter[str]()
+        kept, taken, seen = [], Counter[str](), set()
         for trait in sorted(map(_trait, cells.values()), key=tells, reverse=True):
-            taken[trait.feature] += 1
-            most = 1 if categories[trait.feature] == 2 else _CATEGORIES_A_COLUMN
-            if taken[trait.feature] <= most:
-                kept.append(trait)
+            count, figures = categories[trait.feature], tuple(np.round(trait.effects, 9))
+            is_repeat = count > 2 and figures in seen
+            if taken[trait.feature] < (_CATEGORIES_A_COLUMN if count > 2 else 1) and not is_repeat:
+                kept.append(trait._replace(place=taken[trait.feature]))
+                taken[trait.feature] += 1
+                seen.add(figures)
         return kept
 
     def heat(self, most: int) -> list[Trait]:
-        """A quarter of the room is kept for columns that were left out, such as outcomes."""
-        unused = [trait for trait in self.traits if not trait.used]
-        used = self.traits[: len(self.traits) - len(unused)]
-        used = used[: most - min(len(unused), most // 4)]
-        return (used + unused)[:most]
+        """Each column gets a line before any gets two. Columns that were left out, which may be
+        outcomes, come last and are sure of a quarter of the room."""
+        traits = sorted(self.traits, key=lambda trait: trait.place)
+        unused = [trait for trait in traits if not trait.used]
+        used = [trait for trait in traits if trait.used][: most - min(len(unused), most // 4)]
+        shown = (used + unused)[:most]
+        features = [trait.feature for trait in shown]
+        return sorted(shown, key=lambda trait: features.index(trait.feature))
 
     def card(self, group: int) -> list[Trait]:
         """The columns in which the group stands out most."""
@@ -170,7 +194,7 @@ class GroupsView:
         with Workers(result._model.threads) as workers:
             if isinstance(result, Segmentation):
                 offered = [self.facts[view] for view in ("coarser", "finer")]
-                near = [result.k + step for step in (-1, 1, 2, 3)]
+                near = [result.k + steps * max(1, result.k // 4) for steps in (-1, 1, 2, 3)]
                 ks = dict.fromkeys([other["k"] for other in offered if other] + near)
                 wanted = sorted([k for k in ks if k > 1][:3])
                 found += self.maps.at_other_k(result._fitted, wanted, workers)
@@ -210,9 +234,9 @@ def _trait(cells: list[Record]) -> Trait:
             return str(as_date(value))
         return figure(value) if first["category"] is None else number(value, ".0%")
 
-    name = clip(first["feature"], 48)
+    name = clip(first["feature"], _LETTERS)
     if first["category"] is not None:
-        name = say("condition.equal", column=name, value=clip(first["category"], 48))
+        name = say("condition.equal", column=name, value=clip(first["category"], _LETTERS))
     values = [shown(cell["value"]) for cell in cells]
     effects = [cell["effect"] or 0.0 for cell in cells]
     return Trait(first["feature"], name, first["used"], shown(first["overall"]), values, effects)

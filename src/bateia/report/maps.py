@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from bateia.clustering.rows import distinct_rows, sample_positions
 from bateia.clustering.sampling import stratified_sample
 from bateia.explanation.study import Study
-from bateia.report.plots import Axis, Plot, tint
+from bateia.report.plots import Axis, Plot, plainly, tint
 from bateia.report.rendering import clip
 from bateia.results.fitted import Fitted
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
@@ -65,19 +65,23 @@ class Maps:
     def main(self) -> Plot:
         points = self._spread(self._drawn)
         plot = _scatter(Plot(*self._axes(points)), points, self._labels)
-        for group in reversed(range(min(self._study.k, _MOST_CENTRES))):
+        for group in range(min(self._study.k, _MOST_CENTRES)):
             members = np.flatnonzero(self._study.labels == group)
             centre = self._project(members[:: 1 + len(members) // _REFITTED_ROWS]).mean(axis=0)
             x, y = centre.clip(points.min(axis=0), points.max(axis=0))
             plot.pin(x, y, figure(group), f"badge {tint(group)}")
+            if any(plot.pins[-1].covers(other) for other in plot.pins[:-1]):
+                plot.pins.pop()
         return plot
 
     def at_other_k(self, fitted: Fitted, wanted: list[int], workers: Workers) -> list[SmallMap]:
         rows = self._refitted
         distinct = distinct_rows(self._study.metric.embed(rows), max(wanted))
         ks = [k for k in wanted if k <= min(distinct, _REFITTED_ROWS // 10)]
-        partitions = fit_each(fitted.choice.fit, rows, ks, workers)
-        return [self._small(say("map.at_k", k=found.k), found.labels) for found in partitions]
+        return [
+            self._small(say("map.at_k", k=found.k, method=fitted.choice.method), found.labels)
+            for found in fit_each(fitted.choice.fit, rows, ks, workers)
+        ]
 
     def without(self, feature: str, workers: Workers) -> SmallMap:
         dropped = list(self._study.table.preparation.matrix_columns()[feature])
@@ -174,13 +178,18 @@ def _scatter(plot: Plot, points: Floats, labels: Codes) -> Plot:
 
 def _in_units(feature: NumericFeature, along: Floats) -> Axis:
     """Spaced as the fit saw the column, and labelled with round values of the user's."""
-    axis = Axis.over(clip(feature.name), along)
-    evenly = np.linspace(along.min(), along.max(), 11)[1::2, None]
-    values = np.asarray(feature.decode(evenly), float)
-    units = 10 ** np.floor(np.log10(np.maximum(np.gradient(values), 1e-300)))
-    values = np.unique([float(f"{value:.12g}") for value in (values / units).round() * units])
-    show = as_date if feature.is_date else figure
-    places = feature.encode(pl.Series(values))[0]
-    ticks = [(float(at), str(show(float(value)))) for at, value in zip(places, values, strict=True)]
-    inside = [tick for tick in ticks if axis.start <= tick[0] <= axis.end]
-    return replace(axis, ticks=inside[:: 2 if feature.is_date else 1])
+    values = feature.decode(np.linspace(along.min(), along.max(), 6)[:, None]).to_numpy()
+    if feature.scaling.log_unit:
+        rounded = np.unique([float(f"{value:.1g}") for value in values[1:]])
+        ticks = [(float(value), plainly(value)) for value in rounded]
+    else:
+        ticks = list(Axis.over("", values, step=feature.is_whole).ticks)
+    if feature.is_date:
+        ticks = [(days, str(as_date(days))) for days, _ in ticks[::2]]
+    slack = 1e-9 * np.ptp(values)
+    placed = [
+        (feature.encode(pl.Series([value])).item(), text)
+        for value, text in ticks
+        if values[0] - slack <= value <= values[-1] + slack
+    ]
+    return replace(Axis.over(clip(feature.name), along), ticks=placed)

@@ -26,6 +26,7 @@ PALETTE = (
 )
 _SIDE = 1000
 _MARGIN = 0.04
+_PIN_PERCENT = 4.5
 
 Tick = tuple[float, str]
 
@@ -35,7 +36,7 @@ def tint(group: int) -> str:
     return "noise" if group < 0 else f"g{group % len(PALETTE)}"
 
 
-def _plainly(tick: float) -> str:
+def plainly(tick: float) -> str:
     return number(tick, ",.12g")
 
 
@@ -50,7 +51,7 @@ class Axis:
 
     @classmethod
     def over(
-        cls, title: str, values: ArrayLike, show: Callable[[float], str] = _plainly, step: float = 0
+        cls, title: str, values: ArrayLike, show: Callable[[float], str] = plainly, step: float = 0
     ) -> "Axis":
         """Around the values, with round ticks that are at least `step` apart."""
         low, high = float(np.min(values)), float(np.max(values))
@@ -81,6 +82,9 @@ class Pin(NamedTuple):
     bottom: float
     text: str
     style: str
+
+    def covers(self, other: "Pin") -> bool:
+        return math.hypot(self.left - other.left, self.bottom - other.bottom) < _PIN_PERCENT
 
 
 @dataclass

@@ -8,13 +8,13 @@ MOST_BYTES = 1_000_000
 @dataclass(frozen=True)
 class Room:
     groups: int = 60
-    features: int = 30
+    features: int = 24
     columns: int = 300
     tree_rules: int = 120
     notes: int = 100
     rules: int = 1_000
-    items: int = 1_000
-    links: int = 20_000
+    items: int = 2_500
+    links: int = 24_000
     steps: int = 1_000
 
     def halved(self) -> "Room":

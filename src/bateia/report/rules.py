@@ -69,12 +69,8 @@ class RulesView:
         return self._records(np.arange(min(self.count, Room().rules)))
 
     @property
-    def distinct_pairs(self) -> list[Record]:
-        """The first of a recommender's pairs, each in its surer direction only."""
-        pairs: dict[frozenset[Any], Record] = {}
-        for rule in self.listed:
-            pairs.setdefault(frozenset(rule["antecedent"] + rule["consequent"]), rule)
-        return list(pairs.values())[:HIGHLIGHTS]
+    def highlights(self) -> list[Record]:
+        return self.summary["highlights"] if self.summary else self.listed[:HIGHLIGHTS]
 
     @property
     def ranking(self) -> str:
@@ -126,7 +122,7 @@ class RulesView:
     @cached_property
     def _pairs(self) -> Ints:
         """The source and number of each link that speaks for an offer, the furthest above its
-        expected count first."""
+        expected count first. A pair is listed once, in its surer direction."""
         assert self.recommender
         model = self.recommender._trained.model
         sources = np.repeat(np.arange(len(model.codes)), np.diff(model.bounds))
@@ -135,6 +131,10 @@ class RulesView:
         expected = held / model.baskets * model.item_counts[model.targets[links]]
         surprise = np.sign(seen - expected) * (seen * np.log(seen / expected) - (seen - expected))
         links = links[np.lexsort((held, -surprise.round(6)))]
+        ends = np.sort([sources[links], model.targets[links]], axis=0)
+        links = links[
+            np.sort(np.unique(ends[0] * len(model.codes) + ends[1], return_index=True)[1])
+        ]
         return np.column_stack([sources[links], links])
 
 

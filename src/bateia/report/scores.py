@@ -1,5 +1,7 @@
 """The silhouettes of the rows, and the scores of the other fits that were tried."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from bateia.text import say
 from bateia.text.figures import figure
 
 _STEPS = 60
+_LOG_TICKS = (2, 3, 4, 6, 10, 20, 40, 60, 100, 300, 1000)
 _MOST_GROUPS = 60
 _PIXELS, _LEAST_PIXELS, _GAP = 300, 14, 4
 
@@ -35,13 +38,20 @@ def silhouette_plot(values: Floats, labels: Codes, sizes: list[int], mean: float
 
 def score_plot(candidates: list[dict[str, Any]], score: str, title: str, k: int) -> Plot:
     """A line for each method. The first method is the chosen one, and `k` is ringed on it."""
-    x = Axis.over(say("scores.k"), [tried["k"] for tried in candidates], step=1)
+    ks = [tried["k"] for tried in candidates]
+    # The choice is mostly among the first few values, which a long even axis would squeeze.
+    squeezes = max(ks) > 10 * min(ks)
+    placed: Callable[[Any], Any] = np.log if squeezes else np.asarray
+    x = Axis.over(say("scores.k"), placed(ks), step=0 if squeezes else 1)
+    if squeezes:
+        ticks = [(np.log(tick), figure(tick)) for tick in _LOG_TICKS if min(ks) <= tick <= max(ks)]
+        x = replace(x, title=say("scores.log_k"), ticks=ticks)
     plot = Plot(x, Axis.over(title, [tried[score] for tried in candidates]))
     methods = dict.fromkeys(tried["method"] for tried in candidates)
     for place, method in reversed(list(enumerate(methods))):
         own = {tried["k"]: tried[score] for tried in candidates if tried["method"] == method}
-        plot.line(list(own), list(own.values()), f"m{place}")
-        plot.dots(list(own), list(own.values()), f"m{place}")
+        plot.line(placed(list(own)), list(own.values()), f"m{place}")
+        plot.dots(placed(list(own)), list(own.values()), f"m{place}")
         if place == 0 and k in own:
-            plot.pin(k, own[k], "", "ring")
+            plot.pin(placed(k), own[k], "", "ring")
     return plot
