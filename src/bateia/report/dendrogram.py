@@ -29,6 +29,8 @@ class Dendrogram(NamedTuple):
     rows: int
     branches: int
     shows_cut: bool
+    is_tied: bool
+    """Whether the cut parts some branches, but not all, that join at its very height."""
     skips_strays: bool
 
 
@@ -52,10 +54,13 @@ def dendrogram(fitted: Fitted, workers: Workers) -> Dendrogram | None:
         return None
     shown = counted[1 - min(max(_FEWEST_BRANCHES, k + 5), _MOST_BRANCHES) :]
     plot = draw(merges, shown, labels)
-    if shows_cut := 1 < k <= len(shown) + 1:
-        heights = np.r_[0, merges[counted, 2]]
-        plot.upright(float(heights[-k] + heights[1 - k]) / 2, "guide")
-    return Dendrogram(plot, method, is_own, len(labels), len(shown) + 1, shows_cut, least > 1)
+    shows_cut, is_tied = 1 < k <= len(shown) + 1, False
+    if shows_cut:
+        below, above = np.r_[0, merges[counted, 2]][[-k, 1 - k]].tolist()
+        plot.upright((below + above) / 2, "guide")
+        is_tied = below == above
+    branches = len(shown) + 1
+    return Dendrogram(plot, method, is_own, len(labels), branches, shows_cut, is_tied, least > 1)
 
 
 def draw(merges: Floats, shown: np.ndarray, labels: Codes) -> Plot:

@@ -57,7 +57,7 @@ class GroupsView:
 
     def __init__(self, result: Explanation) -> None:
         self.result = result
-        self.has_rows: bool = getattr(result, "_has_rows", True)
+        self.has_rows = result._has_rows
         self.is_segmentation = isinstance(result, Segmentation)
 
     @property
@@ -171,7 +171,7 @@ class GroupsView:
     @cached_property
     def branches(self) -> list[Branch]:
         """The rules with their shared conditions written once; none if too many to follow."""
-        if not self.has_rows or len(rules := self.result._rule_set.rules) > _DRAWN_RULES:
+        if not self.facts["tree"] or len(rules := self.result._rule_set.rules) > _DRAWN_RULES:
             return []
         features, branches = self.result._model.preparation.features, []
         above: list[Condition] = []

@@ -39,7 +39,7 @@ class RulesView:
     def recommender(self) -> Recommender | None:
         if isinstance(self.result, Recommender):
             return self.result
-        return getattr(self.result, "_recommender", None)
+        return self.result._recommender
 
     @property
     def first_notes(self) -> list[str]:
