@@ -11,8 +11,9 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import silhouette_score
 from sklearn.mixture import GaussianMixture
+from sklearn.neighbors import LocalOutlierFactor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, StandardScaler
 
 import bateia
 
@@ -104,3 +105,28 @@ def test_a_pipeline_that_names_its_columns(table):
 def test_what_cannot_be_explained_says_why(table, model, cause):
     with pytest.raises(bateia.InputError, match=cause):
         bateia.explain(table, model)
+
+
+def test_a_step_that_counts_on_its_columns_gets_them_held_constant(table):
+    model = make_pipeline(FunctionTransformer(lambda rows: rows[:, [0, 1]]), KMeans(3, n_init=3))
+    found = bateia.explain(table, model)
+    assert found.importance()["importance"][1] > 0.9
+    assert any("held constant" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(KMeans(3), "passthrough"),
+        make_pipeline(FunctionTransformer(lambda rows: rows[["signal"]]), KMeans(3)),
+        LocalOutlierFactor(),
+    ],
+)
+def test_a_model_that_finds_no_groups_is_refused_in_words(table, model):
+    with pytest.raises(bateia.InputError):
+        bateia.explain(table, model)
+
+
+@pytest.mark.filterwarnings("error")
+def test_resampling_raises_no_warning_about_its_own_repeated_rows(table):
+    assert len(bateia.explain(table[:12], KMeans(11)).stability()) == 11

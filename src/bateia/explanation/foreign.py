@@ -1,12 +1,14 @@
 """A scikit-learn style clusterer or pipeline, adapted to prepared rows."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.base import clone
+from sklearn.base import OutlierMixin, clone
 from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
@@ -26,8 +28,10 @@ class Foreign:
     """Fits a clone at once. The model that was given is never touched."""
 
     def __init__(self, model: Any, table: Prepared, as_pandas: bool, seed: int) -> None:
-        if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "get_params")):
-            raise InputError(Message("explain.not_a_model", kind=type(model).__name__))
+        last = model[-1] if isinstance(model, Pipeline) else model
+        self.name = type(last).__name__
+        if not _may_cluster(last):
+            raise InputError(Message("explain.not_a_model", kind=self.name))
         self._template, self._preparation = clone(model), table.preparation
         parameters = self._template.get_params()
         unseeded = (
@@ -39,7 +43,6 @@ class Foreign:
             isinstance(part, ColumnTransformer | OneHotEncoder | OrdinalEncoder)
             for part in parameters.values()
         )
-        self.name = type(model[-1] if isinstance(model, Pipeline) else model).__name__
         self.transforms = isinstance(model, Pipeline) and len(model) > 1
         self.notes: list[Message] = []
 
@@ -59,6 +62,12 @@ class Foreign:
         return np.array([numbers.get(label, -1) for label in found], np.int32)
 
     def refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
+        with warnings.catch_warnings():
+            # These would be about our resamples, with their repeated rows, not the user's table.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return self._refit(rows, dropped)
+
+    def _refit(self, rows: Floats, dropped: Sequence[int]) -> Grouping:
         if not (dropped and self._takes_columns):
             try:
                 _, space, _, labels = self._fit(np.delete(rows, dropped, axis=1))
@@ -84,7 +93,7 @@ class Foreign:
                 found = np.asarray(last.fit_predict(space))
             else:
                 found = np.asarray(getattr(last.fit(space), "labels_", None))
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
             raise InputError(
                 Message("explain.failed", model=self.name, cause=str(error))
             ) from error
@@ -103,3 +112,10 @@ class Foreign:
         if self._takes_columns:
             return for_user(self._preparation.decode(rows), self._as_pandas)
         return rows.copy()  # a model may scale in place
+
+
+def _may_cluster(model: Any) -> bool:
+    if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "get_params")):
+        return False
+    # An outlier detector's 1 and -1 would pass for one group and noise.
+    return not isinstance(model, OutlierMixin)

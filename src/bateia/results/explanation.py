@@ -25,7 +25,7 @@ from bateia.results.records import records
 from bateia.results.rule_tree import RuleTree
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
-from bateia.tables.frames import for_user
+from bateia.tables.frames import for_user, is_pandas_column
 from bateia.tables.options import ReadOptions
 from bateia.text import Message, say
 
@@ -113,9 +113,9 @@ class Explanation(Reportable):
         return self._table(self._stability_table())
 
     def why(self, row: int | Mapping[Any, Any]) -> Why:
-        """For an input row, by its position from 0, or for a new row, given as a dictionary."""
-        if isinstance(row, Mapping):
-            values, self._prediction_notes = self._model.read([dict(row)], {})
+        """For an input row, by its position from 0, or for a new row, as a dictionary or Series."""
+        if isinstance(row, Mapping) or is_pandas_column(row):
+            values, self._prediction_notes = self._model.read([dict(row)], {})  # type: ignore[arg-type]
             rows, labels = self._model.place(values)
             return self._model.why(values, rows[0], int(labels[0]))
         if not isinstance(row, Integral) or not -self._rows <= int(row) < self._rows:

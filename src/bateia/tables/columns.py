@@ -9,7 +9,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.tables import dates, spelling
 from bateia.tables.grid import Table
-from bateia.tables.names import sounds_like_date
+from bateia.tables.names import is_pattern, sounds_like_date
 from bateia.tables.numbers import OTHER_MARK, Evidence, PlainNumbers, WrittenNumbers
 from bateia.tables.options import Reading
 from bateia.text import Message
@@ -54,6 +54,8 @@ def _examine(
 ) -> Column | PlainNumbers | WrittenNumbers:
     """A finished column, or numbers that still wait for the file's decimal mark."""
     name, dtype = cells.name, cells.dtype
+    if is_pattern(name):
+        raise InputError(Message("columns.pattern", column=name))
     if dtype.is_numeric() or dtype == pl.Duration or (dtype == pl.Boolean and must_be_number):
         return _stored_numbers(cells, must_be_number)
     if dtype in (pl.Date, pl.Datetime):

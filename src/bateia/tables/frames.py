@@ -48,13 +48,15 @@ def from_memory(data: Any) -> Table:
                 pl.DataFrame({str(name): data[name] for name in data}, strict=False), "frame"
             )
         if isinstance(data, list) and data and isinstance(data[0], Mapping):
-            return Table(pl.DataFrame(data, infer_schema_length=None, strict=False), "frame")
+            return Table(_from_records(data), "frame")
         array = (
             np.ma.filled(data.astype(float), np.nan)
             if np.ma.isMaskedArray(data)
             else np.asarray(data)
         )
-    except (ValueError, TypeError, OverflowError, pl.exceptions.PolarsError):
+    except InputError:
+        raise
+    except (ValueError, TypeError, AttributeError, OverflowError, pl.exceptions.PolarsError):
         raise InputError(Message("reading.uneven")) from None
     if array.ndim != 2:
         raise InputError(
@@ -65,11 +67,26 @@ def from_memory(data: Any) -> Table:
     )
 
 
+def _from_records(rows: list[Mapping[Any, Any]]) -> pl.DataFrame:
+    """Keys and cells are taken as a pandas table's would be, since that is where many come from."""
+    keys = dict.fromkeys(key for row in rows for key in row.keys())  # noqa: SIM118
+    blank = getattr(sys.modules.get("pandas"), "NA", None)
+    columns = {}
+    for name, key in zip(unique_names(keys), keys, strict=True):
+        cells = (None if (cell := row.get(key)) is blank else cell for row in rows)
+        columns[name] = _from_numpy(np.fromiter(cells, object))
+    return pl.DataFrame(columns)
+
+
 def _from_pandas(column: Any) -> pl.Series:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
         return _from_numpy(column.to_numpy())
     values = _from_numpy(column.astype(object).where(column.notna(), None).to_numpy())
-    return values.cast(pl.String).cast(pl.Categorical) if column.dtype == "category" else values
+    if column.dtype != "category":
+        return values
+    text = values.cast(pl.String)
+    # Spelled as a number in a new row will be.
+    return (text.str.strip_suffix(".0") if values.dtype.is_float() else text).cast(pl.Categorical)
 
 
 def _from_numpy(values: np.ndarray) -> pl.Series:

@@ -108,6 +108,11 @@ def split_at_commas(text: str, known: set[str]) -> list[str]:
     return [name for name in names if name.strip()]
 
 
+def is_pattern(name: str) -> bool:
+    """Polars takes such a name for a regular expression, and then cannot find the column."""
+    return name.startswith("^") and name.endswith("$")
+
+
 def _bare(name: str) -> str:
     return "".join(
         c for c in unicodedata.normalize("NFD", folded(name)) if not unicodedata.combining(c)

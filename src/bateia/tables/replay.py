@@ -13,6 +13,7 @@ from bateia.tables.columns import Column, as_text, reading_notes
 from bateia.tables.features import CategoryFeature, Feature, NumericFeature
 from bateia.tables.grid import Table
 from bateia.tables.loading import with_types
+from bateia.tables.names import is_pattern
 from bateia.tables.options import Reading
 from bateia.tables.preparation import Preparation
 from bateia.tables.spelling import folded
@@ -34,7 +35,7 @@ def typed_values(
     labels = [
         name
         for name in table.cells.columns[:3]
-        if table.cells[name].dtype == pl.String and table.origin == "file"
+        if table.cells[name].dtype == pl.String and table.origin == "file" and not is_pattern(name)
     ]
     needed = dict.fromkeys([*labels, *sources.values()])
     narrowed = replace(table, cells=pl.DataFrame([table.cells[name] for name in needed]))

@@ -134,7 +134,8 @@ def _write_workbook(batches: Batches, path: Path) -> list[Message]:
     with path.open("wb") as file, Workbook(file, options) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for row, cells in enumerate([tuple(table.columns), *pl.DataFrame(columns).iter_rows()]):
+        flat = pl.DataFrame(dict(zip(table.columns, columns, strict=True)))
+        for row, cells in enumerate([tuple(table.columns), *flat.iter_rows()]):
             for position, cell in enumerate(cells):
                 if isinstance(cell, str) or cell in (float("inf"), float("-inf")):
                     sheet.write_string(row, position, str(cell))
@@ -151,14 +152,12 @@ def _for_excel(column: pl.Series) -> pl.Series:
 
 def _flat(column: pl.Series) -> pl.Series:
     """Lists and the like as text, for the formats that have only flat cells."""
+    column = column.alias("")  # Polars would take some names for patterns
     if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
         return column.cast(pl.List(pl.String)).list.join(_ITEM_SEPARATOR)
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-        return pl.Series(
-            column.name,
-            [None if cell is None else str(cell) for cell in column.to_list()],
-            pl.String,
-        )
+        cells = [None if cell is None else str(cell) for cell in column.to_list()]
+        return pl.Series(cells, dtype=pl.String)
     return column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column
 
 
