@@ -154,3 +154,10 @@ def test_past_its_limit_a_method_samples_and_says_so(method):
 def test_a_bad_cut(method, arguments, cause):
     with pytest.raises(bateia.InputError, match=cause):
         tree(blobs(30)[0], method).cut(**arguments)
+
+
+def test_a_cut_finer_than_the_sample_blames_the_sample():
+    rows = np.random.default_rng(0).normal(size=(60, 2))
+    limits = bateia.Limits(linkage_rows=20)
+    with pytest.raises(bateia.InputError, match="sample of 20 rows"):
+        bateia.cluster(rows, k=2, method="ward", limits=limits).cut(30)

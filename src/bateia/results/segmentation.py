@@ -82,6 +82,8 @@ class Segmentation(Explanation, Savable):
                 k = hierarchy.groups_at(not_negative("height", height), workers)
             k = whole_number("k", k)
             require_distinct_rows(fitted.tools.metric.embed(rows), k)
+            if k > (sample := fitted.choice.partition.searched_rows or k):
+                raise InputError(Message("groups.past_the_sample", k=k, sample=sample))
             choice = replace(fitted.choice, partition=hierarchy.cut(k, workers), reason=None)
         search = Search(rows, k, self.method, fitted.tools, fitted.evidence)
         return Segmentation(replace(fitted, search=search, choice=choice))
