@@ -29,6 +29,13 @@ def test_a_row_taken_from_pandas_is_explained_as_its_position_is(table, at):
     assert found.why(row) == found.why(dict(row)) == why
 
 
+def test_a_counterfactual_merges_into_a_row_with_numbers_for_keys(table):
+    found = bateia.cluster(table[[0]], k=3)
+    row = dict(table.iloc[1])
+    why = found.why(row)
+    assert found.predict([row | why.counterfactual]).tolist() == [why.runner_up]
+
+
 def test_a_name_that_polars_takes_for_a_pattern_is_refused_in_words():
     with pytest.raises(bateia.InputError, match="Rename it"):
         bateia.cluster(pl.DataFrame({"^a$": [0.5, 1.5, 9.5]}), k=2)

@@ -54,8 +54,6 @@ def from_memory(data: Any) -> Table:
             if np.ma.isMaskedArray(data)
             else np.asarray(data)
         )
-    except InputError:
-        raise
     except (ValueError, TypeError, AttributeError, OverflowError, pl.exceptions.PolarsError):
         raise InputError(Message("reading.uneven")) from None
     if array.ndim != 2:
@@ -69,11 +67,12 @@ def from_memory(data: Any) -> Table:
 
 def _from_records(rows: list[Mapping[Any, Any]]) -> pl.DataFrame:
     """Keys and cells are taken as a pandas table's would be, since that is where many come from."""
-    keys = dict.fromkeys(key for row in rows for key in row.keys())  # noqa: SIM118
     blank = getattr(sys.modules.get("pandas"), "NA", None)
+    # A counterfactual's "1" takes the place of the row's own 1.
+    named = [{str(key): cell for key, cell in row.items()} for row in rows]
     columns = {}
-    for name, key in zip(unique_names(keys), keys, strict=True):
-        cells = (None if (cell := row.get(key)) is blank else cell for row in rows)
+    for name in dict.fromkeys(name for row in named for name in row):
+        cells = (None if (cell := row.get(name)) is blank else cell for row in named)
         columns[name] = _from_numpy(np.fromiter(cells, object))
     return pl.DataFrame(columns)
 
