@@ -37,7 +37,7 @@ def graph(rules: Sequence[dict[str, Any]]) -> Graph:
     """From the first rules, for as long as their items and arrows fit."""
     arrows: dict[Pair, dict[str, Any]] = {}
     drawn = 0
-    for rule in rules:
+    for rule in rules[:_MOST_ARROWS]:
         pairs = [(source, target) for source in rule["antecedent"] for target in rule["consequent"]]
         more = arrows | {pair: rule for pair in pairs if pair not in arrows}
         sizes = [len(items) for items in _connected(list(more))]

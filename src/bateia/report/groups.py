@@ -57,6 +57,7 @@ class GroupsView:
 
     def __init__(self, result: Explanation) -> None:
         self.result = result
+        self.features = result._model.preparation.features
         self.has_rows = result._has_rows
         self.is_segmentation = isinstance(result, Segmentation)
 
@@ -76,7 +77,7 @@ class GroupsView:
 
     @property
     def weighs_features(self) -> bool:
-        return self.result.k > 1 and bool(self.ranked) and self.ranked[0]["importance"] is not None
+        return self.result.k > 1 and len(self.features) > 1 and bool(self.ranked)
 
     @property
     def lone_driver(self) -> list[str]:
@@ -86,8 +87,7 @@ class GroupsView:
     @property
     def explained(self) -> float:
         """The mean share of a column's variance that lies between the groups."""
-        used = {feature.name for feature in self.result._model.preparation.features}
-        return float(sum(row["explained"] for row in self.ranked) / len(used))
+        return float(sum(row["explained"] for row in self.ranked) / len(self.features))
 
     @property
     def correlated(self) -> list[tuple[list[str], float]]:
@@ -116,7 +116,7 @@ class GroupsView:
 
     def shortened(self, sentence: str) -> str:
         """With any long column name in it cut short."""
-        for feature in self.result._model.preparation.features:
+        for feature in self.features:
             if len(feature.name) > _LETTERS and feature.name in sentence:
                 whole = rf"{re.escape(feature.name)}(?!\w)"
                 sentence = clip(feature.name, _LETTERS).join(re.split(whole, sentence))
@@ -173,12 +173,12 @@ class GroupsView:
         """The rules with their shared conditions written once; none if too many to follow."""
         if not self.facts["tree"] or len(rules := self.result._rule_set.rules) > _DRAWN_RULES:
             return []
-        features, branches = self.result._model.preparation.features, []
+        branches = []
         above: list[Condition] = []
         for rule in sorted(rules, key=lambda rule: [test.holds for test in rule.conditions]):
             for depth, test in enumerate(rule.conditions):
                 if rule.conditions[: depth + 1] != above[: depth + 1]:
-                    words = str(in_words(replace(rule, conditions=[test]), features))
+                    words = str(in_words(replace(rule, conditions=[test]), self.features))
                     is_last = depth + 1 == len(rule.conditions)
                     branches.append(Branch(depth, words, rule if is_last else None))
             above = rule.conditions

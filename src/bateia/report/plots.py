@@ -37,7 +37,7 @@ def tint(group: int) -> str:
 
 
 def plainly(tick: float) -> str:
-    return number(tick, ",.12g")
+    return number(tick, ",.15g")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Axis:
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
         counts = range(math.ceil(low / step), math.floor(high / step) + 1)
-        ticks = [float(f"{count * step:.12g}") for count in counts]
+        ticks = [float(f"{count * step:.15g}") for count in counts]
         return cls(title, low, high, [(tick, show(tick)) for tick in ticks])
 
     def share(self, values: ArrayLike) -> Floats:

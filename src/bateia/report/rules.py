@@ -1,6 +1,7 @@
 """What the page about rules, or about a recommender and its pairs, shows."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -14,13 +15,14 @@ from bateia.report.room import Room
 from bateia.results.recommender import Recommender
 from bateia.results.records import records
 from bateia.results.rules import HIGHLIGHTS, Rules, Summary
-from bateia.runtime.arrays import Ints
+from bateia.runtime.arrays import Floats, Ints
 from bateia.text import number, say
 
 Record = dict[str, Any]
 
 _DOTS = 3_000
 _FIRST_NOTES = 5
+_WIDE_RANGE = 10
 _LIFT_BANDS = (1, 2, 5)
 
 
@@ -87,17 +89,21 @@ class RulesView:
 
     @cached_property
     def scatter(self) -> Plot:
-        """Support, on a log scale, against confidence, for rules evenly spaced through all."""
+        """Support against confidence, for rules evenly spaced through all."""
         rules = self._records(np.linspace(0, self.count - 1, self.dots).round().astype(np.int64))
         supports, confidences, lifts = (
             np.array([rule[name] for rule in rules]) for name in ("support", "confidence", "lift")
         )
-        y = Axis.over(say("scatter.confidence"), [0, confidences.max()], _round_percent)
-        plot = Plot(_log_axis(say("scatter.support"), supports), y)
+        if supports.max() > _WIDE_RANGE * supports.min():
+            supports = np.log10(supports)
+            x = _log_axis(say("scatter.log_support"), supports)
+        else:
+            x = _share_axis(say("scatter.support"), supports)
+        plot = Plot(x, _share_axis(say("scatter.confidence"), confidences))
         bands = np.searchsorted(_LIFT_BANDS, lifts, side="right")
         for band in range(len(_LIFT_BANDS) + 1):
             own = bands == band
-            plot.dots(np.log10(supports[own]), confidences[own], f"lift{band}")
+            plot.dots(supports[own], confidences[own], f"lift{band}")
         return plot
 
     def lift_style(self, lift: float) -> str:
@@ -142,10 +148,14 @@ def _round_percent(share: float) -> str:
     return number(100 * share, "g") + "%"
 
 
-def _log_axis(title: str, shares: np.ndarray) -> Axis:
-    low, high = math.log10(shares.min()), math.log10(shares.max())
-    margin = max(0.04 * (high - low), (0.8 - (high - low)) / 2)
-    low, high = low - margin, min(high + margin, 0.04)
+def _share_axis(title: str, shares: Floats) -> Axis:
+    axis = Axis.over(title, shares, _round_percent)
+    return replace(axis, ticks=[tick for tick in axis.ticks if tick[0] <= 1])
+
+
+def _log_axis(title: str, logarithms: Floats) -> Axis:
+    axis = Axis.over(title, logarithms)
+    low, high = axis.start, axis.end
     steps = (1, 2, 5) if high - low < 2 else (1, 3) if high - low < 3 else (1,)
     ticks = [step * 10.0**power for power in range(math.floor(low), 1) for step in steps]
     places = [(math.log10(tick), _round_percent(tick)) for tick in ticks]
