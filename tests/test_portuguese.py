@@ -38,6 +38,7 @@ def test_brazilian_numbers():
         assert (figure(1234567.0), figure(0.125), percent(0.035)) == ("1.234.567", "0,125", "3,5%")
         assert say("condition.above", column="v1.5", low=2500.5) == "v1.5 > 2.500,5"
     assert figure(1234567.0) == "1,234,567"
+    assert [percent(share) for share in (0.997, 0.99999, 1.0)] == ["99.7%", "99.9%", "100%"]
 
 
 @pytest.mark.parametrize(

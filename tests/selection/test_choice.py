@@ -22,8 +22,9 @@ def bells_at(centers, each=80):
     [
         make_moons(600, noise=0.05, random_state=0),
         make_circles(4000, noise=0.04, factor=0.4, random_state=0),
+        make_circles(3000, noise=0.027, factor=1 / 3, random_state=0),
     ],
-    ids=["moons", "rings"],
+    ids=["moons", "rings", "rings far apart"],
 )
 @pytest.mark.parametrize("options", [{}, {"k": 2}])
 def test_long_shapes_go_to_single_linkage(rows, truth, options):

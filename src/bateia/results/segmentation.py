@@ -32,7 +32,11 @@ class Segmentation(Explanation, Savable):
         self._medoids = fitted.choice.partition.medoids
 
     def __repr__(self) -> str:
-        return say(f"headline.{self.verdict}", k=self.k, rows=self._rows)
+        return say(
+            "headline.whole" if self.k == 1 else f"headline.{self.verdict}",
+            k=self.k,
+            rows=self._rows,
+        )
 
     @property
     def method(self) -> str:

@@ -173,7 +173,9 @@ class Search:
         if not may_switch and not (self._asked == "single" and self._k is None):
             return False
         labels = partition.labels[evidence.positions]
-        if not evidence.can_measure or not evidence.boundaries(labels).cut_through_groups:
+        if not evidence.can_measure or not (
+            evidence.boundaries(labels).cut_through_groups or evidence.cut_through_islands(labels)
+        ):
             return False
         allowed = [self._k] if isinstance(self._k, int) else self._k or [evidence.islands.k]
         return (

@@ -31,10 +31,13 @@ class Boundaries:
         return len(self.midway) > 0 and bool(np.median(self.midway / self.central) <= _DEEP)
 
     @property
+    def flat(self) -> int:
+        """How many show no dip at all."""
+        return int(np.count_nonzero(self.midway > _FLAT * self.central))
+
+    @property
     def cut_through_groups(self) -> bool:
-        """Whether many show no dip at all."""
-        flat = np.count_nonzero(self.midway > _FLAT * self.central)
-        return bool(flat >= _FLAT_SHARE * len(self.midway))
+        return self.flat >= _FLAT_SHARE * len(self.midway)
 
     @property
     def are_all_beyond_doubt(self) -> bool:

@@ -72,6 +72,15 @@ class Evidence:
         """`labels` label the sample, here and below."""
         return measure_boundaries(self._rows, labels, self.seed)
 
+    def cut_through_islands(self, labels: Codes) -> bool:
+        """Judged inside each island: the boundaries between islands are deep, and would hide it."""
+        if self.islands.score < islands.THRESHOLD:
+            return False
+        members = (self.islands.labels == island for island in range(self.islands.k))
+        inner = [measure_boundaries(self._rows[on], labels[on], self.seed) for on in members]
+        total = sum(len(boundaries.midway) for boundaries in inner)
+        return 2 * sum(boundaries.flat for boundaries in inner) > total
+
     def are_islands(self, labels: Codes) -> bool:
         if self.islands.score < islands.USABLE:
             return False

@@ -1,5 +1,6 @@
 """Every sentence that a user reads: a key with arguments, put into words when shown."""
 
+import math
 import re
 import string
 import tomllib
@@ -11,7 +12,7 @@ from fractions import Fraction
 from functools import cache
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from bateia.errors import InputError
 
@@ -61,6 +62,8 @@ def in_language(lang: str | None) -> Iterator[None]:
 
 def number(value: object, format_spec: str) -> str:
     text = format(value, format_spec)
+    if text == "100%" and value != 1:
+        text = f"{math.floor(1000 * cast(float, value)) / 10}%"  # nearly all is not all
     return text.translate(_BRAZILIAN_MARKS) if language() == "pt" else text
 
 
