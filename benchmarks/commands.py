@@ -13,6 +13,7 @@ from benchmarks.harness import data_file, header, megabytes, row
 from benchmarks.synthetic import write_csv
 
 STORE = "--max-antecedent 2 --min-antecedent-support 1/7 --min-confidence 2/7"
+ORDERS = "--basket InvoiceNo --item StockCode --quantity Quantity"
 STUDENTS = "--columns age,health,absences,G1,G2,G3 --scale minmax --k 2"
 
 
@@ -35,7 +36,7 @@ def timed(words):
     with TemporaryDirectory() as cache:
         first, _ = run(words, cache)
         seconds, peaks = zip(
-            *(run(words, cache) for _ in range(5 if first < 25 else 1)), strict=True
+            *(run(words, cache) for _ in range(3 if first < 25 else 1)), strict=True
         )
     return f"{first:.2f}", f"{statistics.median(seconds):.2f}", f"{max(peaks):.0f}"
 
@@ -52,6 +53,11 @@ def main():
             "the store": ["rules", "examples/store.csv", *STORE.split()],
             "the students": ["cluster", data_file("tables/student-por.csv"), *STUDENTS.split()],
             "cc-general.csv, no options": ["cluster", data_file("tables/cc-general.csv")],
+            "online-retail, no thresholds": [
+                "rules",
+                data_file("baskets/online-retail.csv.gz"),
+                *ORDERS.split(),
+            ],
             "1,000,000 x 10, no options": ["cluster", million],
         }
         for name, words in commands.items():
