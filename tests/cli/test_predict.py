@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bateia
 from bateia.runtime.workers import Workers
-from bateia.tables import batches
+from bateia.tables import chunks, parts
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +45,8 @@ def test_batches_give_what_the_whole_file_gives(
         path = write(gzip.compress(text.encode()) if encoding == "gzip" else text.encode(encoding))
     results = []
     for size in (1 << 23, 3000):
-        monkeypatch.setattr(batches, "_BATCH_BYTES", size)
-        monkeypatch.setattr(batches, "_BATCH_CELLS", size // 6)
+        monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
+        monkeypatch.setattr(parts, "_PART_CELLS", size // 6)
         facts = json.loads(run("predict", model, path, "--json", "--out", tmp_path / out)[1])
         assert facts["labels"] == fitted.labels.tolist()
         results.append((sorted(facts["notes"]), bateia.read(tmp_path / out).rows()))
@@ -56,7 +56,7 @@ def test_batches_give_what_the_whole_file_gives(
 def test_a_fault_in_a_late_batch_names_its_line_and_writes_nothing(
     run, model, write, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(batches, "_BATCH_BYTES", 1000)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 1000)
     lines = ["age,income,visits,spend,channel", *["30,3000,5,40.5,store"] * 400]
     lines[300] = "30,inf,5,40.5,store"
     code, _, err = run("predict", model, write("\n".join(lines)), "--out", tmp_path / "out.csv")

@@ -1,5 +1,7 @@
 """How far two labelings of the same rows agree."""
 
+import math
+
 import numpy as np
 
 from bateia.runtime.arrays import Codes, Ints
@@ -11,9 +13,14 @@ def adjusted_rand(first: Codes, second: Codes) -> float:
         return 1.0
     cells = first.astype(np.int64) * (int(second.max()) + 1) + second
     dense = cells.max() <= 4 * len(cells)
-    together = _pairs(np.bincount(cells) if dense else np.unique_counts(cells).counts)
-    in_first, in_second = _pairs(np.bincount(first)), _pairs(np.bincount(second))
-    pairs = len(first) * (len(first) - 1) // 2
+    shared = np.bincount(cells) if dense else np.unique_counts(cells).counts
+    return rand_of_counts(shared, np.bincount(first), np.bincount(second))
+
+
+def rand_of_counts(shared: Ints, first: Ints, second: Ints) -> float:
+    """From the cells of a contingency table, and its two margins."""
+    together, in_first, in_second = map(_pairs, (shared, first, second))
+    pairs = math.comb(int(first.sum()), 2)
     chance = 2 * in_first * in_second
     best = (in_first + in_second) * pairs - chance
     return (2 * together * pairs - chance) / best if best else 1.0

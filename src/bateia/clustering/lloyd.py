@@ -1,6 +1,7 @@
 """Lloyd's iterations from a given start, over blocks of rows."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,71 +32,80 @@ def row_blocks(rows: Floats, workers: Workers) -> Blocks[Floats]:
 
 def lloyd(blocks: Blocks[Floats], start: Floats, max_iter: int, tolerance: float = 0.0) -> Fit:
     """Iterate until no row moves, or the centres' squared moves sum to `tolerance` or less."""
-    run = _Run(blocks, start)
-    run.assign()
-    iterations, converged = 0, False
-    while iterations < max_iter and not converged:
-        iterations += 1
-        shift = run.move_centers()
-        moved = run.assign()
-        converged = (moved == 0 or shift <= tolerance) and bool(run.sizes.all())
-    for _ in start:
-        # Out of iterations with a group empty. Each round fills at least one for good.
-        if run.sizes.all():
-            break
-        run.refill_only()
+    run = Run(blocks, start)
+    for _ in run.passes(max_iter, tolerance):
         run.assign()
-    return Fit(run.centers, run.labels(), run.inertias(), iterations, converged)
+    return run.fit()
 
 
 def nearest_centers(blocks: Blocks[Floats], centers: Floats) -> Fit:
     """Label rows without moving the centres."""
-    run = _Run(blocks, centers)
+    run = Run(blocks, centers)
     run.assign()
-    return Fit(run.centers, run.labels(), run.inertias(), 0, True)
+    return replace(run.fit(), converged=True)
 
 
-class _Run:
+class Run:
+    """One fit, which asks for its passes over the rows, so that several fits can share them."""
+
     def __init__(self, blocks: Blocks[Floats], start: Floats) -> None:
         self.centers = np.array(start, np.float64, order="C")
+        self.iterations, self.converged = 0, False
         self._blocks = blocks.derive(Assignment, len(start))
         self._spent = np.zeros(len(start) + 1)
 
-    def assign(self) -> int:
-        sums, sizes, moved = zip(
-            *self._blocks.map(Assignment.update, self.centers, self._spent), strict=True
-        )
+    def passes(self, max_iter: int, tolerance: float) -> Iterator[None]:
+        """Each pause is to be answered by `assign`, or by `absorb` of the same work."""
+        yield
+        while self.iterations < max_iter and not self.converged:
+            self.iterations += 1
+            before, shift = (self._sums, self._sizes), self._move_centers()
+            yield
+            # Sums tell that no row moved even where blocks do not remember their labels.
+            unmoved = all(map(np.array_equal, before, (self._sums, self._sizes)))
+            self.converged = (unmoved or shift <= tolerance) and bool(self._sizes.all())
+        for _ in self.centers:
+            # Out of iterations with a group empty. Each round fills at least one for good.
+            if self._sizes.all():
+                break
+            self._refill_only()
+            yield
+
+    def assign(self) -> None:
+        self.absorb(self._blocks.map(Assignment.update, self.centers, self._spent))
+
+    def absorb(self, updates: Sequence[tuple[Floats, Ints, int]]) -> None:
+        sums, sizes, _ = zip(*updates, strict=True)
         self._sums: Floats = sum(sums[1:], sums[0].copy())
-        self.sizes: Ints = sum(sizes[1:], sizes[0].copy())
-        return int(sum(moved))
+        self._sizes: Ints = sum(sizes[1:], sizes[0].copy())
 
-    def move_centers(self) -> float:
+    def fit(self) -> Fit:
+        """For blocks that remember their labels."""
+        labels = np.concatenate(self._blocks.map(Assignment.get_labels))
+        inertias = np.sum(self._blocks.map(Assignment.inertias, self.centers), axis=0)
+        return Fit(self.centers, labels, inertias, self.iterations, self.converged)
+
+    def _move_centers(self) -> float:
         """Move each centre to its group's mean; return the sum of the squared moves."""
+        sums, sizes = self._sums.copy(), self._sizes[:, None].copy()
         for empty, donor, row in self._refills():
-            self._sums[donor] -= row
-            self.sizes[donor] -= 1
-            self._sums[empty], self.sizes[empty] = row, 1
-        sizes = self.sizes[:, None]
-        return self._move_to(np.divide(self._sums, sizes, self.centers.copy(), where=sizes > 0))
+            sums[donor] -= row
+            sizes[donor] -= 1
+            sums[empty], sizes[empty] = row, 1
+        return self._move_to(np.divide(sums, sizes, self.centers.copy(), where=sizes > 0))
 
-    def refill_only(self) -> None:
+    def _refill_only(self) -> None:
         centers = self.centers.copy()
         for empty, _, row in self._refills():
             centers[empty] = row
         self._move_to(centers)
 
-    def labels(self) -> Codes:
-        return np.concatenate(self._blocks.map(Assignment.get_labels))
-
-    def inertias(self) -> Floats:
-        return np.asarray(np.sum(self._blocks.map(Assignment.inertias, self.centers), axis=0))
-
     def _refills(self) -> list[tuple[int, int, Floats]]:
         """Each empty group takes one of the rows that lie farthest from their own centres."""
-        if self.sizes.all():
+        if self._sizes.all():
             return []
-        empty = np.flatnonzero(self.sizes == 0).tolist()
-        parts = self._blocks.map(Assignment.farthest, self.centers, len(empty))
+        empty = np.flatnonzero(self._sizes == 0).tolist()
+        parts = self._blocks.map(_farthest, self.centers, self._spent, len(empty))
         farthest = sorted((row for part in parts for row in part), key=lambda row: -row[0])
         return [
             (group, donor, row) for group, (_, donor, row) in zip(empty, farthest, strict=False)
@@ -112,3 +122,10 @@ class _Run:
         self._spent[:-1] += loss
         self.centers = centers
         return float(squared.sum())
+
+
+def _farthest(
+    block: Assignment, centers: Floats, spent: Floats, count: int
+) -> list[tuple[float, int, Floats]]:
+    block.update(centers, spent)  # changes nothing, unless the block was made anew
+    return block.farthest(centers, count)

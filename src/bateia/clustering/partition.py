@@ -30,7 +30,9 @@ class Partition:
         return int(self.labels.max()) + 1
 
     def by_size(self) -> "Partition":
-        order = size_order(self.labels)
+        return self.in_order(size_order(self.labels))
+
+    def in_order(self, order: Ints) -> "Partition":
         numbers = np.argsort(order).astype(np.int32)
         return replace(
             self,

@@ -18,7 +18,7 @@ from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.selection.choice import Search
 from bateia.selection.verdict import Verdict
-from bateia.tables.centers import group_centers
+from bateia.tables.centers import center_tallies, group_centers
 from bateia.text import Message, say
 
 
@@ -133,8 +133,9 @@ class Segmentation(Explanation, Savable):
 
     @cached_property
     def _centers(self) -> pl.DataFrame:
-        table = self._study.table
-        return group_centers(table.preparation.features, table.values, self._study.labels)
+        features, study = self._model.preparation.features, self._study
+        tallies = center_tallies(features, study.table.values, study.labels, self.k)
+        return group_centers(features, tallies)
 
     @cached_property
     def _medoid_rows(self) -> pl.DataFrame | None:

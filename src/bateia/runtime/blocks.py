@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 from typing import Any, Protocol, TypeVar
 
@@ -22,6 +23,11 @@ class Blocks(Protocol[Block_co]):
     def derive(self, function: Callable[..., Result], *shared: Any) -> "Blocks[Result]":
         """Make new blocks, which stay where their sources are."""
 
+    def reduce(
+        self, function: Callable[..., Result], merge: Callable[..., Result], *shared: Any
+    ) -> Result:
+        """Bring only the merger of the results, for those too large to bring one by one."""
+
 
 @dataclass(frozen=True)
 class ThreadBlocks(Blocks[Block_co]):
@@ -33,6 +39,11 @@ class ThreadBlocks(Blocks[Block_co]):
 
     def derive(self, function: Callable[..., Result], *shared: Any) -> Blocks[Result]:
         return ThreadBlocks(self.map(function, *shared), self.workers)
+
+    def reduce(
+        self, function: Callable[..., Result], merge: Callable[..., Result], *shared: Any
+    ) -> Result:
+        return reduce(merge, self.map(function, *shared))
 
 
 def spans(rows: int, at_most: int = BLOCK_ROWS) -> list[slice]:

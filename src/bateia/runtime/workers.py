@@ -27,11 +27,22 @@ class Workers:
     """
 
     def __init__(self, threads: int | None = None) -> None:
-        self.threads = _cores() if threads is None else whole_number("threads", threads)
+        self.threads = thread_count(threads)
         # An array, so that a long kernel can watch it too.
         self.stopped = np.zeros(1, np.bool_)
         self._pool = ThreadPoolExecutor(self.threads, "bateia")
-        self._owner = threading.get_ident()
+        self._owner: int | None = threading.get_ident()
+
+    @classmethod
+    def inline(cls) -> "Workers":
+        """Works on the calling thread, and so needs no `with` block."""
+        workers = cls(1)
+        workers._owner = None
+        return workers
+
+    def __reduce__(self) -> tuple[Callable[[], "Workers"], tuple[()]]:
+        """Sent to a cluster, it starts no threads: the cluster has its own."""
+        return Workers.inline, ()
 
     def __enter__(self) -> Self:
         return self
@@ -82,7 +93,9 @@ class Workers:
         return [results[position] for position in range(len(items))]
 
 
-def _cores() -> int:
+def thread_count(threads: int | None) -> int:
+    if threads is not None:
+        return whole_number("threads", threads)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

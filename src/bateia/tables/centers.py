@@ -7,24 +7,38 @@ from bateia.runtime.arrays import Codes
 from bateia.tables.features import CategoryFeature, Feature
 
 
-def group_centers(features: list[Feature], values: pl.DataFrame, labels: Codes) -> pl.DataFrame:
+def group_centers(features: list[Feature], tallies: list[np.ndarray]) -> pl.DataFrame:
     """Row c has group c's means and commonest categories, over the cells that are not blank."""
-    return pl.DataFrame(
-        {feature.name: _center(feature, values[feature.name], labels) for feature in features}
-    )
+    pairs = zip(features, tallies, strict=True)
+    return pl.DataFrame({feature.name: _center(feature, tally) for feature, tally in pairs})
 
 
-def _center(feature: Feature, values: pl.Series, labels: Codes) -> pl.Series:
-    k = int(labels.max()) + 1
+def center_tallies(
+    features: list[Feature], values: pl.DataFrame, labels: Codes, k: int
+) -> list[np.ndarray]:
+    """For each feature, a row a group: its categories' counts, or a sum and a count. The tallies
+    of a table's parts add up to the table's."""
+    return [_tally(feature, values[feature.name], labels, k) for feature in features]
+
+
+def _tally(feature: Feature, values: pl.Series, labels: Codes, k: int) -> np.ndarray:
     groups, present = labels[values.is_not_null().to_numpy()], values.drop_nulls()
-    sizes = np.bincount(groups, minlength=k)
     if isinstance(feature, CategoryFeature):
-        counts = np.bincount(
-            groups * feature.width + feature.positions(present), minlength=k * feature.width
+        cells = groups * feature.width + feature.positions(present)
+        return np.bincount(cells, minlength=k * feature.width).reshape(k, -1)
+    sums = np.bincount(groups, present.to_numpy(), k)
+    return np.column_stack([sums, np.bincount(groups, minlength=k)])
+
+
+def _center(feature: Feature, tally: np.ndarray) -> pl.Series:
+    if isinstance(feature, CategoryFeature):
+        sizes, centers = (
+            tally.sum(axis=1),
+            pl.Series(feature.categories).gather(tally.argmax(axis=1)),
         )
-        centers = pl.Series(feature.categories).gather(counts.reshape(k, -1).argmax(axis=1))
     else:
-        centers = pl.Series(np.bincount(groups, present.to_numpy(), k) / np.maximum(sizes, 1))
+        sizes = tally[:, 1]
+        centers = pl.Series(tally[:, 0] / np.maximum(sizes, 1))
         if feature.is_date:
             centers = centers.round().cast(pl.Int32).cast(pl.Date)
     return centers.scatter(np.flatnonzero(sizes == 0), None)

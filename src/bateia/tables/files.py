@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeGuard
 
 from bateia.errors import InputError
 from bateia.runtime.limits import Limits, passed
+from bateia.tables.folders import is_many
 from bateia.text import Message
 
 FilePath = str | os.PathLike[str]
@@ -25,10 +26,14 @@ def read_bytes(path: FilePath, limits: Limits) -> bytes:
     """The file's content, decompressed if it is gzip."""
     try:
         file = Path(path).expanduser()
+        if is_many(file):
+            raise InputError(Message("parts.needs_scheduler", path=str(path)))
         if file.stat().st_size > limits.file_bytes:
             raise passed(limits, "file_bytes")
         content = file.read_bytes()
         return _gunzip(content, limits) if content.startswith(b"\x1f\x8b") else content
+    except InputError:
+        raise
     except FileNotFoundError:
         raise InputError(Message("reading.no_file", path=str(path))) from None
     except (OSError, EOFError, ValueError, zlib.error) as error:

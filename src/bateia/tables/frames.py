@@ -23,15 +23,23 @@ def is_pandas_column(data: Any) -> bool:
     return pandas is not None and isinstance(data, pandas.Series)
 
 
+def is_dask(data: Any) -> bool:
+    frames = sys.modules.get("dask.dataframe")
+    return frames is not None and isinstance(data, frames.DataFrame)
+
+
 def is_frame(data: Any) -> bool:
     return (
         is_pandas(data)
         or isinstance(data, pl.DataFrame | pl.LazyFrame)
+        or is_dask(data)
         or hasattr(data, "column_names")
     )
 
 
 def from_memory(data: Any) -> Table:
+    if is_dask(data):
+        raise InputError(Message("parts.frame_needs_scheduler"))
     if is_pandas(data):
         # Column by column, because Polars' own converter needs PyArrow.
         names = unique_names(data.columns)

@@ -68,6 +68,8 @@ class Table:
     """What was assumed or left out."""
     positions: Ints | None = None
     """Each row's position in the source, if they are not simply 0, 1, 2."""
+    drawn_from: int | None = None
+    """The number of rows that these are a random sample of."""
 
     @property
     def row_numbers(self) -> Ints:

@@ -109,7 +109,7 @@ def _role(
     if column.kind != "number" or is_category:
         return _category(column, asked_for, limits)
     if not asked_for and loaded.table.origin != "array" and are_whole(column.values):
-        if _is_id(column):
+        if _is_id(column, loaded.table.drawn_from):
             return _ignored(column, "role.id")
         if sounds_like_code(column.name):
             return (
@@ -175,12 +175,16 @@ def are_whole(values: pl.Series) -> bool:
     )
 
 
-def _is_id(column: Column) -> bool:
+def _is_id(column: Column, drawn_from: int | None) -> bool:
     """Unique whole numbers are often amounts, so an id must also be named like one, or count."""
     values = column.values.drop_nulls()
     if len(values) < 3:
         return False
-    fills_its_range = cast(int, values.max()) - cast(int, values.min()) == len(values) - 1
+    span = cast(int, values.max()) - cast(int, values.min()) + 1
+    # A sample misses a few numbers at either end.
+    fills_its_range = (
+        0.999 * drawn_from <= span <= drawn_from if drawn_from else span == len(values)
+    )
     # A counter still counts after the table is sorted, but a few rows can do that by chance.
     counts = fills_its_range and (len(values) >= 20 or values.is_sorted())
     is_row_label = (

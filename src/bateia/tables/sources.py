@@ -67,8 +67,9 @@ def open_file(path: files.FilePath, reading: Reading, limits: Limits) -> Source:
 
 
 def open_table(data: Any, reading: Reading, limits: Limits) -> Table:
-    source = open_file(data, reading, limits) if files.is_path(data) else from_memory(data)
-    return table_of(source, reading, limits)
+    if not isinstance(data, Table):
+        data = open_file(data, reading, limits) if files.is_path(data) else from_memory(data)
+    return table_of(data, reading, limits)
 
 
 def table_of(source: Source, reading: Reading, limits: Limits) -> Table:

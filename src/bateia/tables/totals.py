@@ -11,6 +11,11 @@ _LABEL = r"(?i)^\s*(grand |sub-?)?tota(l|is)\b|\stotal\s*$"
 _MOST_LABELLED = 1000
 
 
+def may_hold_totals(table: Table) -> bool:
+    text = (cells for cells in table.cells.get_columns()[:3] if cells.dtype == pl.String)
+    return any(cells.str.contains(_LABEL).any() for cells in text)
+
+
 def without_totals(table: Table, columns: list[Column]) -> Table:
     """Drop a row that is labelled a total *and* is one: a firm may be called Total Express."""
     numbers = [column.values for column in columns if column.kind == "number"]
