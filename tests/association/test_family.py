@@ -13,8 +13,8 @@ from bateia.association import bottom_up, cliques, dhp, dic, partition
 from bateia.association.kinds import KINDS
 from bateia.association.miners import MINERS
 from bateia.runtime.workers import Workers
-from bateia.tables.baskets.loading import BasketReading, load_baskets
-from bateia.workflows.mining import grouped, mining_of
+from bateia.tables.baskets.loading import BasketReading
+from bateia.workflows.mining import open_shop
 from tests.association import naive
 from tests.association.baskets import any_shape, counts_of, shop, spelled
 
@@ -27,10 +27,8 @@ OVERLAPPING = spelled("abcd abcd aefg aefg bcd bcd bcd efg efg efg")
 def run_tuned(miner, baskets, min_count, taxonomy=None, **tuning):
     """The number of itemsets and the counters, with settings that users cannot give."""
     with Workers() as workers:
-        coded, groups = grouped(
-            load_baskets(baskets, BasketReading(), Limits()), taxonomy, Limits()
-        )
-        job = mining_of(coded, Limits(), workers, groups).job(min_count, None)
+        shop = open_shop(baskets, BasketReading(), taxonomy, Limits(), workers)
+        job = shop.mining.job(min_count, None)
         found, stats = miner.mine(job, **tuning)
     return stats | {"itemsets": len(found)}
 

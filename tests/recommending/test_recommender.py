@@ -143,5 +143,5 @@ def test_command(run, examples, tmp_path):
     assert [offer["item"] for offer in answer["recommendations"]] == ["Tablet"]
     run("recommend", store, "-n", "1", "--out", tmp_path / "offers.csv")
     rows = pl.read_csv(tmp_path / "offers.csv").select("basket", "item", "count").rows()
-    assert rows == [("Tablet", "TV", 3), ("Smartphone", "Tablet", 2), ("TV", "Tablet", 3)]
+    assert rows == [("Smartphone", "Tablet", 2), ("TV", "Tablet", 3), ("Tablet", "TV", 3)]
     assert run("recommend", store, "--n=-1")[0] == 2

@@ -62,6 +62,9 @@ class Baskets:
         return self
 
 
+NO_BASKETS = Baskets(np.empty(0, np.int32), np.zeros(1, np.int64))
+
+
 @dataclass(frozen=True)
 class Ranking:
     """The frequent items, rarest first, and the baskets written in those ranks.

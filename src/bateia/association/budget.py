@@ -1,7 +1,6 @@
 """The counts to mine rules at when the user gives none: as low as a budget of itemsets allows."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +19,7 @@ def counts_within_budget(mining: Mining, longest: int) -> list[int]:
 
     Counts never fall as sets grow. The list ends early at a size that has no sets.
     """
-    count = LEAST_COUNT if len(mining.baskets) >= 100 else 2
+    count = LEAST_COUNT if mining.total >= 100 else 2
     counts = []
     for size in range(2, longest + 1):
         count, any_left = _smallest_count(mining, size, count)
@@ -32,8 +31,9 @@ def counts_within_budget(mining: Mining, longest: int) -> list[int]:
 
 def _smallest_count(mining: Mining, size: int, low: int) -> tuple[int, bool]:
     room = mining.distinct_items + (size + _OVERSHOOT) * SETS_PER_SIZE
-    trial = replace(mining, limits=replace(mining.limits, itemsets=room))
-    count, high, any_left = low, len(mining.baskets) + 1, False
+    trial, high, any_left = mining.within(room), mining.total + 1, False
+    count = guess = _guess(mining, size, low)
+    descends = guess > low
     while low < high:
         try:
             found = trial.frequent(count, size)[0].levels[size - 1 :]
@@ -46,7 +46,19 @@ def _smallest_count(mining: Mining, size: int, low: int) -> tuple[int, bool]:
                 return first_left_out + 1, bool(counts[-1] > first_left_out)
             high, any_left = count, bool(found)
         count = min(math.isqrt(low * high), 2 * low)
+        if descends and high <= guess:
+            count = max(math.isqrt(low * high), high // 2)
     return low, any_left
+
+
+def _guess(mining: Mining, size: int, low: int) -> int:
+    """Where to start, which does not change the answer. On a cluster too low a count is slow to
+    fail, so the search comes down from what a sample says."""
+    sample = mining.of_sample()
+    if not sample or math.comb(mining.distinct_items, size) <= _OVERSHOOT * SETS_PER_SIZE:
+        return low
+    in_sample = counts_within_budget(sample, size)[-1]
+    return min(max(low, in_sample * mining.total // max(sample.total, 1)), mining.total)
 
 
 def grafted(short: Lattice, long: Lattice, long_count: int) -> Lattice:

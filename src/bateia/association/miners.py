@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,14 +20,15 @@ from bateia.association import (
     partition,
     vertical,
 )
-from bateia.association.baskets import Baskets, item_counts
+from bateia.association.baskets import Baskets
 from bateia.association.job import Job
 from bateia.association.kinds import of_kind, with_subsets
 from bateia.association.lattice import Lattice, Stats
 from bateia.association.listing import Listing, as_listing
+from bateia.association.strata import SizedBaskets
 from bateia.association.taxonomy import Taxonomy
-from bateia.runtime.arrays import Ints
-from bateia.runtime.limits import Limits
+from bateia.runtime.blocks import ThreadBlocks
+from bateia.runtime.limits import Limits, passed
 from bateia.runtime.workers import Workers
 
 _LISTERS: dict[str, Callable[[Job], tuple[Listing, Stats]]] = {
@@ -57,14 +60,32 @@ class Mining:
     taxonomy: Taxonomy | None = None
     seed: int = 0
 
+    @property
+    def total(self) -> int:
+        return len(self.baskets)
+
+    @property
+    def groups(self) -> Taxonomy:
+        return self.taxonomy or Taxonomy.flat(self.distinct_items)
+
+    @cached_property
+    def source(self) -> SizedBaskets:
+        return SizedBaskets(ThreadBlocks([self.baskets], Workers.inline()), self.groups)
+
     @cached_property
     def extended(self) -> Baskets:
         """The baskets with the groups above their items."""
         return self.taxonomy.extended(self.baskets) if self.taxonomy else self.baskets
 
-    @cached_property
-    def _item_counts(self) -> Ints:
-        return item_counts(self.extended.blocks(self.workers), self.distinct_items)
+    def within(self, itemsets: int) -> Self:
+        """The same, under another limit, and with what it has counted so far."""
+        other = copy(self)
+        vars(other)["limits"] = replace(self.limits, itemsets=itemsets)
+        return other
+
+    def of_sample(self) -> "Mining | None":
+        """Over a sample of the baskets, if it has one at hand that is less than all."""
+        return None
 
     def frequent(
         self, min_count: int, max_size: int | None, miner: str = "auto"
@@ -85,17 +106,23 @@ class Mining:
         if kind == "all":
             return self.frequent(min_count, max_size, miner)
         # Whether an itemset is of the kind shows in those one item longer.
-        job = self.job(min_count, max_size and max_size + 1, miner)
-        if miner == "auto" and not self.taxonomy:
-            found, stats = condensed.mine(job, kind)
-        elif miner in _MAXIMAL and kind == "maximal" and not self.taxonomy:
-            found, stats = _LISTERS[miner](job)
-        else:
-            lattice, stats = self.frequent(min_count, job.max_size, miner)
-            found = of_kind(as_listing(lattice), kind)
+        found, stats = self.of_kind(min_count, max_size and max_size + 1, miner, kind)
         found = Listing([part for part in found.parts if part.size <= (max_size or part.size)])
-        job.admit(len(found))
+        if len(found) > self.limits.itemsets:
+            raise passed(self.limits, "itemsets")
         return found, stats
+
+    def of_kind(
+        self, min_count: int, max_size: int | None, miner: str, kind: str
+    ) -> tuple[Listing, Stats]:
+        """Closed or maximal among the itemsets of up to `max_size` items."""
+        job = self.job(min_count, max_size, miner)
+        if miner == "auto" and not self.taxonomy:
+            return condensed.mine(job, kind)
+        if miner in _MAXIMAL and kind == "maximal" and not self.taxonomy:
+            return _LISTERS[miner](job)
+        lattice, stats = self.frequent(min_count, max_size, miner)
+        return of_kind(as_listing(lattice), kind), stats
 
     def job(self, min_count: int, max_size: int | None, miner: str = "auto") -> Job:
         """A miner that knows no taxonomies is given the extended baskets."""
@@ -122,8 +149,8 @@ class Mining:
     def count_within_budget(self) -> int:
         """The smallest count that leaves at most `PAIR_BUDGET` pairs. It is never under 5, or
         under 2 in fewer than 100 baskets."""
-        floor = 5 if len(self.baskets) >= 100 else 2
-        commonest = np.sort(self._item_counts)[::-1][: math.isqrt(2 * PAIR_BUDGET)]
+        floor = 5 if self.total >= 100 else 2
+        commonest = np.sort(self.source.item_counts)[::-1][: math.isqrt(2 * PAIR_BUDGET)]
         count = max(floor, int(commonest[-1]))
         while True:
             pairs = self.frequent(count, 2)[0].levels[1:]

@@ -3,66 +3,119 @@
 What is frequent overall reaches the same share in at least one slice, so two reads are enough.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
 from bateia.association.apriori import level_by_level
+from bateia.association.baskets import NO_BASKETS, Baskets
 from bateia.association.job import Job
-from bateia.association.lattice import Stats
-from bateia.association.listing import Listing, counted_items
+from bateia.association.lattice import Lattice, Stats, Tree, as_tree
+from bateia.association.listing import Counted, Listing, as_listing, counted_items, stacked
 from bateia.association.pairs import frequent_pairs
-from bateia.association.rows import distinct_rows, row_order
+from bateia.association.rows import find_rows
+from bateia.association.strata import count_in_strata
 from bateia.association.tidsets import count_by_tidsets
 from bateia.errors import LimitError
 from bateia.runtime.arrays import Codes
+from bateia.runtime.blocks import Blocks, ThreadBlocks
+from bateia.runtime.limits import Limits
+from bateia.runtime.workers import Workers
 
-# Past this many candidates, starting again with fewer slices is quicker than going on.
+# Past this many candidates, starting again another way is quicker than going on.
 _MOST_CANDIDATES = 2_000_000
+
+
+class _Union(NamedTuple):
+    """The counts in `itemsets` are those of some one slice."""
+
+    itemsets: Listing
+    thresholds: list[int]
+    found: list[int]
 
 
 def mine(job: Job, slices: int | None = None) -> tuple[Listing, Stats]:
     # At a low local threshold, nearly every subset of every basket is a candidate.
     slices = slices or (4 if job.min_count >= 40 else 2 if job.min_count >= 4 else 1)
-    wary = replace(job.limits, itemsets=min(job.limits.itemsets, _MOST_CANDIDATES))
-    passes = 1
+    total, failures = len(job.baskets), 0
     while True:
+        ends = pairwise(sorted({part * total // slices for part in range(slices + 1)}))
+        blocks = ThreadBlocks([job.baskets[start:stop] for start, stop in ends], Workers.inline())
+        tried = replace(job, limits=wary(job.limits)) if slices > 1 else job
         try:
-            union, stats = _local_itemsets(replace(job, limits=wary) if slices > 1 else job, slices)
-            break
+            return in_two_reads(tried, blocks, total, _mine_slice, failures)
         except LimitError:
             # Sorted data inflates the union, which fewer slices mend.
             if slices == 1:
                 raise
-            slices, passes = slices // 2, passes + 1
-    counted = count_by_tidsets(job.baskets, union, job) if union else []
-    found = Listing.of([part.reaching(job.min_count) for part in counted])
-    return found, stats | {
-        "passes": passes + bool(union),
-        "candidates": [len(level) for level in union],
-        "false_candidates": sum(map(len, union)) - len(found),
+            slices, failures = slices // 2, failures + 1
+
+
+def wary(limits: Limits) -> Limits:
+    return replace(limits, itemsets=min(limits.itemsets, _MOST_CANDIDATES))
+
+
+def in_two_reads(
+    job: Job,
+    slices: Blocks[Baskets],
+    total: int,
+    mine_slice: Callable[[Job], Listing],
+    earlier_passes: int = 0,
+) -> tuple[Listing, Stats]:
+    """The slices hold `total` baskets between them, which stand in for the job's own."""
+    job = replace(job, baskets=NO_BASKETS)
+    union = slices.reduce(_local_itemsets, partial(_united, job), job, total, mine_slice)
+    candidates, found = union.itemsets.as_lattice(job.distinct), Listing([])
+    if candidates.levels:
+        tree = as_tree(candidates.levels, total)
+        counts = slices.reduce(_count, add, job, tree, candidates.codes)
+        by_level = np.split(counts, tree.level_starts[1:-1])[1:]
+        levels = [replace(level, counts=by_level[at]) for at, level in enumerate(candidates.levels)]
+        counted = as_listing(Lattice(levels, candidates.codes))
+        found = Listing.of([part.reaching(job.min_count) for part in counted.parts])
+    return found, {
+        "local_thresholds": union.thresholds,
+        "local_itemsets": union.found,
+        "passes": earlier_passes + 1 + bool(candidates.levels),
+        "candidates": [len(level) for level in candidates.levels],
+        "false_candidates": len(candidates) - len(found),
     }
 
 
-def _local_itemsets(job: Job, slices: int) -> tuple[list[Codes], Stats]:
-    total = len(job.baskets)
-    union: dict[int, Codes] = {}
-    thresholds, found = [], []
-    for start, stop in pairwise(sorted({part * total // slices for part in range(slices + 1)})):
-        thresholds.append(-(-job.min_count * (stop - start) // total))
-        local = _mine_slice(replace(job, baskets=job.baskets[start:stop], min_count=thresholds[-1]))
-        found.append(len(local))
-        for part in local.parts:
-            both = np.concatenate([union.get(part.size, part.members[:0]), part.members])
-            union[part.size] = both[distinct_rows(both)]
-        job.admit(sum(map(len, union.values())))
-    levels = [level[row_order(level)] for level in union.values()]
-    return levels, {"local_thresholds": thresholds, "local_itemsets": found}
+def _local_itemsets(
+    baskets: Baskets, job: Job, total: int, mine_slice: Callable[[Job], Listing]
+) -> _Union:
+    threshold = max(1, -(-job.min_count * len(baskets) // total))
+    found = mine_slice(replace(job, baskets=baskets, min_count=threshold))
+    job.admit(len(found))
+    return _Union(found, [threshold], [len(found)])
+
+
+def _united(job: Job, first: _Union, second: _Union) -> _Union:
+    shorter, longer = sorted((first.itemsets.parts, second.itemsets.parts), key=len)
+    itemsets = Listing([*map(_either, shorter, longer), *longer[len(shorter) :]])
+    job.admit(len(itemsets))
+    return _Union(itemsets, first.thresholds + second.thresholds, first.found + second.found)
+
+
+def _either(first: Counted, second: Counted) -> Counted:
+    return stacked([first, second.only(find_rows(first.members, second.members) < 0)])
+
+
+def _count(baskets: Baskets, job: Job, tree: Tree, codes: Codes) -> Codes:
+    extended, one_stratum = job.taxonomy.extended(baskets), np.zeros(len(baskets), np.int32)
+    return count_in_strata(extended, one_stratum, 1, tree, codes, job.distinct, job.workers)[:, 0]
 
 
 def _mine_slice(job: Job) -> Listing:
     baskets, codes = job.ranking.gathered(), job.ranking.codes
+    if not len(codes):
+        return Listing([])
     found, _, _ = level_by_level(
         job,
         counted_items(job.ranking.counts),

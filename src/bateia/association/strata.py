@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from bateia.association.baskets import Baskets
+from bateia.association.baskets import Baskets, end_to_end, item_counts, ranks_of
 from bateia.association.lattice import Tree
 from bateia.association.occurrences import Occurrences, index_occurrences, item_ranges
 from bateia.association.taxonomy import Taxonomy
 from bateia.errors import LimitError
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.bits import count_ones
+from bateia.runtime.blocks import Blocks
 from bateia.runtime.jit import kernel
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -27,25 +29,37 @@ _NEARLY_ALL = 0.9
 class SizedBaskets:
     """The baskets that rules came from. Nothing is counted until it is asked for."""
 
-    baskets: Baskets
+    blocks: Blocks[Baskets]
     taxonomy: Taxonomy
 
+    def __len__(self) -> int:
+        return int(self.by_size.sum())
+
+    @cached_property
+    def by_size(self) -> Ints:
+        """How many baskets have each size. The groups above its items add nothing to a size."""
+        return self.blocks.reduce(_by_size, _added, self.taxonomy.nodes)
+
     @property
-    def distinct_items(self) -> int:
-        return self.taxonomy.nodes
-
-    @cached_property
-    def extended(self) -> Baskets:
-        """With the groups above their items, which add nothing to a basket's size."""
-        return self.taxonomy.extended(self.baskets)
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return _count_distinct(self.baskets.items, self.baskets.bounds, self.distinct_items)
+    def median_size(self) -> float:
+        middle = (len(self) - 1) // 2, len(self) // 2
+        return float(np.searchsorted(np.cumsum(self.by_size), middle, side="right").mean())
 
     @cached_property
     def item_counts(self) -> Ints:
-        return self.extended.count_items(self.distinct_items)
+        """Of items and groups."""
+        return item_counts(self.blocks.derive(self.taxonomy.extended), self.taxonomy.nodes)
+
+    @cached_property
+    def items_sold(self) -> int:
+        counts = self.item_counts
+        if not self.taxonomy.is_flat:
+            counts = item_counts(self.blocks, self.taxonomy.nodes)
+        return int(np.count_nonzero(counts))
+
+    def extended(self) -> Baskets:
+        """All in one place, with the groups above their items."""
+        return end_to_end(self.blocks.map(self.taxonomy.extended))
 
 
 class Strata(NamedTuple):
@@ -59,14 +73,16 @@ class Strata(NamedTuple):
     bins_less_one: Ints
 
 
-def size_bins(sizes: Ints) -> Ints:
-    """The bin of every size from 0 to the largest: one each at first, then ever wider."""
-    baskets = np.bincount(sizes)
+def size_bins(baskets: Ints) -> Ints:
+    """The bin of every size from 0 to the largest: one each at first, then ever wider.
+
+    `baskets` counts those of each size.
+    """
     bins = np.arange(len(baskets))
     wide = bins[_EXACT_UP_TO + 1 :]
     wide[:] = _EXACT_UP_TO + np.ceil(np.log(wide / _EXACT_UP_TO) / np.log(_BIN_GROWTH))
     usual = baskets.argmax()
-    if usual > 1 and baskets[usual] >= _NEARLY_ALL * len(sizes):
+    if usual > 1 and baskets[usual] >= _NEARLY_ALL * baskets.sum():
         # A table's rows have no shorter ones to be compared with, so they serve for each other.
         bins[bins == bins[usual - 1]] = bins[usual]
     return bins
@@ -75,28 +91,58 @@ def size_bins(sizes: Ints) -> Ints:
 def stratify(
     source: SizedBaskets, tree: Tree, codes: Codes, limits: Limits, workers: Workers
 ) -> Strata:
-    bins = size_bins(source.sizes)
-    own, less_one = bins[source.sizes], bins[np.maximum(source.sizes - 1, 0)]
+    bins, sizes = size_bins(source.by_size), np.flatnonzero(source.by_size)
+    own, less_one = bins[sizes], bins[np.maximum(sizes - 1, 0)]
     # Neither bin falls as size grows, so their sum tells the pairs apart.
-    _, examples, strata, baskets = np.unique(own + less_one, True, True, True)
-    if len(tree.items) * len(baskets) > limits.cells:
+    _, examples, strata = np.unique(own + less_one, return_index=True, return_inverse=True)
+    if len(tree.items) * len(examples) > limits.cells:
         cause = Message("rules.too_many_counts", limit=limits.cells)
         raise LimitError(Message("limit.passed", cause=cause, name="cells"))
+    of_size = np.zeros(len(bins), np.int32)
+    of_size[sizes] = strata
+    counts = source.blocks.reduce(_by_stratum, add, source.taxonomy, of_size, tree, codes, workers)
+    return Strata(counts, own[examples], less_one[examples])
 
-    ranks = np.full(source.distinct_items, -1, np.int32)
-    ranks[codes] = np.arange(len(codes))
+
+def count_in_strata(
+    baskets: Baskets,
+    strata: Codes,
+    width: int,
+    tree: Tree,
+    codes: Codes,
+    distinct: int,
+    workers: Workers,
+) -> Codes:
+    """For each node, a count in each of `width` strata. `strata` gives each basket's."""
     order = np.argsort(strata, kind="stable")
     # The index keeps one number with each basket: here its stratum, in place of a weight.
-    ranked = source.extended.recoded(ranks)
-    index = index_occurrences(ranked, order, strata[order].astype(np.int32), len(codes))
-    counts = np.zeros((len(tree.items), len(baskets)), np.int32)
-    counts[0] = baskets
+    ranked = baskets.recoded(ranks_of(codes, distinct))
+    index = index_occurrences(ranked, order, strata[order], len(codes))
+    counts = np.zeros((len(tree.items), width), np.int32)
+    counts[0] = np.bincount(strata, minlength=width)
     workers.map(
         lambda items: _count_classes(items.start, items.stop, tree, index, counts),
         item_ranges(len(codes)),
         Message("rules.counting_by_size"),
     )
-    return Strata(counts, own[examples], less_one[examples])
+    return counts
+
+
+def _by_stratum(
+    baskets: Baskets, taxonomy: Taxonomy, of_size: Codes, tree: Tree, codes: Codes, workers: Workers
+) -> Codes:
+    strata = of_size[_count_distinct(baskets.items, baskets.bounds, taxonomy.nodes)]
+    extended, width = taxonomy.extended(baskets), int(of_size.max()) + 1
+    return count_in_strata(extended, strata, width, tree, codes, taxonomy.nodes, workers)
+
+
+def _by_size(baskets: Baskets, distinct: int) -> Ints:
+    return np.bincount(_count_distinct(baskets.items, baskets.bounds, distinct))
+
+
+def _added(first: Ints, second: Ints) -> Ints:
+    shorter, longer = sorted((first, second), key=len)
+    return np.concatenate([longer[: len(shorter)] + shorter, longer[len(shorter) :]])
 
 
 @kernel
@@ -123,7 +169,7 @@ def _count_classes(first: int, stop: int, tree: Tree, index: Occurrences, counts
         pairs = range(tree.bounds[top], tree.bounds[top + 1])
         for pair in pairs:
             rows[tree.items[pair]] = pair - pairs.start + 1
-        room = tree.counts[top] // 64 + counts.shape[1]
+        room = (index.bounds[item + 1] - index.bounds[item]) // 64 + counts.shape[1]
         # Row 0 takes the items that make no pair with this one.
         holders = np.zeros((len(pairs) + 1, room), np.uint64)
         strata = np.zeros(room, np.int64)

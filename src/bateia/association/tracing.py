@@ -12,10 +12,13 @@ from bateia.association.criteria import Criteria
 from bateia.association.rule_generation import RuleSet
 from bateia.association.strata import SizedBaskets
 from bateia.association.taxonomy import Taxonomy
+from bateia.errors import LimitError
 from bateia.runtime.limits import Limits, passed
 from bateia.text import Message
 
 Items = tuple[int, ...]
+
+_MOST_BASKETS = 1_000_000
 
 
 class Step(NamedTuple):
@@ -49,13 +52,15 @@ def trace_rules(
     """
     if max(len(result), int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
         raise passed(limits, "trace_steps")
+    if len(source) > _MOST_BASKETS:
+        raise LimitError(Message("trace.too_many_baskets", most=_MOST_BASKETS))
     if tested:
         otherwise = Message("trace.test_or_top" if cut else "trace.test")
     else:
         otherwise = Message("trace.top")
     tracer = _Tracer(
         _holders(source),
-        len(source.baskets),
+        len(source),
         source.taxonomy,
         criteria,
         min_counts,
@@ -76,7 +81,7 @@ def _sides(rules: RuleSet) -> set[tuple[Items, Items]]:
 
 def _holders(source: SizedBaskets) -> dict[int, int]:
     """Each item's baskets, as the bits of an integer."""
-    baskets = source.extended
+    baskets = source.extended()
     owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.bounds))
     holders = {}
     for item in np.flatnonzero(source.item_counts).tolist():

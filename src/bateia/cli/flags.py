@@ -29,6 +29,7 @@ Count = Annotated[int | None, flag("min_count")]
 Size = Annotated[int | None, flag("max_size")]
 Algorithm = Annotated[str, flag("algorithm")]
 Taxonomy = Annotated[Path | None, flag("taxonomy")]
+Address = Annotated[str | None, flag("scheduler")]
 Seed = Annotated[int, flag("seed")]
 
 

@@ -26,6 +26,10 @@ class Sample:
     def is_whole(self) -> bool:
         return bool((self.weights == 1).all())
 
+    def standing_for(self, sizes: Ints) -> "Sample":
+        """For a table with groups of these sizes, of which the sampled one was itself a sample."""
+        return Sample(self.rows, self.strata, (sizes / np.bincount(self.strata))[self.strata])
+
     def mean(self, values: Floats) -> float:
         """NaN, the silhouette of noise, is left out."""
         known = ~np.isnan(values)

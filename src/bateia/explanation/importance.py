@@ -1,12 +1,12 @@
 """What each feature does for the groups, found by fitting again without it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from bateia.clustering.agreement import agreement
 from bateia.clustering.sampling import Sample, silhouettes_in
 from bateia.explanation.correlation import correlated_sets
-from bateia.explanation.study import Grouping, Study
+from bateia.explanation.study import Refitted, Study
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats
 from bateia.runtime.workers import Workers
@@ -64,18 +64,21 @@ def leave_one_out(
     rows, features = study.table.rows, study.table.preparation.matrix_columns()
     full_space = study.grouping.space[sample.rows]
 
-    def without(names: list[str]) -> Grouping | None:
-        dropped = [column for name in names for column in features[name]]
-        if len(dropped) == rows.shape[1]:
-            return None
-        return study.refit(rows, dropped, workers) if dropped else study.grouping
+    def columns_of(names: list[str]) -> tuple[int, ...]:
+        return tuple(column for name in names for column in features[name])
 
-    def change(refit: Grouping | None) -> float | None:
-        return None if refit is None else 1 - agreement(study.labels, refit.labels)
+    sets = correlated_sets(rows, features, study.seed)
+    wanted = dict.fromkeys(map(columns_of, [*sets, *([name] for name in features)]))
+    refitted = _refitter(study, [one for one in wanted if 0 < len(one) < rows.shape[1]], workers)
+
+    def without(names: list[str]) -> Refitted | tuple[None, None]:
+        if len(dropped := columns_of(names)) == rows.shape[1]:
+            return None, None
+        return refitted(dropped) if dropped else Refitted(study.grouping, 0.0)
 
     def measure(name: str, group: int, partners: list[str], together: float | None) -> Importance:
-        refit, impact, impact_full, margin = without([name]), None, None, None
-        importance = change(refit)
+        refit, importance = without([name])
+        impact = impact_full = margin = None
         if refit is not None:
             labels = refit.labels[sample.rows]
             own = silhouettes_in(study.metric, refit.space[sample.rows], labels, workers)
@@ -94,9 +97,19 @@ def leave_one_out(
 
     found = {}
     with progress.task(Message("progress.importance"), len(features)) as advance:
-        for group, names in enumerate(correlated_sets(rows, features, study.seed)):
-            together = change(without(names)) if len(names) > 1 else None
+        for group, names in enumerate(sets):
+            together = without(names)[1] if len(names) > 1 else None
             for name in names:
                 found[name] = measure(name, group, names, together)
                 advance()
     return [found[name] for name in features]
+
+
+def _refitter(
+    study: Study, wanted: list[tuple[int, ...]], workers: Workers
+) -> Callable[[tuple[int, ...]], Refitted]:
+    def here(dropped: tuple[int, ...]) -> Refitted:
+        grouping = study.refit(study.table.rows, dropped, workers)
+        return Refitted(grouping, 1 - agreement(study.labels, grouping.labels))
+
+    return (study.census and study.census.rows.refits(study, wanted, workers)) or here

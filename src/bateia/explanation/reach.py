@@ -28,11 +28,15 @@ class Reach:
 
 def reach_of(study: Study) -> Reach:
     rows, labels = study.table.rows, study.labels + 1  # noise is group 0 here
-    farthest = np.zeros(study.k + 1)
-    np.maximum.at(farthest, labels, np.sqrt(squared_errors(rows, labels)))
+    if study.census:
+        means, farthest = study.census.anchors, study.census.farthest
+    else:
+        farthest = np.zeros(study.k + 1)
+        np.maximum.at(farthest, labels, np.sqrt(squared_errors(rows, labels)))
+        means, farthest = group_means(rows, labels, study.k + 1)[1:], farthest[1:]
     # A group of a few equal rows would otherwise reach nowhere.
-    radii = _BEYOND_THE_FARTHEST * np.maximum(farthest[1:], np.median(farthest[1:]))
-    return Reach(group_means(rows, labels, study.k + 1)[1:], radii + 1e-9 * np.abs(rows[0]).max())
+    radii = _BEYOND_THE_FARTHEST * np.maximum(farthest, np.median(farthest))
+    return Reach(means, radii + 1e-9 * np.abs(rows[0]).max())
 
 
 def are_out_of_range(values: pl.DataFrame, preparation: Preparation) -> Flags:

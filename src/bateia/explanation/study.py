@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import polars as pl
 
 from bateia.clustering.metric import Metric
-from bateia.runtime.arrays import Codes, Floats
+from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.tables.preparation import Prepared
+from bateia.text import Message
 
 
 class Grouping(NamedTuple):
@@ -21,6 +25,38 @@ class Grouping(NamedTuple):
 Refit = Callable[[Floats, Sequence[int], Workers], Grouping]
 
 
+class Refitted(NamedTuple):
+    grouping: Grouping
+    change: float
+    """1 minus the adjusted Rand index against the study's groups."""
+
+
+class RowsElsewhere(Protocol):
+    def labels(self) -> Codes: ...
+
+    def values(self, position: int) -> pl.DataFrame: ...
+
+    def refits(
+        self, study: "Study", dropped: list[tuple[int, ...]], workers: Workers
+    ) -> Callable[[tuple[int, ...]], Refitted] | None:
+        """Fit all the rows without each set of matrix columns; None if the method cannot."""
+
+
+@dataclass(frozen=True)
+class Census:
+    """The groups over all the rows, where the study's table is the sample at `sampled`."""
+
+    sizes: Ints
+    inertia: float
+    center_tallies: list[np.ndarray]
+    anchors: Floats
+    farthest: Floats
+    """How far each group's rows lie, at most, from its anchor, a point at or near its mean."""
+    sampled: Ints
+    notes: list[Message]
+    rows: RowsElsewhere
+
+
 @dataclass(frozen=True)
 class Study:
     table: Prepared
@@ -28,6 +64,7 @@ class Study:
     metric: Metric
     refit: Refit
     seed: int
+    census: Census | None = None
 
     @property
     def labels(self) -> Codes:

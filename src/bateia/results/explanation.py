@@ -52,7 +52,8 @@ class Explanation(Reportable):
     @property
     def labels(self) -> Ints:
         """Each input row's group, in input order. Group 0 is the largest, and noise is -1."""
-        return self._study.labels.astype(np.int64)
+        census = self._study.census
+        return (census.rows.labels() if census else self._study.labels).astype(np.int64)
 
     @property
     def sizes(self) -> list[int]:
@@ -121,6 +122,9 @@ class Explanation(Reportable):
         if not isinstance(row, Integral) or not -self._rows <= int(row) < self._rows:
             raise InputError(Message("explain.no_such_row", row=row, last=self._rows - 1))
         table, at = self._study.table, int(row) % self._rows
+        if census := self._study.census:
+            rows, labels = self._model.place(values := census.rows.values(at))
+            return self._model.why(values, rows[0], int(labels[0]))
         return self._model.why(table.values[at], table.rows[at], int(self._study.labels[at]))
 
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
@@ -175,15 +179,17 @@ class Explanation(Reportable):
 
     @cached_property
     def _rows(self) -> int:
-        return len(self._study.labels)
+        return sum(self._sizes) if self._study.census else len(self._study.labels)
 
     @cached_property
     def _sizes(self) -> list[int]:
-        return [int(size) for size in np.bincount(self._study.labels + 1)[1:]]
+        census, labels = self._study.census, self._study.labels
+        return [int(size) for size in (census.sizes if census else np.bincount(labels + 1)[1:])]
 
     @cached_property
     def _sample(self) -> Sample:
-        return stratified_sample(self._study.labels, self._study.seed)
+        sample, census = stratified_sample(self._study.labels, self._study.seed), self._study.census
+        return sample.standing_for(census.sizes) if census else sample
 
     @cached_property
     def _silhouettes(self) -> Floats:
@@ -227,7 +233,8 @@ class Explanation(Reportable):
         if rows > RESAMPLED_ROWS:
             notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
         if rows > GROWN_ON_ROWS:
-            notes.append(Message("explain.tree_sampled", sample=GROWN_ON_ROWS))
+            key = "spread.tree" if self._study.census else "explain.tree_sampled"
+            notes.append(Message(key, sample=GROWN_ON_ROWS))
         return notes
 
     def _importance_table(self) -> pl.DataFrame:

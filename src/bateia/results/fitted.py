@@ -1,6 +1,6 @@
 """What a segmentation is made from, and the notes that its groups call for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from bateia.clustering.methods import ROW_LIMITS, Toolbox
 from bateia.clustering.partition import means_as_landmarks
 from bateia.clustering.predictors import Nearest
 from bateia.clustering.rows import distinct_rows
-from bateia.explanation.study import Grouping, Study
+from bateia.explanation.study import Census, Grouping, Study
 from bateia.results.model import Model
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
@@ -31,6 +31,9 @@ class Fitted:
     as_pandas: bool
     dash: str
     threads: int | None
+    census: Census | None = None
+    recount: "Callable[[Fitted, Workers], Fitted] | None" = None
+    """Takes the census again, after another choice."""
 
     def model(self) -> Model:
         rows, partition = self.table.rows, self.choice.partition
@@ -42,18 +45,28 @@ class Fitted:
 
     def study(self) -> Study:
         grouping = Grouping(self.table.rows, self.choice.partition.labels)
-        return Study(self.table, grouping, self.tools.metric, self._refit, self.tools.settings.seed)
+        metric, seed = self.tools.metric, self.tools.settings.seed
+        return Study(self.table, grouping, metric, self._refit, seed, self.census)
 
     def notes(self) -> list[Message]:
         partition, method = self.choice.partition, self.choice.method
-        notes = self.table.notes + self.evidence.notes + self.search.notes
-        sizes, rows = np.bincount(partition.labels), len(partition.labels)
+        census, notes = self.census, self.evidence.notes + self.search.notes
+        sizes = census.sizes if census else np.bincount(partition.labels)
+        rows = int(sizes.sum())
+        if census:
+            of_all = (note.but(rows=rows) if "rows" in note.arguments else note for note in notes)
+            notes = [*census.notes, *of_all]
+        notes = self.table.notes + notes
         if self.choice.has_islands:
             notes.append(Message("groups.islands", sample=len(self.evidence.positions)))
-        elif sample := partition.searched_rows:
+        elif not census and (sample := partition.searched_rows):
             details = {"sample": sample, "rows": rows, "limit": ROW_LIMITS[method]}
             notes.append(Message("groups.method_sampled", method=method, **details))
-        if method in ("kmeans", "central-medoid") and rows > ROWS_FOR_STARTS:
+        if (
+            method in ("kmeans", "central-medoid")
+            and len(partition.labels) > ROWS_FOR_STARTS
+            and not census
+        ):
             notes.append(Message("groups.starts_sampled", sample=ROWS_FOR_STARTS, rows=rows))
         if not partition.converged:
             notes.append(Message("groups.not_converged", max_iter=self.tools.settings.max_iter))

@@ -220,8 +220,8 @@ class Rules(MiningResult, Savable):
             first = ranking.surest(rules.counts)[:HIGHLIGHTS]
         affordable = tested or max(len(rules), len(rules.lattice)) <= _TESTED_UNASKED
         return Summary(
-            items=int(np.count_nonzero(source.baskets.count_items(source.distinct_items))),
-            median_size=float(np.median(source.sizes)),
+            items=source.items_sold,
+            median_size=source.median_size,
             min_counts=list(self._search.min_counts),
             tested=tested,
             passing=int(self._evidence.passed.sum()) if affordable else None,

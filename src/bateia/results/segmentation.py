@@ -29,7 +29,10 @@ class Segmentation(Explanation, Savable):
         super().__init__(fitted.model(), fitted.study(), fitted.notes(), fitted.as_pandas)
         self._kept_fit = fitted
         self._method, self._reason = fitted.choice.method, fitted.choice.reason
-        self._medoids = fitted.choice.partition.medoids
+        medoids, census = fitted.choice.partition.medoids, fitted.census
+        self._medoids: Ints | None = (
+            census.sampled[medoids] if census and medoids is not None else medoids
+        )
 
     def __repr__(self) -> str:
         return say(
@@ -51,7 +54,8 @@ class Segmentation(Explanation, Savable):
     @cached_property
     def inertia(self) -> float:
         """The sum of squared distances from the rows to their groups' means, for any method."""
-        return float(squared_errors(*self._study.grouping).sum())
+        census = self._study.census
+        return census.inertia if census else float(squared_errors(*self._study.grouping).sum())
 
     @property
     def medoids(self) -> Ints | None:
@@ -89,8 +93,9 @@ class Segmentation(Explanation, Savable):
             if k > (sample := fitted.choice.partition.searched_rows or k):
                 raise InputError(Message("groups.past_the_sample", k=k, sample=sample))
             choice = replace(fitted.choice, partition=hierarchy.cut(k, workers), reason=None)
-        search = Search(rows, k, self.method, fitted.tools, fitted.evidence)
-        return Segmentation(replace(fitted, search=search, choice=choice))
+            search = Search(rows, k, self.method, fitted.tools, fitted.evidence)
+            fitted = replace(fitted, search=search, choice=choice)
+            return Segmentation(fitted.recount(fitted, workers) if fitted.recount else fitted)
 
     def to_dict(self) -> dict[str, Any]:
         """What `bateia cluster --json` prints."""
@@ -134,15 +139,17 @@ class Segmentation(Explanation, Savable):
     @cached_property
     def _centers(self) -> pl.DataFrame:
         features, study = self._model.preparation.features, self._study
+        if study.census:
+            return group_centers(features, study.census.center_tallies)
         tallies = center_tallies(features, study.table.values, study.labels, self.k)
         return group_centers(features, tallies)
 
     @cached_property
     def _medoid_rows(self) -> pl.DataFrame | None:
-        if self._medoids is None:
+        if (medoids := self._fitted.choice.partition.medoids) is None:
             return None
         dates = [name for name, kind in self._centers.schema.items() if kind == pl.Date]
-        rows = self._study.table.values[self._medoids]
+        rows = self._study.table.values[medoids]
         return rows.with_columns(rows[name].cast(pl.Int32).cast(pl.Date) for name in dates)
 
     @cached_property

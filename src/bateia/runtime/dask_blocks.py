@@ -36,11 +36,18 @@ class DaskBlocks(Blocks[Block_co]):
     recipes: Sequence[Recipe]
     scheduler: Scheduler
 
+    @staticmethod
+    def of(blocks: Iterable[Result], scheduler: Scheduler) -> "DaskBlocks[Result]":
+        return DaskBlocks([(None, _Step(_given, [block])) for block in blocks], scheduler)
+
     def __len__(self) -> int:
         return len(self.recipes)
 
     def map(self, function: Callable[..., Result], *shared: Any) -> list[Result]:
         return self._run(self.derive(function, *shared)._tasks(function), gather=True)
+
+    def gather(self) -> list[Block_co]:
+        return self._run(self._tasks(DaskBlocks.gather), gather=True)
 
     def derive(self, function: Callable[..., Result], *shared: Any) -> "DaskBlocks[Result]":
         step = delayed(_Step(function, shared))  # a task of its own, sent once to each worker
@@ -143,6 +150,10 @@ class _Step:
 def _follow(block: Any, *steps: _Step) -> Any:
     for step in steps:
         block = step.function(block, *step.shared)
+    return block
+
+
+def _given(_: None, block: Result) -> Result:
     return block
 
 

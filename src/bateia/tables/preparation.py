@@ -1,7 +1,7 @@
 """Typed columns to a matrix, remembering which matrix columns came from which input column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from numbers import Real
 from typing import Any
@@ -61,6 +61,16 @@ class Preparation:
 
         workers.map(fill, spans(len(values), max(4096, _CELLS_AT_ONCE // width)))
         return frozen_floats(matrix)
+
+    def with_features(
+        self, features: list[Feature], blanks: pl.DataFrame, scale: str
+    ) -> "Preparation":
+        """`blanks` is one row that counts each column's."""
+        actions = {one.name: _actions(one, blanks[one.name][0], scale) for one in features}
+        steps = [
+            replace(step, actions=actions.get(step.column, step.actions)) for step in self.steps
+        ]
+        return replace(self, features=features, steps=steps)
 
     def decode(self, rows: Floats) -> pl.DataFrame:
         """The values that come nearest to these matrix rows."""
@@ -137,13 +147,18 @@ def _step(role: Role, feature: Feature | None, scale: str) -> Step:
     if feature is None:
         reason = role.reason if role.role == "ignored" else Message("role.no_weight")
         return Step(role.name, "ignored", [reason], role.asked_for or role.role != "ignored")
+    actions = _actions(feature, role.values.null_count(), scale)
+    return Step(role.name, role.role, actions, role.asked_for)
+
+
+def _actions(feature: Feature, missing: int, scale: str) -> list[Message]:
     actions = feature.steps(scale)
-    if missing := role.values.null_count():
-        key = "action.median" if role.role == "numeric" else "action.shares"
+    if missing:
+        key = "action.median" if isinstance(feature, NumericFeature) else "action.shares"
         actions.insert(0, Message(key, cells=missing))
     if feature.weight != 1:
         actions.append(Message("action.weight", weight=feature.weight))
-    return Step(role.name, role.role, actions, role.asked_for)
+    return actions
 
 
 def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Message]:

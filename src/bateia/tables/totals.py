@@ -13,7 +13,7 @@ _MOST_LABELLED = 1000
 
 def may_hold_totals(table: Table) -> bool:
     text = (cells for cells in table.cells.get_columns()[:3] if cells.dtype == pl.String)
-    return any(cells.str.contains(_LABEL).any() for cells in text)
+    return table.origin == "file" and any(cells.str.contains(_LABEL).any() for cells in text)
 
 
 def without_totals(table: Table, columns: list[Column]) -> Table:

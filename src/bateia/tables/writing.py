@@ -48,17 +48,24 @@ def replacing(path: FilePath) -> Iterator[Path]:
     check_destination(out)
     draft = out.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        if out.exists():
-            draft.chmod(out.stat().st_mode)
-        os.replace(draft, out)
+        with reporting_failure(out):
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            if out.exists():
+                draft.chmod(out.stat().st_mode)
+            os.replace(draft, out)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def reporting_failure(out: Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, pl.exceptions.PolarsError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         raise InputError(Message("writing.failed", path=str(out), cause=cause)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_batches(batches: Batches, out: Path) -> list[Message]:

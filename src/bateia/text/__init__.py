@@ -31,6 +31,9 @@ class Message:
         self.key = key
         self.arguments = arguments
 
+    def but(self, **changes: Any) -> "Message":
+        return Message(self.key, **self.arguments | changes)
+
     def __str__(self) -> str:
         return say(self.key, **self.arguments)
 

@@ -12,15 +12,16 @@ from bateia.results.fitted import Fitted
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.limits import Limits
+from bateia.runtime.scheduler import scheduler_of
 from bateia.runtime.workers import Workers
 from bateia.selection.choice import Search
-from bateia.tables.frames import is_pandas
+from bateia.tables.frames import is_dask, is_pandas
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.scaling import SCALES
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
-from bateia.workflows.preparing import Choices, prepare
+from bateia.workflows.preparing import Choices, prepare, prepare_sample
 from bateia.workflows.recording import recorded
 
 
@@ -41,6 +42,7 @@ def cluster(
     max_iter: int = 300,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: Any = None,
     limits: Limits | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Segmentation:
@@ -60,6 +62,8 @@ def cluster(
         init: "k-means++", or "random" for k rows drawn at random.
         restarts: How many starts to try. The best fit wins.
         seed: The same data and seed give the same answer on any number of threads.
+        scheduler: "local", a Dask scheduler's address or a client. `data` is then a folder or
+            glob of Parquet or CSV files, or a Dask DataFrame, of any size.
         reading: Overrides for reading a file, as in `bateia.read`.
     """
     one_of("method", method, ("auto", *METHODS))
@@ -73,18 +77,22 @@ def cluster(
     options, limits = Reading(**reading), limits or Limits()
 
     with Workers(threads) as workers:
-        prepared = prepare(data, options, choices, limits, workers)
+        if scheduler is None:
+            prepared, finish = prepare(data, options, choices, limits, workers), None
+        else:
+            connected = scheduler_of(scheduler, threads)
+            prepared, finish = prepare_sample(
+                data, options, choices, limits, seed, connected, workers
+            )
         weight = sum(feature.weight for feature in prepared.preparation.features)
         tools = Toolbox(settings, Metric(metric, weight), limits)
         least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
         require_distinct_rows(tools.metric.embed(prepared.rows), least_k)
         evidence = gather_evidence(prepared, seed, limits, workers)
         search = Search(prepared.rows, wanted, method, tools, evidence)
-        choice = search.choose(workers)
-
-    return Segmentation(
-        Fitted(prepared, tools, evidence, search, choice, is_pandas(data), options.dash, threads)
-    )
+        choice, as_pandas = search.choose(workers), is_pandas(data) or is_dask(data)
+        fitted = Fitted(prepared, tools, evidence, search, choice, as_pandas, options.dash, threads)
+        return Segmentation(finish(fitted, workers) if finish else fitted)
 
 
 def _checked_k(k: object) -> int | range | None:

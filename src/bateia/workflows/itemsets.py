@@ -9,16 +9,9 @@ from bateia.results.itemsets import Itemsets
 from bateia.runtime.arguments import one_of
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
+from bateia.tables.baskets.loading import BasketOptions, BasketReading
 from bateia.text import Message
-from bateia.workflows.mining import (
-    DEFAULT_SIZE,
-    check_miner,
-    grouped,
-    mine_with,
-    mining_of,
-    size_cap,
-)
+from bateia.workflows.mining import DEFAULT_SIZE, check_miner, open_shop, size_cap
 
 
 def itemsets(
@@ -32,6 +25,7 @@ def itemsets(
     taxonomy: Any = None,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: Any = None,
     limits: Limits | None = None,
     **reading: Unpack[BasketOptions],
 ) -> Itemsets:
@@ -49,6 +43,8 @@ def itemsets(
         taxonomy: Groups that count as items too: a child-to-parent mapping, or a file or table
             with one column a level, items first.
         seed: For EstMerge's sample, which changes its work but not its answer.
+        scheduler: "local", a Dask scheduler's address or a client. `baskets` is then a folder or
+            glob of Parquet or CSV files, or a Dask DataFrame, of any size.
         reading: `basket`, `item`, `quantity` and `label` name a long table's columns. Also
             `layout`, `exclude_items`, `keep_case`, `categories`, and those of `bateia.read`.
     """
@@ -60,11 +56,10 @@ def itemsets(
         max_size = max_size or DEFAULT_SIZE
     limits = limits or Limits()
     with Workers(threads) as workers:
-        coded = load_baskets(baskets, BasketReading(**reading), limits)
-        coded, groups = grouped(coded, taxonomy, limits)
-        mining = mining_of(coded, limits, workers, groups, seed)
-        miner = partial(mining.itemsets, max_size=max_size, miner=algorithm, kind=kind)
-        found, mined = mine_with(coded, mining, frequency.among(len(coded)), miner)
+        options = BasketReading(**reading)
+        shop = open_shop(baskets, options, taxonomy, limits, workers, seed, scheduler)
+        miner = partial(shop.mining.itemsets, max_size=max_size, miner=algorithm, kind=kind)
+        found, mined = shop.mine(frequency.among(shop.mining.total), miner)
     if max_size:
         key = "mining.max_size" if kind == "all" else "mining.longer_left_out"
         mined.notes.append(Message(key, size=max_size))

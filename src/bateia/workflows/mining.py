@@ -1,24 +1,51 @@
 """The steps that `bateia.itemsets` and `bateia.rules` share."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from bateia.association.baskets import Baskets
-from bateia.association.lattice import Lattice, Stats
+from bateia.association.lattice import Stats
 from bateia.association.miners import MINERS, PAIR_BUDGET, Mining
 from bateia.association.taxonomy import Taxonomy
 from bateia.results.mined import Mined
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.limits import Limits
+from bateia.runtime.scheduler import Scheduler, scheduler_of
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.grouping import with_groups
+from bateia.tables.baskets.loading import BasketReading, load_baskets
 from bateia.text import Message
 
 Found = TypeVar("Found")
 
 DEFAULT_SIZE = 3
 ANY_SIZE = 2**31
+
+
+@dataclass(frozen=True)
+class Shop:
+    """Baskets, ready to mine. Of those on a cluster, `as_read` and `coded` hold a sample."""
+
+    as_read: CodedBaskets
+    coded: CodedBaskets
+    """In a vocabulary that has the taxonomy's groups too."""
+    mining: Mining
+
+    def mine(
+        self, count: int | None, miner: Callable[[int], tuple[Found, Stats]]
+    ) -> tuple[Found, Mined]:
+        """Settle the count, and mine at it."""
+        coded, mining, notes = self.coded, self.mining, list(self.coded.notes)
+        if count is None:
+            count = mining.count_within_budget()
+            notes.append(Message("mining.count_chosen", min_count=count, pairs=PAIR_BUDGET))
+        found, stats = miner(count)
+        about = coded.vocabulary, count, stats, notes, coded.from_pandas, mining.workers.threads
+        return found, Mined(mining.total, *about)
 
 
 def check_miner(algorithm: str, seed: int) -> None:
@@ -30,46 +57,59 @@ def size_cap(name: str, size: int | None, at_least: int = 1) -> int | None:
     return None if size is None else min(whole_number(name, size, at_least), ANY_SIZE)
 
 
-def grouped(
+def open_shop(
+    data: Any,
+    reading: BasketReading,
+    taxonomy: Any,
+    limits: Limits,
+    workers: Workers,
+    seed: int = 0,
+    scheduler: Any = None,
+) -> Shop:
+    if scheduler is not None:
+        connected = scheduler_of(scheduler, workers.threads)
+        return _on_a_cluster(data, reading, taxonomy, limits, workers, seed, connected)
+    as_read = load_baskets(data, reading, limits)
+    coded, groups = _grouped(as_read, taxonomy, limits)
+    baskets = Baskets(coded.items, coded.bounds)
+    return Shop(
+        as_read, coded, Mining(baskets, len(coded.vocabulary), limits, workers, groups, seed)
+    )
+
+
+def _on_a_cluster(
+    data: Any,
+    reading: BasketReading,
+    taxonomy: Any,
+    limits: Limits,
+    workers: Workers,
+    seed: int,
+    scheduler: Scheduler,
+) -> Shop:
+    # These need the extra.
+    from bateia.scale_out.dataset import open_dataset
+    from bateia.scale_out.mining import SpreadMining
+    from bateia.scale_out.spread_baskets import spread_baskets
+
+    catalogue, slices = spread_baskets(
+        open_dataset(data, reading, limits, scheduler), reading, limits
+    )
+    sample = slices.sample(seed)
+    as_read = replace(catalogue, items=sample.items, bounds=sample.bounds)
+    wider, groups = _grouped(catalogue, taxonomy, limits)
+    if groups:
+        codes = np.zeros(len(catalogue.vocabulary), np.int32)
+        codes[catalogue.items] = wider.items
+        slices, sample = slices.recoded(codes), Baskets(codes[sample.items], sample.bounds)
+    shared = sample, len(wider.vocabulary), limits, workers, groups, seed
+    mining = SpreadMining(*shared, slices=slices, candidate_limits=limits)
+    return Shop(as_read, replace(wider, items=sample.items, bounds=sample.bounds), mining)
+
+
+def _grouped(
     coded: CodedBaskets, taxonomy: Any, limits: Limits
 ) -> tuple[CodedBaskets, Taxonomy | None]:
     if taxonomy is None:
         return coded, None
     coded, edges = with_groups(coded, taxonomy, limits)
     return coded, Taxonomy(edges, len(coded.vocabulary))
-
-
-def mining_of(
-    coded: CodedBaskets,
-    limits: Limits,
-    workers: Workers,
-    taxonomy: Taxonomy | None = None,
-    seed: int = 0,
-) -> Mining:
-    baskets = Baskets(coded.items, coded.bounds)
-    return Mining(baskets, len(coded.vocabulary), limits, workers, taxonomy, seed)
-
-
-def mine(
-    coded: CodedBaskets, mining: Mining, count: int | None, max_size: int | None, algorithm: str
-) -> tuple[Lattice, Mined]:
-    return mine_with(
-        coded, mining, count, lambda count: mining.frequent(count, max_size, algorithm)
-    )
-
-
-def mine_with(
-    coded: CodedBaskets,
-    mining: Mining,
-    count: int | None,
-    miner: Callable[[int], tuple[Found, Stats]],
-) -> tuple[Found, Mined]:
-    """Settle the count, and mine at it."""
-    notes = list(coded.notes)
-    if count is None:
-        count = mining.count_within_budget()
-        notes.append(Message("mining.count_chosen", min_count=count, pairs=PAIR_BUDGET))
-    found, stats = miner(count)
-    return found, Mined(
-        len(coded), coded.vocabulary, count, stats, notes, coded.from_pandas, mining.workers.threads
-    )

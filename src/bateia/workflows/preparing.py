@@ -1,13 +1,16 @@
 """From the user's table to the matrix that is clustered."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.results.fitted import Fitted
 from bateia.runtime.limits import Limits
+from bateia.runtime.scheduler import Scheduler
 from bateia.runtime.workers import Workers
 from bateia.tables.columns import reading_notes
 from bateia.tables.loading import load
@@ -48,6 +51,34 @@ def prepare(
         + missing_notes(values.null_count(), preparation)
         + reshaping_notes(preparation, rows),
     )
+
+
+def prepare_sample(
+    data: Any,
+    reading: Reading,
+    choices: Choices,
+    limits: Limits,
+    seed: int,
+    scheduler: Scheduler,
+    workers: Workers,
+) -> tuple[Prepared, Callable[[Fitted, Workers], Fitted] | None]:
+    """A sample of rows that are on a cluster and, unless it is all of them, the way to carry its
+    groups to the rest."""
+    # These need the extra.
+    from bateia.scale_out.dataset import open_dataset
+    from bateia.scale_out.groups import over_all_rows
+    from bateia.scale_out.spread_rows import spread_rows
+    from bateia.scale_out.spread_table import SpreadTable
+
+    table = SpreadTable.of(open_dataset(data, reading, limits, scheduler), reading)
+    sample = table.sample(seed)
+    prepared = prepare(sample, reading, choices, limits, workers)
+    if sample.drawn_from is None:
+        return prepared, None
+    rows, prepared = spread_rows(
+        table, prepared, sample.row_numbers, choices.scale, limits, workers
+    )
+    return prepared, partial(over_all_rows, rows)
 
 
 def _read(

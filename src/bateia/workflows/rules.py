@@ -16,8 +16,6 @@ from bateia.association.miners import Mining
 from bateia.association.ranking import strongest
 from bateia.association.rule_generation import generate_rules
 from bateia.association.significance import weigh_rules
-from bateia.association.strata import SizedBaskets
-from bateia.association.taxonomy import Taxonomy
 from bateia.association.thresholds import Frequency, Threshold, as_count, exact
 from bateia.errors import InputError
 from bateia.results.mined import Mined
@@ -25,18 +23,9 @@ from bateia.results.rules import HIGHLIGHTS, Findings, Rules, Search
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.tables.baskets.coding import CodedBaskets
-from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
+from bateia.tables.baskets.loading import BasketOptions, BasketReading
 from bateia.text import Message
-from bateia.workflows.mining import (
-    ANY_SIZE,
-    DEFAULT_SIZE,
-    check_miner,
-    grouped,
-    mine,
-    mining_of,
-    size_cap,
-)
+from bateia.workflows.mining import ANY_SIZE, DEFAULT_SIZE, Shop, check_miner, open_shop, size_cap
 from bateia.workflows.recommender import train
 from bateia.workflows.recording import recorded
 from bateia.workflows.sides import Wanted, read_side
@@ -63,6 +52,7 @@ def rules(
     min_interest: Threshold | None = None,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: Any = None,
     limits: Limits | None = None,
     **reading: Unpack[BasketOptions],
 ) -> Rules:
@@ -105,10 +95,11 @@ def rules(
     limits = limits or Limits()
 
     with Workers(threads) as workers:
-        as_read = load_baskets(baskets, BasketReading(**reading), limits)
-        coded, groups = grouped(as_read, taxonomy, limits)
-        left = read_side("antecedent", antecedent, max_antecedent or ANY_SIZE, coded.vocabulary)
-        right = read_side("consequent", consequent, max_consequent or ANY_SIZE, coded.vocabulary)
+        options = BasketReading(**reading)
+        shop = open_shop(baskets, options, taxonomy, limits, workers, seed, scheduler)
+        mining, vocabulary = shop.mining, shop.coded.vocabulary
+        left = read_side("antecedent", antecedent, max_antecedent or ANY_SIZE, vocabulary)
+        right = read_side("consequent", consequent, max_consequent or ANY_SIZE, vocabulary)
         right = replace(right, longest=max(right.longest, len(right.required)))
         shortest = _shortest_rule(left, right, max_size)
         if automatic and left.longest + right.longest >= ANY_SIZE:
@@ -116,23 +107,23 @@ def rules(
         longest = min(max_size or ANY_SIZE, left.longest + right.longest)
         wanted = Criteria(left, right, longest, float(confidence), float(lift))
 
-        mining = mining_of(coded, limits, workers, groups, seed)
-        count = frequency.among(len(coded))
+        count = frequency.among(mining.total)
         if antecedent_support is not None:
-            wanted = replace(wanted, min_antecedent_count=as_count(antecedent_support, len(coded)))
+            wanted = replace(
+                wanted, min_antecedent_count=as_count(antecedent_support, mining.total)
+            )
             count = max(count or 1, as_count(confidence, wanted.min_antecedent_count))
             longest = _longest_possible(mining, count, wanted)
         counts = counts_within_budget(mining, longest) if count is None else [count]
-        lattice, mined = _mine_by_size(coded, mining, counts, longest, algorithm)
+        lattice, mined = _mine_by_size(shop, counts, longest, algorithm)
 
         # Where the test chooses the rules, filters come after it, and so cannot sway it.
         tried = wanted.sizes_only() if automatic and tested else wanted
-        candidates = generate_rules(lattice, len(coded), tried, limits, workers)
-        source = SizedBaskets(mining.baskets, groups or Taxonomy.flat(mining.distinct_items))
+        candidates = generate_rules(lattice, mining.total, tried, limits, workers)
         found = Findings(candidates)
         leads = found[:0]
         if tested:
-            evidence = weigh_rules(candidates, source, limits, workers)
+            evidence = weigh_rules(candidates, mining.source, limits, workers)
             found, leads = (
                 Findings(candidates, evidence)[
                     strongest(candidates, evidence.expected, kept, wanted, one_direction=automatic)
@@ -141,8 +132,8 @@ def rules(
             )
             leads = leads[: 0 if len(found.rules) else HIGHLIGHTS]
         predicted = candidates[:0]
-        if groups and interest:
-            unforeseen = interesting(found.rules, groups, interest)
+        if mining.taxonomy and interest:
+            unforeseen = interesting(found.rules, mining.taxonomy, interest)
             found, predicted = found[unforeseen], found.rules[~unforeseen]
 
     if automatic:
@@ -158,15 +149,17 @@ def rules(
         factor = float(interest)
         mined.notes.append(Message("taxonomy.predicted", count=len(predicted), factor=factor))
     mined.notes.extend(_outcome(found, mined.min_count, top, automatic))
+    if len(shop.as_read) < mining.total:
+        mined.notes.append(Message("spread.recommender", sample=len(shop.as_read)))
     search = Search(
-        source=source,
-        taxonomy=source.taxonomy,
+        source=mining.source,
+        taxonomy=mining.groups,
         criteria=wanted,
         min_counts=counts,
         matches=len(found.rules),
         predicted=predicted,
         limits=limits,
-        train=partial(train, as_read, seed, threads),
+        train=partial(train, shop.as_read, seed, threads),
     )
     return Rules(found[:top], leads, search, mined)
 
@@ -191,13 +184,14 @@ def _longest_possible(mining: Mining, count: int, wanted: Criteria) -> int:
 
 
 def _mine_by_size(
-    coded: CodedBaskets, mining: Mining, counts: list[int], longest: int, algorithm: str
+    shop: Shop, counts: list[int], longest: int, algorithm: str
 ) -> tuple[Lattice, Mined]:
     """Mine pairs at `counts[0]`, triples at the next, and all longer sets at the last."""
     reach = {count: size for size, count in enumerate(counts, 2)} | {counts[-1]: longest}
-    lattice, mined = mine(coded, mining, counts[0], reach.pop(counts[0]), algorithm)
+    first = partial(shop.mining.frequent, max_size=reach.pop(counts[0]), miner=algorithm)
+    lattice, mined = shop.mine(counts[0], first)
     for count, size in reach.items():
-        longer, stats = mining.frequent(count, size, algorithm)
+        longer, stats = shop.mining.frequent(count, size, algorithm)
         lattice, mined = grafted(lattice, longer, count), replace(mined, stats=stats)
     return lattice, mined
 

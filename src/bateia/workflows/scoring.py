@@ -1,57 +1,137 @@
-"""`bateia predict`: the groups of a file's rows, a batch at a time."""
+"""`bateia predict`: the groups of rows in files of any size, a batch at a time."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from bateia.explanation.reach import are_out_of_range
-from bateia.results.model import Why, changes_in_words
+from bateia.errors import InputError
+from bateia.explanation.reach import Reach, are_out_of_range
+from bateia.results.model import Model, Why, changes_in_words
 from bateia.results.segmentation import Segmentation
 from bateia.runtime import progress
-from bateia.runtime.arrays import Codes, Floats
+from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.scheduler import Scheduler
 from bateia.tables.batches import batches
+from bateia.tables.folders import files_in, is_many, one_of_many
+from bateia.tables.grid import Table
 from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.part_files import replacing_folder, write_part
+from bateia.tables.part_notes import located, merged
 from bateia.tables.preparation import missing_notes
 from bateia.tables.replay import typed_values
-from bateia.text import Message
+from bateia.text import Message, in_language, language
 from bateia.workflows.reading import with_answers
 
 ROWS_SHOWN = 10
 
 
+class _Batch(NamedTuple):
+    """What is remembered of a batch. `labels` and `reasons` may be of its first rows only."""
+
+    sizes: Ints
+    far: int
+    blanks: pl.DataFrame
+    notes: list[Message]
+    labels: list[int]
+    reasons: list[Why]
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    model: Model
+    reach: Reach
+    reading: Reading
+    explains: bool
+    kept_rows: int | None
+    lang: str = field(default_factory=language)
+
+    def score(self, table: Table, as_text: bool) -> tuple[pl.DataFrame, _Batch]:
+        preparation = self.model.preparation
+        cells, values, notes = typed_values(preparation, table, self.reading)
+        rows, labels = self.model.place(values)
+        far = self.reach.are_beyond(rows, labels) | are_out_of_range(values, preparation)
+        answers, reasons = {"cluster": pl.Series(labels, dtype=pl.Int64)}, []
+        if self.explains:
+            reasons = self._reasons(values, rows, labels.tolist())
+            answers |= _as_columns(reasons)
+        return with_answers(cells, {} if as_text else values.to_dict(), answers), _Batch(
+            np.bincount(labels, minlength=len(self.reach.radii)),
+            int(far.sum()),
+            values.null_count().cast(pl.Int64),
+            notes,
+            labels[: self.kept_rows].tolist(),
+            reasons[: self.kept_rows],
+        )
+
+    def score_part(self, part: Any, number: int, draft: Path | None) -> _Batch:
+        with in_language(self.lang):
+            rows, batch = self.score(part.table(), as_text=False)
+        if draft:
+            write_part(rows, draft, number)
+        return batch
+
+    def _reasons(self, values: pl.DataFrame, rows: Floats, labels: list[int]) -> list[Why]:
+        reasons = []
+        with progress.task(Message("progress.why"), len(labels)) as advance:
+            for at, label in enumerate(labels):
+                reasons.append(self.model.why(values[at], rows[at], label))
+                advance()
+        return reasons
+
+
 class Scoring:
     """Counts as it goes. It remembers every row's answer only if `keeps_all`."""
 
-    def __init__(self, found: Segmentation, why: bool, keeps_all: bool) -> None:
-        self.found, self._explains, self._keeps_all = found, why, keeps_all
+    def __init__(
+        self, found: Segmentation, reading: ReadOptions, why: bool = False, keeps_all: bool = False
+    ) -> None:
+        options = replace(Reading(dash=found._model.dash), **reading)
+        kept_rows = None if keeps_all else ROWS_SHOWN
+        self.found, self._scorer = (
+            found,
+            _Scorer(found._model, found._reach, options, why, kept_rows),
+        )
         self.sizes = np.zeros(found.k, np.int64)
         self.labels: list[int] = []
         self.reasons: list[Why] = []
-        self._notes: dict[str, Message] = {}
+        self._notes: list[Message] = []
         self._blanks: pl.DataFrame | None = None
         self._far = 0
 
-    def run(self, path: Path, reading: ReadOptions, as_text: bool) -> Iterator[pl.DataFrame]:
+    def run(self, path: Path, as_text: bool) -> Iterator[pl.DataFrame]:
         """The input rows as typed, with their groups."""
-        model = self.found._model
-        options = replace(Reading(dash=model.dash), **reading)
-        for table in batches(path, options, model.limits):
-            cells, values, notes = typed_values(model.preparation, table, options)
-            rows, labels = model.place(values)
-            far = self.found._reach.are_beyond(rows, labels) | are_out_of_range(
-                values, model.preparation
-            )
-            self._count(values, labels, int(far.sum()), notes)
-            numbers = {} if as_text else values.to_dict()
-            yield with_answers(cells, numbers, self._answers(values, rows, labels))
+        many = is_many(path.expanduser())
+        paths, self._notes = files_in(path) if many else ([path], [])
+        for file in paths:
+            with one_of_many(file) if many else nullcontext():
+                for table in batches(file, self._scorer.reading, self.found._model.limits):
+                    rows, batch = self._scorer.score(table, as_text)
+                    self._count(batch, file if many else None)
+                    yield rows
+        self._require_rows()
+
+    def run_on(self, scheduler: Scheduler, path: Path, out: Path | None) -> None:
+        """The workers read the parts, and each writes its own into the folder `out`."""
+        from bateia.scale_out.dataset import open_dataset  # this needs the extra
+
+        scorer = replace(self._scorer, model=replace(self._scorer.model, threads=1))
+        dataset = open_dataset(path, scorer.reading, scorer.model.limits, scheduler)
+        self._notes = dataset.notes
+        with replacing_folder(out) if out else nullcontext() as draft:
+            scored = dataset.map_numbered(scorer.score_part, draft)
+            for batch, file in zip(scored, dataset.paths, strict=True):
+                if batch:
+                    self._count(batch, file)
+            self._require_rows()
 
     @property
     def notes(self) -> list[str]:
-        notes = list(self._notes.values())
+        notes = list(self._notes)
         if self._blanks is not None:
             notes += missing_notes(self._blanks, self.found._model.preparation)
         if self._far:
@@ -60,29 +140,27 @@ class Scoring:
 
     def to_dict(self) -> dict[str, Any]:
         facts = {"rows": int(self.sizes.sum()), "sizes": self.sizes.tolist(), "labels": self.labels}
-        return facts | ({"why": [asdict(why) for why in self.reasons]} if self._explains else {})
+        reasons = {"why": [asdict(why) for why in self.reasons]} if self._scorer.explains else {}
+        return facts | reasons
 
-    def _count(self, values: pl.DataFrame, labels: Codes, far: int, notes: list[Message]) -> None:
-        self.sizes += np.bincount(labels, minlength=len(self.sizes))
-        self._far += far
-        blanks = values.null_count()
-        self._blanks = blanks if self._blanks is None else self._blanks + blanks
-        self._notes |= {str(note): note for note in notes}
-        self.labels += labels[: None if self._keeps_all else ROWS_SHOWN - len(self.labels)].tolist()
+    def _count(self, batch: _Batch, file: Path | None) -> None:
+        self.sizes += batch.sizes
+        self._far += batch.far
+        self._blanks = batch.blanks if self._blanks is None else self._blanks + batch.blanks
+        self._notes = merged(self._notes + located(batch.notes, file))
+        room = self._scorer.kept_rows and self._scorer.kept_rows - len(self.labels)
+        self.labels += batch.labels[:room]
+        self.reasons += batch.reasons[:room]
 
-    def _answers(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> dict[str, pl.Series]:
-        answers = {"cluster": pl.Series(labels, dtype=pl.Int64)}
-        if self._explains:
-            reasons = []
-            with progress.task(Message("progress.why"), len(labels)) as advance:
-                for at, label in enumerate(labels.tolist()):
-                    reasons.append(self.found._model.why(values[at], rows[at], label))
-                    advance()
-            self.reasons += reasons[: None if self._keeps_all else ROWS_SHOWN - len(self.reasons)]
-            answers |= {
-                "runner_up": pl.Series([why.runner_up for why in reasons], dtype=pl.Int64),
-                "margin": pl.Series([why.margin for why in reasons]),
-                "because": pl.Series([next(iter(why.contributions)) for why in reasons]),
-                "counterfactual": pl.Series([changes_in_words(why) for why in reasons]),
-            }
-        return answers
+    def _require_rows(self) -> None:
+        if not self.sizes.any():
+            raise InputError(Message("reading.no_rows"))
+
+
+def _as_columns(reasons: list[Why]) -> dict[str, pl.Series]:
+    return {
+        "runner_up": pl.Series([why.runner_up for why in reasons], dtype=pl.Int64),
+        "margin": pl.Series([why.margin for why in reasons]),
+        "because": pl.Series([next(iter(why.contributions)) for why in reasons]),
+        "counterfactual": pl.Series([changes_in_words(why) for why in reasons]),
+    }

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import bateia
-from bateia.cli.commands.running import run
+from bateia.cli.commands.running import connected, run
 from bateia.cli.flags import (
+    Address,
     ColumnFlags,
     File,
     ReadingFlags,
@@ -17,9 +18,7 @@ from bateia.cli.flags import (
     parse_weights,
 )
 from bateia.cli.terminal import Terminal
-
-if TYPE_CHECKING:
-    import polars as pl
+from bateia.text import Message
 
 
 def cluster(
@@ -35,6 +34,7 @@ def cluster(
     restarts: Annotated[int, flag("restarts")] = 10,
     max_iter: Annotated[int, flag("max_iter")] = 300,
     seed: Seed = 0,
+    scheduler: Address = None,
     why: Annotated[int | None, flag("why_row")] = None,
     chosen: ColumnFlags = ColumnFlags(),
     reading: ReadingFlags = ReadingFlags(),
@@ -42,8 +42,9 @@ def cluster(
 ) -> None:
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
-    from bateia.tables.writing import is_csv
+    from bateia.tables.writing import is_csv, write_batches
     from bateia.workflows.reading import rows_with_groups
+    from bateia.workflows.scoring import Scoring
 
     def reasons(found: bateia.Segmentation) -> dict[str, Any]:
         return {} if why is None else {"why": asdict(found.why(why))}
@@ -60,6 +61,7 @@ def cluster(
             restarts=restarts,
             max_iter=max_iter,
             seed=seed,
+            scheduler=connection,
             **chosen.given(),
             **reading.given(),
             **shared,
@@ -68,13 +70,18 @@ def cluster(
         found.to_dict()  # computes every figure while progress is shown
         return found
 
-    def rows(found: bateia.Segmentation, out: Path) -> "pl.DataFrame":
-        options = replace(reading, categories=None).given()
-        return rows_with_groups(file, found.labels, is_csv(out), output.limits(), **options)
+    def write(found: bateia.Segmentation, out: Path) -> list[Message]:
+        options: Any = replace(reading, categories=None).given()
+        if connection:
+            Scoring(found, options).run_on(connection, file, out)
+            return []
+        rows = rows_with_groups(file, found.labels, is_csv(out), output.limits(), **options)
+        return write_batches([rows], out)
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
         show(found, terminal)
         if why is not None:
             show_why(why, found.why(why), terminal)
 
-    run(file, output, fit, rows, show_all, reasons)
+    with connected(scheduler, output) as connection:
+        run(file, output, fit, write, show_all, reasons, out_is_folder=bool(connection))

@@ -3,8 +3,9 @@
 from typing import Annotated, Any
 
 import bateia
-from bateia.cli.commands.running import run
+from bateia.cli.commands.running import connected, one_file, run
 from bateia.cli.flags import (
+    Address,
     Algorithm,
     BasketFlags,
     Count,
@@ -30,6 +31,7 @@ def itemsets(
     algorithm: Algorithm = "auto",
     taxonomy: Taxonomy = None,
     seed: Seed = 0,
+    scheduler: Address = None,
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: RunFlags = RunFlags(),
@@ -46,9 +48,11 @@ def itemsets(
             algorithm=algorithm,
             taxonomy=taxonomy,
             seed=seed,
+            scheduler=connection,
             **baskets.given(),
             **reading.given(),
             **shared,
         )
 
-    run(file, output, mine, lambda found, _: found.table, show)
+    with connected(scheduler, output) as connection:
+        run(file, output, mine, one_file(lambda found, _: found.table), show)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import bateia
-from bateia.cli.commands.running import run
+from bateia.cli.commands.running import one_file, run
 from bateia.cli.flags import BasketFlags, ReadingFlags, ResultFlags, Seed, flag
 from bateia.runtime.arguments import whole_number
 from bateia.text import Message
@@ -37,4 +37,4 @@ def recommend(
             raise bateia.InputError(Message("store.not_baskets"))
         return Offers(model, items, n, model.recommend(items, n))
 
-    run(file, output, offer, lambda offers, _: offers.table(), show)
+    run(file, output, offer, one_file(lambda offers, _: offers.table()), show)

@@ -3,8 +3,9 @@
 from typing import Annotated, Any
 
 import bateia
-from bateia.cli.commands.running import run
+from bateia.cli.commands.running import connected, one_file, run
 from bateia.cli.flags import (
+    Address,
     Algorithm,
     BasketFlags,
     Count,
@@ -40,6 +41,7 @@ def rules(
     taxonomy: Taxonomy = None,
     min_interest: Annotated[str | None, flag("min_interest")] = None,
     seed: Seed = 0,
+    scheduler: Address = None,
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
@@ -65,6 +67,7 @@ def rules(
             taxonomy=taxonomy,
             min_interest=min_interest,
             seed=seed,
+            scheduler=connection,
             **baskets.given(),
             **reading.given(),
             **shared,
@@ -73,4 +76,5 @@ def rules(
         judged = found._recommender if summary["tested"] and len(found) else None
         return Screen(found, steps, summary, judged)
 
-    run(file, output, mine, lambda screen, _: screen.result.table, show)
+    with connected(scheduler, output) as connection:
+        run(file, output, mine, one_file(lambda screen, _: screen.result.table), show)

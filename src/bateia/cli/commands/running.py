@@ -1,16 +1,21 @@
 """What every command that gives a table does: work, write, print."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bateia.cli.flags import ResultFlags, RunFlags
 from bateia.cli.terminal import Terminal
-from bateia.text import say
+from bateia.text import Message, say
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from bateia.runtime.scheduler import Scheduler
+
+Writer = Callable[[Any, Path], list[Message]]
 
 as_typed = ContextVar("as_typed", default="")
 
@@ -19,31 +24,54 @@ def run(
     file: Path,
     output: RunFlags,
     work: Callable[..., Any],
-    rows: Callable[[Any, Path], "pl.DataFrame"],
+    write: Writer,
     show: Callable[[Any, Terminal], None],
     more_facts: Callable[[Any], dict[str, Any]] = lambda _: {},
+    out_is_folder: bool = False,
 ) -> None:
-    from bateia.tables.writing import write_batches
-
     terminal = Terminal()
-    check_destinations(output, file)
+    check_destinations(output, file, out_is_folder=out_is_folder)
     with terminal.progress():
         found = work(limits=output.limits(), threads=output.threads)
         notes = found.notes
         if output.out:
-            notes += map(str, write_batches([rows(found, output.out)], output.out))
+            notes += map(str, write(found, output.out.expanduser()))
         if isinstance(output, ResultFlags):
             _hand_over(found, output)
     finish(found, notes, output, terminal, show, more_facts(found))
 
 
-def check_destinations(output: RunFlags, *inputs: Path) -> None:
+def one_file(rows: Callable[[Any, Path], "pl.DataFrame"]) -> Writer:
+    from bateia.tables.writing import write_batches
+
+    return lambda found, out: write_batches([rows(found, out)], out)
+
+
+@contextmanager
+def connected(scheduler: str | None, output: RunFlags) -> Iterator["Scheduler | None"]:
+    from bateia.runtime.scheduler import Scheduler
+
+    if scheduler is None:
+        yield None
+    else:
+        with closing(Scheduler(scheduler, output.threads)) as connection:
+            yield connection
+
+
+def check_destinations(output: RunFlags, *inputs: Path, out_is_folder: bool = False) -> None:
+    """The data is the first of the `inputs`."""
+    from bateia.tables.folders import files_in, is_many
+    from bateia.tables.part_files import check_folder
     from bateia.tables.writing import check_destination, check_format
 
-    if output.out:
+    taken, files = [path.expanduser() for path in inputs], _destinations(output)
+    if output.out and out_is_folder:
+        check_folder(files.pop(0), taken[0])
+    elif output.out:
         check_format(output.out)
-    taken = [path.expanduser() for path in inputs]
-    for path in _destinations(output):
+    if files and is_many(taken[0]):
+        taken += files_in(taken[0])[0]
+    for path in files:
         check_destination(path, *taken)
         taken.append(path)
 

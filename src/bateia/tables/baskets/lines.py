@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from bateia.runtime.arrays import Ints
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, renamed
-from bateia.tables.baskets.lists import from_lists
+from bateia.tables.baskets.lists import from_list_column
 from bateia.tables.delimited import SEPARATORS, Delimited
 from bateia.tables.grid import Row
 from bateia.tables.spelling import unify
@@ -62,7 +63,7 @@ def from_file_lines(
     lines: pl.Series, header_row: int | str | None, keep_case: bool
 ) -> CodedBaskets:
     if lines.dtype != pl.List(pl.String):
-        return from_lists(lines.to_list())
+        return from_list_column(lines)
     notes = []
     start = header_row if isinstance(header_row, int) else 0
     first = next(
@@ -107,12 +108,18 @@ def _is_header(lines: pl.Series) -> bool:
     )
 
 
-def in_one_spelling(baskets: CodedBaskets, keep_case: bool) -> CodedBaskets:
-    """Merge an item's spellings in a file, and drop blanks and words such as NaN."""
+def in_one_spelling(
+    baskets: CodedBaskets, keep_case: bool, uses: Ints | None = None
+) -> CodedBaskets:
+    """Merge an item's spellings in a file, and drop blanks and words such as NaN.
+
+    `uses` is how often each spelling occurs, if not as often as in these baskets.
+    """
     typed = baskets.vocabulary.names
     if typed.dtype != pl.String:
         return baskets
-    names, merged = unify(typed, keep_case, np.bincount(baskets.items, minlength=len(typed)))
+    uses = np.bincount(baskets.items, minlength=len(typed)) if uses is None else uses
+    names, merged = unify(typed, keep_case, uses)
     notes = [Message("baskets.merged", names=merged)] if merged else []
     if (placeholders := names.is_in(_NOT_ITEMS).fill_null(False)).any():
         notes.append(

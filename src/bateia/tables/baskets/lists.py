@@ -30,6 +30,14 @@ def from_lists(data: Any) -> CodedBaskets:
     return coded
 
 
+def from_list_column(lists: pl.Series) -> CodedBaskets:
+    if not isinstance(lists.dtype, pl.List) or not lists.dtype.inner.is_signed_integer():
+        return from_lists(lists.to_list())
+    sizes = lists.list.len().fill_null(0)
+    items = lists.filter(sizes > 0).explode().cast(pl.Int64)
+    return code_baskets(items, bounds_of(sizes.to_numpy()))
+
+
 def _as_list(basket: Any) -> list[Any]:
     if isinstance(basket, str | bytes):
         raise InputError(Message("baskets.string", value=basket))

@@ -79,20 +79,28 @@ def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBask
     else:
         baskets = from_lists(data)
     from_pandas = frames.is_pandas(data) or frames.is_pandas_column(data)
-    return replace(_finished(baskets, reading), from_pandas=from_pandas)
+    return replace(finished(baskets, reading), from_pandas=from_pandas)
 
 
 def from_source(source: Source, reading: BasketReading, limits: Limits) -> CodedBaskets:
-    layout, table = reading.layout, None
-    if layout is None:
-        layout, table = detect(source, reading, limits)
-        if table is not None and layout in ("long", "table"):
-            raise layouts.needs_flags(table, layout)
+    layout, table = settled_layout(source, reading, limits)
     if layout == "rows":
-        baskets = _from_rows(source, reading)
+        baskets = from_rows(source, reading)
     else:
         baskets = _from_table(table or table_of(source, reading, limits), layout, reading, limits)
-    return _finished(replace(baskets, facts=[*baskets.facts, Message(f"layout.{layout}")]), reading)
+    return finished(replace(baskets, facts=[*baskets.facts, Message(f"layout.{layout}")]), reading)
+
+
+def settled_layout(
+    source: Source, reading: BasketReading, limits: Limits
+) -> tuple[str, Table | None]:
+    """The layout given, or else the one detected, unless that takes the user's word."""
+    if reading.layout:
+        return reading.layout, None
+    layout, table = detect(source, reading, limits)
+    if table is not None and layout in ("long", "table"):
+        raise layouts.needs_flags(table, layout)
+    return layout, table
 
 
 def detect(source: Source, reading: Reading, limits: Limits) -> tuple[str, Table | None]:
@@ -115,7 +123,7 @@ def detect(source: Source, reading: Reading, limits: Limits) -> tuple[str, Table
     return layouts.guess_layout(table), table
 
 
-def _from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
+def from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
     if isinstance(source, Table):
         if source.origin != "file":
             is_list = source.cells.width == 1 and source.cells.dtypes[0].is_nested()
@@ -136,21 +144,24 @@ def _from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
 
 def _from_table(table: Table, layout: str, reading: BasketReading, limits: Limits) -> CodedBaskets:
     if layout == "onehot":
-        baskets = one_hot.from_one_hot(table)
+        baskets = one_hot.from_one_hot(table, one_hot.item_columns(table))
         if table.origin == "file":
             baskets = lines.in_one_spelling(baskets, reading.keep_case)
     elif layout == "table":
         loaded = with_types(table, reading)
         baskets, table = from_attributes(loaded, reading, reading.categories, limits), loaded.table
-    elif reading.basket is None or reading.item is None:
-        raise layouts.needs_flags(table, layout)
     else:
-        named = LongColumns(reading.basket, reading.item, reading.quantity, reading.label)
-        baskets = from_order_lines(table, named, reading, reading.keep_case)
+        baskets = from_order_lines(table, long_columns(table, reading), reading, reading.keep_case)
     return replace(baskets, facts=table.facts, notes=table.notes + baskets.notes)
 
 
-def _finished(baskets: CodedBaskets, reading: BasketReading) -> CodedBaskets:
+def long_columns(table: Table, reading: BasketReading) -> LongColumns:
+    if reading.basket is None or reading.item is None:
+        raise layouts.needs_flags(table, "long")
+    return LongColumns(reading.basket, reading.item, reading.quantity, reading.label)
+
+
+def finished(baskets: CodedBaskets, reading: BasketReading) -> CodedBaskets:
     if reading.exclude_items is not None:
         baskets = _excluding(baskets, reading.exclude_items)
     if not len(baskets.items):

@@ -57,8 +57,7 @@ def _names_rows(cells: pl.Series, is_first: bool) -> bool:
     )
 
 
-def from_one_hot(table: Table) -> CodedBaskets:
-    names = item_columns(table)
+def from_one_hot(table: Table, names: list[str]) -> CodedBaskets:
     holders = []
     for name in names:
         values = amounts(table.cells[name])

@@ -1,6 +1,7 @@
 """A long table: one line for each item of each basket."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,9 +26,25 @@ class LongColumns:
     label: str | None
 
 
+class Orders(NamedTuple):
+    """Baskets of items as they were typed."""
+
+    baskets: CodedBaskets
+    ids: pl.DataFrame
+    labels: pl.DataFrame | None
+    """The `len` of lines on which each `name` has each `label`."""
+
+
 def from_order_lines(
     table: Table, named: LongColumns, reading: Reading, keep_case: bool
 ) -> CodedBaskets:
+    baskets, _, labels = orders_in(table, named, reading, keep_case)
+    if table.origin == "file":
+        baskets = in_one_spelling(baskets, keep_case)
+    return baskets if labels is None else labelled(baskets, labels)
+
+
+def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: bool) -> Orders:
     names = table.cells.columns
     id_columns, item = resolve_all(named.basket, names), resolve(named.item, names)
     if not id_columns or item in id_columns:
@@ -58,20 +75,20 @@ def from_order_lines(
         keep &= passes
 
     kept = ids.rename(dict(zip(id_columns, map(str, range(len(id_columns))), strict=True)))
-    groups = (
+    orders = (
         kept.with_row_index("line")
         .filter(keep)
         .group_by(kept.columns, maintain_order=True)
-        .agg("line")["line"]
+        .agg("line")
     )
+    groups, labels = orders["line"], None
     order = groups.explode() if len(groups) else pl.Series(dtype=pl.UInt32)
     coded = code_baskets(items.gather(order), bounds_of(groups.list.len().to_numpy()))
-    typed = coded
-    if from_file:
-        coded = in_one_spelling(coded, keep_case)
     if named.label is not None:
-        coded = _labelled(coded, typed, table.cells[resolve(named.label, names)].gather(order))
-    return replace(coded, notes=notes + coded.notes)
+        shown = table.cells[resolve(named.label, names)].gather(order).cast(pl.String)
+        labels = pl.DataFrame({"name": coded.items, "label": shown}).group_by("name", "label").len()
+        labels = labels.with_columns(name=coded.vocabulary.names.gather(labels["name"]))
+    return Orders(replace(coded, notes=notes), orders.drop("line"), labels)
 
 
 def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
@@ -99,22 +116,15 @@ def _is_sale(table: Table, quantity: str, reading: Reading, notes: list[Message]
     return (column.values > 0).fill_null(False).to_numpy()
 
 
-def _labelled(baskets: CodedBaskets, typed: CodedBaskets, labels: pl.Series) -> CodedBaskets:
+def labelled(baskets: CodedBaskets, labels: pl.DataFrame) -> CodedBaskets:
     """Show each item under its commonest label. Items that share one keep their code beside it."""
     codes = baskets.vocabulary.names
-    seen = (
-        pl.DataFrame({"typed": typed.items, "label": labels.cast(pl.String)})
-        .group_by("typed", "label")
-        .len()
-    )
     found = [
         baskets.vocabulary.find(name.strip() if isinstance(name, str) else name)
-        for name in typed.vocabulary.names
+        for name in labels["name"]
     ]
     commonest = (
-        seen.with_columns(
-            item=pl.Series(found, dtype=pl.Int64).gather(seen["typed"]), label=tidy(seen["label"])
-        )
+        labels.with_columns(item=pl.Series(found, dtype=pl.Int64), label=tidy(labels["label"]))
         .filter(pl.col("label") != "", pl.col("item").is_not_null())
         .group_by("item", "label")
         .agg(pl.col("len").sum())

@@ -1,0 +1,1 @@
+"""Groups and rules over data that is spread across a Dask cluster."""

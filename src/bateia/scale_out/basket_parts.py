@@ -1,0 +1,97 @@
+"""The baskets of one part, read the way that the whole dataset is laid out."""
+
+from dataclasses import dataclass, replace
+from io import BytesIO
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import polars as pl
+from dask.sizeof import sizeof
+
+from bateia.errors import InputError
+from bateia.runtime.limits import Limits
+from bateia.scale_out.dataset import AnyPart
+from bateia.tables.baskets import lines, one_hot
+from bateia.tables.baskets.coding import CodedBaskets
+from bateia.tables.baskets.loading import BasketReading, from_rows, long_columns, settled_layout
+from bateia.tables.baskets.order_lines import orders_in
+from bateia.tables.delimited import Delimited
+from bateia.tables.part_notes import located
+from bateia.tables.parts import TextRange
+from bateia.tables.sources import TextFile
+from bateia.text import Message
+
+
+class Layout(NamedTuple):
+    name: str
+    row_names: list[str]
+    """In a one-hot table, the columns that are no items."""
+
+
+@dataclass(frozen=True)
+class PartBaskets:
+    """In the part's own codes, and with letter case still apart."""
+
+    coded: CodedBaskets
+    ids: pl.DataFrame | None = None
+    labels: pl.DataFrame | None = None
+
+
+sizeof.register(
+    PartBaskets,
+    lambda part: sizeof([part.coded.items, part.coded.bounds, part.ids, part.labels]),
+)
+
+
+def layout_of(part: AnyPart, reading: BasketReading, limits: Limits) -> Layout:
+    name = reading.layout
+    if name is None:
+        source = part.beginning() if isinstance(part, TextRange) else part.source()
+        name, _ = settled_layout(source, reading, limits)
+    if name == "table":
+        raise InputError(Message("spread.no_table_layout"))
+    if name != "onehot":
+        return Layout(name, [])
+    table = part.table()
+    items = set(one_hot.item_columns(table))
+    return Layout(name, [column for column in table.cells.columns if column not in items])
+
+
+def baskets_in(part: AnyPart, layout: Layout, reading: BasketReading) -> PartBaskets:
+    if layout.name == "rows":
+        found, notes = PartBaskets(_lines(part, replace(reading, keep_case=True))), []
+    elif layout.name == "onehot":
+        table = part.table()
+        items = [name for name in table.cells.columns if name not in layout.row_names]
+        found, notes = PartBaskets(one_hot.from_one_hot(table, items)), table.notes
+    else:
+        table = part.table()
+        orders = orders_in(table, long_columns(table, reading), reading, reading.keep_case)
+        # One file may store as text the ids that another stores as numbers.
+        found = PartBaskets(orders.baskets, orders.ids.cast(pl.String), orders.labels)
+        notes = table.notes
+    notes = located([*notes, *found.coded.notes], part.path)
+    return replace(found, coded=replace(found.coded, notes=notes))
+
+
+def _lines(part: AnyPart, reading: BasketReading) -> CodedBaskets:
+    if not isinstance(part, TextRange):
+        return from_rows(part.source(), reading)
+    beginning, text = part.beginning(), part.source()
+    separator = lines.basket_separator(beginning.content, beginning.is_fimi)
+    content, header_row = text.content.text, reading.header_row
+    if part.first:
+        content, header_row = _under_the_header(beginning, content, reading)
+    source = replace(text, content=Delimited(content, separator))
+    return from_rows(source, replace(reading, header_row=header_row))
+
+
+def _under_the_header(
+    beginning: TextFile, content: bytes, reading: BasketReading
+) -> tuple[bytes, int | Literal["none"] | None]:
+    """A header can also say that the first column holds no items, so every chunk gets it."""
+    for note in from_rows(beginning, reading).notes:
+        if note.key == "baskets.header":
+            header = islice(BytesIO(beginning.content.text), note.arguments["line"])
+            return b"".join(header) + content, None
+    return content, "none"

@@ -1,0 +1,95 @@
+"""Means, ranges and categories of all the rows, merged from those of the parts."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from bateia.runtime.limits import Limits, passed
+from bateia.tables.features import CategoryFeature, Feature, NumericFeature
+from bateia.tables.roles import are_whole
+from bateia.tables.scaling import CLIP, Scaling
+from bateia.tables.spelling import folded
+
+
+@dataclass(frozen=True)
+class Moments:
+    """`mean` and `squares`, the summed squared deviations, come after any logarithm."""
+
+    count: int = 0
+    mean: float = 0.0
+    squares: float = 0.0
+    low: float = math.inf
+    high: float = -math.inf
+    is_whole: bool = True
+    is_two_valued: bool = True
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """After Chan, Golub and LeVeque (1979), which subtracts no large sums."""
+        count, gap = self.count + other.count, other.mean - self.mean
+        share = other.count / max(count, 1)
+        return Moments(
+            count,
+            self.mean + gap * share,
+            self.squares + other.squares + gap * gap * self.count * share,
+            min(self.low, other.low),
+            max(self.high, other.high),
+            self.is_whole and other.is_whole,
+            self.is_two_valued and other.is_two_valued,
+        )
+
+
+Statistic = Moments | Counter[str]
+
+
+def measured(feature: Feature, values: pl.Series) -> Statistic:
+    present = values.drop_nulls()
+    if isinstance(feature, CategoryFeature):
+        return Counter(dict(present.rename("category").value_counts().iter_rows()))
+    if not len(present):
+        return Moments()
+    numbers = present.to_numpy()
+    shaped = Scaling(log_unit=feature.scaling.log_unit).apply(numbers)
+    return Moments(
+        len(numbers),
+        float(shaped.mean()),
+        float(shaped.var()) * len(numbers),
+        float(numbers.min()),
+        float(numbers.max()),
+        are_whole(present),
+        feature.scaling.two_valued and present.is_in([feature.low, feature.high]).all(),
+    )
+
+
+def refined(feature: Feature, whole: Statistic, scale: str, limits: Limits) -> Feature:
+    """The feature as fitted on a sample, with what all the rows say instead."""
+    if isinstance(feature, NumericFeature):
+        assert isinstance(whole, Moments)
+        scaling = _scaling(feature.scaling, whole, scale)
+        return replace(
+            feature, scaling=scaling, low=whole.low, high=whole.high, is_whole=whole.is_whole
+        )
+    assert isinstance(whole, Counter)
+    spellings, counts = {folded(name): name for name in feature.categories}, Counter[str]()
+    for name, count in sorted(whole.items(), key=lambda pair: (-pair[1], pair[0])):
+        counts[spellings.setdefault(folded(name), name)] += count
+    if len(counts) > limits.categories:
+        raise passed(limits, "categories", column=feature.name, found=len(counts))
+    names, total = tuple(sorted(counts)), counts.total()
+    return replace(feature, categories=names, shares=tuple(counts[name] / total for name in names))
+
+
+def _scaling(sampled: Scaling, whole: Moments, scale: str) -> Scaling:
+    deviation = math.sqrt(whole.squares / whole.count)
+    if scale == "minmax":
+        return Scaling(whole.low, whole.high - whole.low)
+    if scale == "standard":
+        return Scaling(whole.mean, deviation)
+    if scale != "auto" or whole.is_two_valued:
+        return sampled
+    if sampled.two_valued:
+        return Scaling(whole.mean, deviation, clip=CLIP)
+    # A few wild values get no say, as on one machine, whether or not the sample met them.
+    is_swayed = deviation > 2 * sampled.spread
+    return sampled if is_swayed else replace(sampled, center=whole.mean, spread=deviation)

@@ -1,0 +1,113 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import polars as pl
+import psutil
+import pytest
+from distributed import LocalCluster
+from polars.testing import assert_frame_equal
+
+import bateia
+from bateia.runtime import progress, scheduler
+
+
+class Killer:
+    """Kills one of the fixture's workers in the middle of some of the passes."""
+
+    def __init__(self, client, passes):
+        self.client, self.passes, self.seen, self.killed = client, passes, 0, []
+
+    @contextmanager
+    def task(self, label, steps):
+        self.seen += label.key == "progress.parts"
+        yield self.kill if label.key == "progress.parts" else lambda: None
+
+    def kill(self):
+        if self.seen in self.passes:
+            self.passes = self.passes - {self.seen}
+            self.client.wait_for_workers(2)
+            self.killed.append(min(self.client.run(os.getpid).values()))
+            os.kill(self.killed[-1], signal.SIGKILL)
+
+    def compiling(self):
+        pass
+
+
+def test_killed_workers_change_nothing(client, in_parts, blobs, small_sample, small_slices):
+    small_slices(10_000)
+    table = in_parts(blobs, range(1000, 20_000, 1000))
+    lines = blobs.select(order=pl.col("id") % 3000, item=pl.col("c").round().cast(pl.Int64))
+    orders = in_parts(lines, range(1000, 20_000, 1000), name="orders")
+
+    def groups():
+        found = bateia.cluster(table, k=4, scheduler=client)
+        return found.importance().with_columns(inertia=found.inertia), found.labels
+
+    def rules():
+        return bateia.rules(
+            orders, basket="order", item="item", min_count=100, scheduler=client
+        ).table
+
+    (figures, labels), table_of_rules = groups(), rules()
+    with progress.reported_to(killer := Killer(client, {4, 6})):
+        after = groups()
+    assert len(killer.killed) == 2
+    assert_frame_equal(after[0], figures, check_exact=True)
+    assert after[1].tolist() == labels.tolist()
+    with progress.reported_to(killer := Killer(client, {4, 8})):
+        assert_frame_equal(rules(), table_of_rules, check_exact=True)
+    assert len(killer.killed) == 2
+    client.wait_for_workers(2)
+
+
+def test_local_starts_a_cluster_and_leaves_nothing_behind(run, examples):
+    before = set(psutil.Process().children(recursive=True))
+    words = "itemsets", examples / "bakery.csv", "--min-support", "5%"
+    assert run(*words, "--scheduler", "local", "--threads", 1) == run(*words)
+    assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_an_unreachable_scheduler(run, examples, monkeypatch):
+    monkeypatch.setattr(scheduler, "_CONNECT_SECONDS", 1)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        code, _, errors = run("cluster", examples / "customers.csv", "--scheduler", address)
+    assert (code, f"No scheduler answers at {address}" in errors) == (2, True)
+    assert "local, an address" in run("rules", examples / "bakery.csv", "--scheduler", "lokal")[2]
+
+
+def test_a_scheduler_without_workers(examples, monkeypatch):
+    monkeypatch.setattr(scheduler, "_WORKER_SECONDS", 0.2)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        pytest.raises(bateia.InputError, match="has no workers"),
+    ):
+        bateia.cluster(examples / "customers.csv", scheduler=cluster.scheduler_address)
+
+
+def test_without_the_extra(examples):
+    program = (
+        "import sys; sys.modules.update(distributed=None, dask=None); import bateia.cli as cli"
+    )
+    words = ["itemsets", str(examples / "store.csv")]
+    for flags, code in (([], 0), (["--scheduler", "local"], 2)):
+        command = [sys.executable, "-c", f"{program}; sys.exit(cli.main())", *words, *flags]
+        ended = subprocess.run(command, capture_output=True, text=True)
+        assert (ended.returncode, "bateia[dask]" in ended.stderr) == (code, bool(code))
+
+
+def test_data_that_does_not_suit_the_way_it_is_run(client, in_parts, blobs, tmp_path):
+    with pytest.raises(bateia.InputError, match="--scheduler local"):
+        bateia.cluster(in_parts(blobs, [10]))
+    with pytest.raises(bateia.InputError, match="needs no scheduler"):
+        bateia.cluster(blobs, scheduler=client)
+    with pytest.raises(bateia.InputError, match="no Parquet or CSV files"):
+        bateia.rules(tmp_path / "*.csv", scheduler=client)
+    for job in (bateia.cluster, bateia.rules):
+        with pytest.raises(bateia.InputError, match="no rows"):
+            job(in_parts(blobs[:0], [0], name=job.__name__), scheduler=client)
