@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
-from bateia.runtime import jit, lanes
-from bateia.runtime.bits import count_ones, trailing_zeros
+from bateia.runtime import bits, jit, lanes
+from bateia.runtime.bits import LINE, RUN, count_ones, trailing_zeros
 from bateia.runtime.lanes import LANES
 
 
@@ -33,13 +33,22 @@ def bit_operations(word):
     return count_ones(word), trailing_zeros(word)
 
 
+def line_operations(words, shifts, word, out):
+    lanes.store(out, 0, bits.shared_ones(words, 1, word))
+    return bits.intersect_line(words, 1, 1 + LINE, 1 + 2 * LINE, shifts, 1)
+
+
+def copy_run(source, target, mark):
+    return bits.copy_back(source, RUN + 1, target, RUN + 2, mark)
+
+
 @pytest.fixture(scope="module", params=["compiled", "interpreted"])
 def operations(request, tmp_path_factory):
     """With a cache of their own, since the usual one does not watch this file."""
     build = jit.kernel if request.param == "compiled" else lambda function: function
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NUMBA_CACHE_DIR", str(tmp_path_factory.mktemp("kernels")))
-        yield build(lane_operations), build(bit_operations)
+        yield build(lane_operations), build(bit_operations), build(line_operations), build(copy_run)
 
 
 # Sums and products of eighths are exact, in any order and with or without fused multiply-add.
@@ -67,3 +76,28 @@ def test_lanes(operations, tile, scalar):
 def test_bits(operations, number, shift):
     word = (number | 1) << shift & 2**64 - 1
     assert operations[1](np.uint64(word)) == (f"{word:b}".count("1"), shift)
+
+
+@given(
+    arrays(np.uint64, LANES + 1),
+    arrays(np.uint64, LINE + 1, elements=st.integers(0, 30)),
+    st.integers(0, 2**64 - 1),
+)
+def test_lines(operations, words, shifts, word):
+    before, out = words.tolist(), np.empty(LANES)
+    both = [before[1 + at] & before[1 + LINE + at] for at in range(LINE)]
+    weight = sum(both[at].bit_count() << int(shifts[1 + at]) for at in range(LINE))
+    assert operations[2](words, shifts, np.uint64(word), out) == weight
+    assert words.tolist() == before[: 1 + 2 * LINE] + both + before[1 + 3 * LINE :]
+    assert out.tolist() == [(other & word).bit_count() for other in before[1:]]
+
+
+@pytest.mark.parametrize(
+    ("marked", "after"),
+    [([], RUN), ([0, RUN + 1], RUN), ([1], RUN - 1), ([RUN], 0), ([2, 5], RUN - 5)],
+)
+def test_copying_back(operations, marked, after):
+    source, target = np.arange(RUN + 2, dtype=np.int32), np.zeros(RUN + 3, np.int32)
+    source[marked] = 99
+    assert operations[3](source, target, np.int32(99)) == after
+    assert target.tolist() == [0, 0, *source[1:-1], 0]

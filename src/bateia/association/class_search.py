@@ -9,12 +9,14 @@ most of the work on dense data. With a taxonomy, an atom is never joined with on
 
 import numpy as np
 
-from bateia.association.occurrences import Occurrences, count_companions
-from bateia.association.projection import intersect, project, set_bits
+from bateia.association.occurrences import Occurrences, count_companions, suffix_room
+from bateia.association.projection import intersect, most_words, project, set_bits
 from bateia.association.taxonomy import Kin, are_kin, has_kin
-from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
-from bateia.runtime.bits import trailing_zeros
+from bateia.runtime import lanes
+from bateia.runtime.arrays import Codes, Flags, Floats, Index, Ints, Words
+from bateia.runtime.bits import shared_ones, trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
+from bateia.runtime.lanes import LANES
 
 # Columns of the itemsets found, which are listed depth first with siblings in falling order.
 SIZE, ITEM, COUNT = range(3)
@@ -39,7 +41,8 @@ def search_classes(
     stopped: Flags,
 ) -> tuple[Codes, int]:
     """The itemsets of these classes, and the intersections made, or -1 if `room` ran out."""
-    tally = np.zeros(len(item_counts) + 1, np.int32)
+    suffixes = np.empty(suffix_room(index), np.int32)
+    tally = np.zeros(len(item_counts) + LANES)
     pair_tally = np.zeros(len(item_counts) + 1, np.int64)
     slots = np.zeros(len(item_counts) + 1, np.int32)
     companions = np.zeros(len(item_counts) + 1, np.int32)
@@ -49,7 +52,7 @@ def search_classes(
     used: Index = np.int64(0)
     intersections = 0
     for item in range(stop_item - 1, first_item - 1, -1):
-        width = count_companions(item, index, min_count, pair_tally, companions, counts)
+        width = count_companions(item, index, min_count, suffixes, pair_tally, companions, counts)
         if has_kin(kin, item):
             width = _without_kin(kin, item, companions, counts, width)
         searched = width > 1 and max_size > 2
@@ -57,13 +60,11 @@ def search_classes(
         occurrences = 0
         for atom in range(width if searched else 0):
             occurrences += min(counts[atom], stop - first)
-        # A change of weight starts a new word, and there are at most 31 weights.
-        most_words = (stop - first) // 64 + 32
-        shifts = np.empty(most_words, np.uint64)
-        local = np.zeros(occurrences + 1, np.int32)
-        local_bounds = np.zeros(64 * most_words + 1, np.int32)
+        shifts = np.zeros(most_words(stop - first), np.uint64)
+        local = np.empty(occurrences + 1, np.int32)
+        local_bounds = np.zeros(64 * len(shifts) + 1, np.int32)
         words, pair_work = project(
-            item, first, stop, index,
+            item, first, stop, index, suffixes,
             companions, width, slots, local, local_bounds, shifts,
         )  # fmt: skip
         # The stack holds at most one frame a size, each narrower than the one before.
@@ -71,8 +72,12 @@ def search_classes(
         bits = np.empty((width * depth + 1, words), np.uint64)
         atoms = np.empty((width * depth + 1, 3), np.int32)
         _first_frame(companions, counts, width, local, local_bounds, atoms, bits)
-        # Where few pairs of atoms share a basket, counting them beats trying them all.
-        sparse = 4 * pair_work < width * width * (words + 4)
+        # Pairs of atoms are counted a word of baskets at a time, unless words are nearly empty.
+        by_words = width * width * words < LANES * (8 * local_bounds[64 * words] + pair_work)
+        tiles = np.zeros((-(-width // LANES) if by_words else 0, words, LANES), np.uint64)
+        for atom in range(width if by_words else 0):
+            for word in range(words):
+                tiles[atom // LANES, word, atom % LANES] = bits[atom, word]
 
         frames[1, _FIRST], frames[1, _STOP], frames[1, _CURSOR] = 0, 0, 0
         frames[2, _FIRST], frames[2, _STOP], frames[2, _CURSOR] = 0, width, width
@@ -81,7 +86,7 @@ def search_classes(
         while size:
             used, size, made, needed = _descend(
                 item, item_counts[item], size, frames, atoms, bits, shifts, found, used,
-                sparse, local, local_bounds, tally, kin, min_count, max_size, stopped,
+                tiles, local, local_bounds, tally, kin, min_count, max_size, stopped,
             )  # fmt: skip
             intersections += made
             if needed > room or stopped[0]:
@@ -134,10 +139,10 @@ def _descend(
     shifts: Words,
     found: Codes,
     used: Index,
-    sparse: bool,
+    tiles: Words,
     local: Codes,
     local_bounds: Codes,
-    tally: Codes,
+    tally: Floats,
     kin: Kin,
     min_count: int,
     max_size: int,
@@ -190,22 +195,25 @@ def _descend(
                     used += 1
             continue
 
-        counted = sparse and size == 2
-        if counted:
-            _count_later_atoms(atom, bits, shifts, local, local_bounds, tally)
+        counted = size == 2
+        if counted and len(tiles):
+            _count_by_words(atom, bits, shifts, tiles, tally)
+        elif counted:
+            _count_by_baskets(atom, stop, bits, shifts, local, local_bounds, tally)
         top = stop
         own_bits = np.uint32(atoms[atom, _BITS])
         for later in range(atom + 1, stop):
             other = np.uint64(later)
-            if counted:
-                together, tally[other] = tally[other], 0
-                if together < min_count:
-                    continue
+            if counted and tally[other] < min_count:
+                continue
             if choosy and are_kin(kin, own_item, atoms[other, ITEM]):
                 continue
             if atoms[other, COUNT] == parent_count:
                 together = count
                 bitset: Index = own_bits
+            elif counted and size + 1 == max_size:
+                # The search ends there, and never reads the bitset.
+                together, bitset = int(tally[other]), own_bits
             else:
                 intersections += 1
                 bitset = top
@@ -227,15 +235,36 @@ def _descend(
 
 
 @kernel_part
-def _count_later_atoms(
-    atom: int, bits: Words, shifts: Words, local: Codes, local_bounds: Codes, tally: Codes
+def _count_by_words(atom: int, bits: Words, shifts: Words, tiles: Words, tally: Floats) -> None:
+    """Count this atom's baskets with each later one. `tiles` holds the bitsets, one a lane."""
+    words = bits.shape[1]
+    for tile in range((atom + 1) // LANES, len(tiles)):
+        together = lanes.fill(0.0)
+        for word in range(words):
+            ones = shared_ones(tiles, (tile * words + word) * LANES, bits[np.uint64(atom), word])
+            weight = lanes.fill(float(1 << np.int64(shifts[word])))
+            together = lanes.multiply_add(ones, weight, together)
+        lanes.store(tally, tile, together)
+
+
+@kernel_part
+def _count_by_baskets(
+    atom: int,
+    width: int,
+    bits: Words,
+    shifts: Words,
+    local: Codes,
+    local_bounds: Codes,
+    tally: Floats,
 ) -> None:
+    for later in range(atom + 1, width):
+        tally[np.uint64(later)] = 0
     for word in range(bits.shape[1]):
         remaining = bits[atom, word]
-        weight = 1 << np.int64(shifts[word])
+        weight = float(1 << np.int64(shifts[word]))
         while remaining:
             at = np.int64(local_bounds[np.uint64(64 * word) + trailing_zeros(remaining)])
             remaining &= remaining - np.uint64(1)
-            while local[np.uint64(at)] != atom:
-                tally[np.uint32(local[np.uint64(at)])] += weight
+            while local[np.uint64(at)] >> 6 != atom:
+                tally[np.uint32(local[np.uint64(at)] >> 6)] += weight
                 at += 1

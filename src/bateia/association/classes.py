@@ -8,8 +8,8 @@ import numpy as np
 
 from bateia.association.job import Job
 from bateia.association.listing import Listing
-from bateia.association.occurrences import Occurrences, count_companions, item_ranges
-from bateia.association.projection import project, set_bits
+from bateia.association.occurrences import Occurrences, count_companions, item_ranges, suffix_room
+from bateia.association.projection import most_words, project, set_bits
 from bateia.association.records import LOAD, MOST_LOAD, listed
 from bateia.runtime.arrays import Codes, Ints, Words
 from bateia.runtime.jit import kernel
@@ -20,9 +20,9 @@ from bateia.text import Message
 class Atoms(NamedTuple):
     """The later items that are frequent with `item`, each with the pair's count and bitset.
 
-    The bitsets span only the baskets that hold `item` and two atoms, so they tell the count of an
-    intersection, but not of an atom alone. A basket in word w weighs `1 << shifts[w]`, and
-    `local[local_bounds[b]:local_bounds[b + 1]]` lists the atoms of basket b.
+    The bitsets span only the baskets that hold `item`. A basket in word w weighs `1 << shifts[w]`,
+    and `local[local_bounds[b]:local_bounds[b + 1]]` lists the atoms of basket b, as `project`
+    writes them.
     """
 
     item: int
@@ -74,18 +74,17 @@ def gather_records(job: Job, search: Search) -> tuple[Listing, list[Counter[str]
 def class_of(item: int, classes: Classes) -> Atoms:
     item_counts, index, min_count, tally, scratch = classes
     companions, counts, slots = scratch[0], scratch[1], scratch[2]
-    width = count_companions(item, index, min_count, tally, companions, counts)
+    suffixes = np.empty(suffix_room(index), np.int32)
+    width = count_companions(item, index, min_count, suffixes, tally, companions, counts)
     first, stop = index.bounds[item], index.bounds[item + (1 if width > 1 else 0)]
     occurrences = 0
     for atom in range(width):
         occurrences += min(counts[atom], stop - first)
-    # A change of weight starts a new word, and there are at most 31 weights.
-    most_words = (stop - first) // 64 + 32
-    shifts = np.empty(most_words, np.uint64)
+    shifts = np.zeros(most_words(stop - first), np.uint64)
     local = np.empty(occurrences + 1, np.int32)
-    local_bounds = np.zeros(64 * most_words + 1, np.int32)
+    local_bounds = np.zeros(64 * len(shifts) + 1, np.int32)
     words, pairs = project(
-        item, first, stop, index, companions, width, slots, local, local_bounds, shifts
+        item, first, stop, index, suffixes, companions, width, slots, local, local_bounds, shifts
     )
     bits = np.empty((width, words), np.uint64)
     set_bits(width, local, local_bounds, bits)

@@ -216,4 +216,4 @@ def _count_companions(atoms: Atoms, atom: Index, tally: Codes) -> None:
             basket = 64 * word + np.int64(trailing_zeros(remaining))
             remaining &= remaining - np.uint64(1)
             for at in range(atoms.local_bounds[basket], atoms.local_bounds[basket + 1]):
-                tally[np.uint32(atoms.local[np.uint64(at)])] += weight
+                tally[np.uint32(atoms.local[np.uint64(at)] >> 6)] += weight

@@ -81,7 +81,9 @@ class Lattice:
         """Per level, a matrix with each itemset's item codes in rising order."""
         matrices = [np.zeros((1, 0), np.int32)]
         for level in self.levels:
-            matrices.append(_extend(matrices[-1], level.parents, level.items, self.codes))
+            # NumPy asks for huge pages, which are far quicker to touch than a kernel's own.
+            matrices.append(np.empty((len(level), len(matrices)), np.int32))
+            _extend(matrices[-2], level.parents, level.items, self.codes, matrices[-1])
         return matrices[1:]
 
 
@@ -100,8 +102,7 @@ def find_child(tree: Tree, parent: Index, item: int) -> int:
 
 
 @kernel
-def _extend(above: Codes, parents: Codes, items: Codes, codes: Codes) -> Codes:
-    members = np.empty((len(items), above.shape[1] + 1), np.int32)
+def _extend(above: Codes, parents: Codes, items: Codes, codes: Codes, members: Codes) -> None:
     for row in range(len(items)):
         parent = np.uint32(parents[row])
         carried = codes[np.uint32(items[row])]
@@ -109,4 +110,3 @@ def _extend(above: Codes, parents: Codes, items: Codes, codes: Codes) -> Codes:
             members[row, column] = min(carried, above[parent, column])
             carried = max(carried, above[parent, column])
         members[row, above.shape[1]] = carried
-    return members

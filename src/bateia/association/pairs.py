@@ -10,6 +10,7 @@ from bateia.association.occurrences import (
     count_companions,
     index_occurrences,
     item_ranges,
+    suffix_room,
 )
 from bateia.runtime.arrays import Codes
 from bateia.runtime.jit import kernel
@@ -38,9 +39,10 @@ def _count_rows(first: int, stop: int, index: Occurrences, min_count: int, found
     tally = np.zeros(len(index.bounds), np.int64)
     companions = np.empty(len(index.bounds), np.int32)
     counts = np.empty(len(index.bounds), np.int32)
+    suffixes = np.empty(suffix_room(index), np.int32)
     used = 0
     for item in range(first, stop):
-        width = count_companions(item, index, min_count, tally, companions, counts)
+        width = count_companions(item, index, min_count, suffixes, tally, companions, counts)
         if used + width > found.shape[1]:
             return used + width
         for pair in range(width):

@@ -9,6 +9,7 @@ from bateia.association.occurrences import item_ranges
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.jit import kernel
 from bateia.runtime.limits import passed
+from bateia.runtime.workers import Workers
 from bateia.text import Message
 
 
@@ -39,21 +40,31 @@ def mine(job: Job) -> tuple[Lattice, Stats]:
         return found, intersections
 
     parts = job.workers.map(search, item_ranges(len(singles)), Message("progress.mining"))
-    levels = _levels([found for found, _ in parts])
+    levels = _levels([found for found, _ in parts], job.workers)
     stats: Stats = {"passes": 2, "intersections": sum(count for _, count in parts)}
     return Lattice(levels, ranking.codes), stats
 
 
-def _levels(parts: list[Codes]) -> list[Level]:
-    counts = sum(np.bincount(part[:, SIZE], minlength=DEEPEST + 1) for part in parts)
-    ends = np.cumsum(counts)
-    starts = np.concatenate([[0], ends[:-1]])
+def _levels(parts: list[Codes], workers: Workers) -> list[Level]:
+    # Where each part's itemsets of each size end, within their level and then within all.
+    in_level = np.cumsum(workers.map(_count_sizes, parts), axis=0)
+    ends = np.cumsum(in_level[-1])
+    starts = ends - in_level[-1]
     columns = np.empty((3, ends[-1]), np.int32)
-    cursors = ends.copy()
-    for part in reversed(parts):
-        _place(part, starts, cursors, columns)
+    workers.map(
+        lambda part: _place(parts[part], starts, starts + in_level[part], columns),
+        range(len(parts)),
+    )
     spans = zip(starts, ends, strict=True)
     return [Level(*columns[:, start:end]) for start, end in spans if end > start]
+
+
+@kernel
+def _count_sizes(found: Codes) -> Ints:
+    counts = np.zeros(DEEPEST + 1, np.int64)
+    for row in range(len(found)):
+        counts[np.uint32(found[row, SIZE])] += 1
+    return counts
 
 
 @kernel

@@ -40,9 +40,13 @@ def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Array):
         return context.make_array(kind)(context, builder, value).data
     if isinstance(kind, types.Float):
-        first = builder.insert_element(_VECTOR(ir.Undefined), value, _INDEX(0))
-        return _pick(builder, first, [0] * LANES)
+        return repeated(builder, value, LANES)
     return value
+
+
+def repeated(builder: Any, value: Any, count: int) -> Any:
+    vector = ir.VectorType(value.type, count)(ir.Undefined)
+    return _pick(builder, builder.insert_element(vector, value, _INDEX(0)), [0] * count)
 
 
 def _lowered(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -54,7 +58,7 @@ def _lowered(emit: Callable[..., Any]) -> Callable[..., Any]:
     return lower
 
 
-def _compiled_as(emit: Callable[..., Any], result: Any = _lanes) -> Callable[[Function], Function]:
+def compiled_as(emit: Callable[..., Any], result: Any = _lanes) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         type_callable(function)(lambda _: functools.wraps(function)(lambda *_: result))
         lower_builtin(function, types.VarArg(types.Any))(_lowered(emit))
@@ -100,7 +104,7 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
     return _select_less(builder, right, left, left, right)
 
 
-def _folded(combine: Callable[..., Any]) -> Callable[..., Any]:
+def folded(combine: Callable[..., Any]) -> Callable[..., Any]:
     def emit(builder: Any, vector: Any) -> Any:
         while half := vector.type.count // 2:
             low = _pick(builder, vector, list(range(half)))
@@ -122,18 +126,18 @@ _register_operator(operator.mul, ir.IRBuilder.fmul)
 _register_operator(operator.truediv, ir.IRBuilder.fdiv)
 
 
-@_compiled_as(lambda builder, value: value)
+@compiled_as(lambda builder, value: value)
 def fill(value: float) -> Lanes:
     return np.full(LANES, value)
 
 
-@_compiled_as(lambda builder, data, row: builder.load(_address(builder, data, row), align=8))
+@compiled_as(lambda builder, data, row: builder.load(_address(builder, data, row), align=8))
 def load(tile: Floats, row: int) -> Lanes:
     """Row `row` of a row-major array whose last axis is `LANES` long."""
     return np.array(tile.reshape(-1, LANES)[row])
 
 
-@_compiled_as(
+@compiled_as(
     lambda builder, data, row, value: builder.store(value, _address(builder, data, row), align=8),
     types.none,
 )
@@ -141,46 +145,46 @@ def store(tile: Floats, row: int, value: Lanes) -> None:
     tile.reshape(-1, LANES)[row] = value
 
 
-@_compiled_as(_intrinsic("fmuladd"))
+@compiled_as(_intrinsic("fmuladd"))
 def multiply_add(left: Lanes, right: Lanes, addend: Lanes) -> Lanes:
     return left * right + addend
 
 
-@_compiled_as(_intrinsic("sqrt"))
+@compiled_as(_intrinsic("sqrt"))
 def sqrt(value: Lanes) -> Lanes:
     return np.sqrt(value)
 
 
-@_compiled_as(_intrinsic("fabs"))
+@compiled_as(_intrinsic("fabs"))
 def absolute(value: Lanes) -> Lanes:
     return np.abs(value)
 
 
-@_compiled_as(_select_less)
+@compiled_as(_select_less)
 def where_less(left: Lanes, right: Lanes, then: Lanes | float, otherwise: Lanes) -> Lanes:
     return np.where(left < right, then, otherwise)
 
 
-@_compiled_as(lambda builder, left, right: _select_less(builder, left, right, left, right))
+@compiled_as(lambda builder, left, right: _select_less(builder, left, right, left, right))
 def minimum(left: Lanes, right: Lanes) -> Lanes:
     return np.minimum(left, right)
 
 
-@_compiled_as(_larger)
+@compiled_as(_larger)
 def maximum(left: Lanes, right: Lanes) -> Lanes:
     return np.maximum(left, right)
 
 
-@_compiled_as(_folded(ir.IRBuilder.fadd), types.float64)
+@compiled_as(folded(ir.IRBuilder.fadd), types.float64)
 def total(value: Lanes) -> float:
     return float(value.sum())
 
 
-@_compiled_as(_folded(_larger), types.float64)
+@compiled_as(folded(_larger), types.float64)
 def largest(value: Lanes) -> float:
     return float(value.max())
 
 
-@_compiled_as(_prefetch, types.none)
+@compiled_as(_prefetch, types.none)
 def prefetch(values: np.ndarray, offset: int) -> None:
     """Start to bring `values.flat[offset]` into the cache."""
