@@ -4,14 +4,14 @@ import pytest
 from distributed import Client, LocalCluster
 
 from bateia.scale_out import slices, spread_table
+from tests.scale_out.clusters import LOOPBACK
 
 
 @pytest.fixture(scope="package")
 def client():
     """A scheduler and two worker processes on loopback."""
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
         Client(cluster, set_as_default=False) as connected,
     ):
         yield connected

@@ -33,9 +33,9 @@ def folder(baskets, in_parts):
     return in_parts(pl.DataFrame({"items": baskets}), [1, 3, 3, 1000, 1010, 4000])
 
 
-def same(found, alone):
+def same(found, alone, **how):
     assert len(alone)
-    assert_frame_equal(found.table, alone.table)
+    assert_frame_equal(found.table, alone.table, **how)
 
 
 @pytest.mark.parametrize("room", [10**6, 4000])
@@ -59,7 +59,8 @@ def test_itemsets_equal_one_machines(client, folder, baskets, small_slices, room
         bateia.itemsets(folder, scheduler=client, **options),
         bateia.itemsets(baskets, **options),
     )
-    same(found, alone)
+    # Closed and maximal itemsets of one size and count come in the order that they were found.
+    same(found, alone, check_row_order="kind" not in options)
     assert (repr(found), found.notes) == (repr(alone), alone.notes)
 
 

@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 
 import bateia
 from bateia.runtime import progress, scheduler
+from tests.scale_out.clusters import LOOPBACK
 
 
 class Killer:
@@ -84,7 +85,7 @@ def test_an_unreachable_scheduler(run, examples, monkeypatch):
 def test_a_scheduler_without_workers(examples, monkeypatch):
     monkeypatch.setattr(scheduler, "_WORKER_SECONDS", 0.2)
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        LocalCluster(n_workers=0, **LOOPBACK) as cluster,
         pytest.raises(bateia.InputError, match="has no workers"),
     ):
         bateia.cluster(examples / "customers.csv", scheduler=cluster.scheduler_address)

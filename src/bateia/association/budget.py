@@ -53,12 +53,12 @@ def _smallest_count(mining: Mining, size: int, low: int) -> tuple[int, bool]:
 
 def _guess(mining: Mining, size: int, low: int) -> int:
     """Where to start, which does not change the answer. On a cluster too low a count is slow to
-    fail, so the search comes down from what a sample says."""
+    fail, so the search comes down from what a sample says: halved, since chance inflates it."""
     sample = mining.of_sample()
     if not sample or math.comb(mining.distinct_items, size) <= _OVERSHOOT * SETS_PER_SIZE:
         return low
     in_sample = counts_within_budget(sample, size)[-1]
-    return min(max(low, in_sample * mining.total // max(sample.total, 1)), mining.total)
+    return min(max(low, in_sample * mining.total // max(2 * sample.total, 1)), mining.total)
 
 
 def grafted(short: Lattice, long: Lattice, long_count: int) -> Lattice:

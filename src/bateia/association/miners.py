@@ -80,7 +80,7 @@ class Mining:
     def within(self, itemsets: int) -> Self:
         """The same, under another limit, and with what it has counted so far."""
         other = copy(self)
-        vars(other)["limits"] = replace(self.limits, itemsets=itemsets)
+        vars(other).update(limits=replace(self.limits, itemsets=itemsets), source=self.source)
         return other
 
     def of_sample(self) -> "Mining | None":

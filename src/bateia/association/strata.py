@@ -9,7 +9,13 @@ import numpy as np
 
 from bateia.association.baskets import Baskets, end_to_end, item_counts, ranks_of
 from bateia.association.lattice import Tree
-from bateia.association.occurrences import Occurrences, index_occurrences, item_ranges
+from bateia.association.occurrences import (
+    Occurrences,
+    gather_suffixes,
+    index_occurrences,
+    item_ranges,
+    suffix_room,
+)
 from bateia.association.taxonomy import Taxonomy
 from bateia.errors import LimitError
 from bateia.runtime.arrays import Codes, Ints
@@ -162,7 +168,8 @@ def _count_classes(first: int, stop: int, tree: Tree, index: Occurrences, counts
 
     Each stratum starts a new word, so that a word's ones all count towards one stratum.
     """
-    rows = np.zeros(len(index.bounds), np.int64)
+    rows = np.zeros(len(index.bounds), np.uint32)
+    suffixes = np.empty(suffix_room(index), np.int32)
     cursors = np.zeros(len(tree.level_starts), np.int64)
     for item in range(first, stop):
         top = item + 1
@@ -172,21 +179,22 @@ def _count_classes(first: int, stop: int, tree: Tree, index: Occurrences, counts
         room = (index.bounds[item + 1] - index.bounds[item]) // 64 + counts.shape[1]
         # Row 0 takes the items that make no pair with this one.
         holders = np.zeros((len(pairs) + 1, room), np.uint64)
-        strata = np.zeros(room, np.int64)
-        bit = 0
-        for holder in range(index.bounds[item], index.bounds[item + 1]):
-            at = index.ends[holder]
-            stratum = index.stream[at]
+        starts, ends = np.zeros(counts.shape[1], np.uint64), np.zeros(counts.shape[1], np.uint64)
+        bit, holder = 0, index.bounds[item]
+        while holder < index.bounds[item + 1]:
+            holder, batch, stratum = gather_suffixes(item, holder, index, suffixes)
             if not counts[top, stratum]:
                 bit += -bit % 64
-            counts[top, stratum] += 1
-            strata[bit >> 6] = stratum
-            while index.stream[at - 1] != item:
-                at -= 1
-                holders[rows[index.stream[at]], bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
-            bit += 1
+                starts[stratum] = bit >> 6
+            first_bit = bit
+            for at in range(len(suffixes) - 1, batch - 1, -1):
+                later = np.uint32(suffixes[np.uint64(at)])
+                holders[rows[later], np.uint64(bit >> 6)] |= np.uint64(1) << np.uint64(bit & 63)
+                bit += int(later == item)
+            counts[top, stratum] += bit - first_bit
+            ends[stratum] = (bit + 63) >> 6
 
-        path = np.zeros((len(cursors), room), np.uint64)
+        path = np.full((len(cursors) + 1, room), ~np.uint64(0))
         parent, depth, cursors[0] = top, 0, pairs.start
         while depth >= 0:
             node = cursors[depth]
@@ -195,10 +203,12 @@ def _count_classes(first: int, stop: int, tree: Tree, index: Occurrences, counts
                 continue
             cursors[depth] += 1
             row = rows[tree.items[node]]
-            for word in range((bit + 63) >> 6):
-                held = holders[row, word] & path[depth - 1, word] if depth else holders[row, word]
-                path[depth, word] = held
-                counts[node, strata[word]] += np.int32(count_ones(held))
+            for stratum in range(len(ends)):
+                ones = np.uint64(0)
+                for word in range(starts[stratum], ends[stratum]):
+                    held = path[depth + 1, word] = holders[row, word] & path[depth, word]
+                    ones += count_ones(held)
+                counts[node, stratum] = ones
             parent, depth = node, depth + 1
             cursors[depth] = tree.bounds[node]
         for pair in pairs:

@@ -16,6 +16,7 @@ import numpy as np
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 from bateia.runtime import progress
@@ -73,7 +74,8 @@ class _DiskCache(NullCache):
         return Path(root, _IMPORTED, f"{self._name}.{variant[:16]}")
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        # Loading needs only Numba's allocator. Its own cache sets up the whole compiler first.
+        rtsys.initialize(target_context)
         with suppress(Exception):
             stored = self._path(sig, target_context.codegen()).read_bytes()
             return CompileResult._rebuild(target_context, *pickle.loads(zlib.decompress(stored)))

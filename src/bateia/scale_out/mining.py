@@ -1,7 +1,7 @@
 """Frequent itemsets of baskets that are on a cluster, by the Partition algorithm."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from operator import add
 
@@ -35,6 +35,8 @@ class SpreadMining(Mining):
     slices: Slices
     candidate_limits: Limits
     """What the union is held to, while `limits` holds the answer."""
+    latest: dict[tuple[int, str], tuple[int, Listing, Stats]] = field(default_factory=dict)
+    """By size and miner. The search for a count ends on a run that holds the answer already."""
 
     @property
     def total(self) -> int:
@@ -53,7 +55,11 @@ class SpreadMining(Mining):
         self, min_count: int, max_size: int | None, miner: str = "auto"
     ) -> tuple[Lattice, Stats]:
         job = self._job_of_all(min_count, max_size)
-        found, stats = self._frequent(job, miner)
+        key = job.max_size, miner
+        if key not in self.latest or self.latest[key][0] > job.min_count:
+            self.latest[key] = job.min_count, *self._frequent(job, miner)
+        _, found, stats = self.latest[key]
+        found = Listing.of([part.reaching(job.min_count) for part in found.parts])
         job.admit(len(found))
         return found.as_lattice(job.distinct), stats
 

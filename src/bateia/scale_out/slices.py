@@ -21,7 +21,7 @@ from bateia.tables.baskets.coding import bounds_of
 _MEMORY_AN_ITEM = 250
 _MOST_ITEMS = 20_000_000
 _FEWEST_BASKETS = 1_000
-_SAMPLE_ITEMS = 2_000_000
+_SAMPLE_ITEMS = 1_000_000
 
 
 @dataclass(frozen=True)
