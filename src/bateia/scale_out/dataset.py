@@ -13,7 +13,7 @@ from bateia.tables import files, frames
 from bateia.tables.folders import files_in, one_of_many
 from bateia.tables.grid import Table
 from bateia.tables.options import Reading
-from bateia.tables.parts import Part, parts_of
+from bateia.tables.parts import ParquetRows, Part, parts_of
 from bateia.text import Message
 
 Result = TypeVar("Result")
@@ -39,6 +39,12 @@ class Dataset:
     paths: list[Path | None]
     """Each part's file."""
     notes: list[Message]
+    is_parquet: bool = False
+
+    def is_worth_keeping(self, size: int) -> bool:
+        """Parquet is quicker to read again than to spill to disk and fetch back."""
+        scheduler = self.parts.scheduler
+        return not self.is_parquet or 3 * size <= scheduler.memory_a_thread * scheduler.threads
 
     def map_numbered(self, work: Callable[..., Result], *shared: Any) -> list[Result | None]:
         """`work` gets a part and its number."""
@@ -61,7 +67,8 @@ def open_dataset(data: Any, reading: Reading, limits: Limits, scheduler: Schedul
     by_file = DaskBlocks.of(paths, scheduler).map(_parts_of, reading, limits)
     if not (parts := [part for found in by_file for part in found]):
         raise InputError(Message("reading.no_rows"))
-    return Dataset(DaskBlocks.of(parts, scheduler), [part.path for part in parts], notes)
+    is_parquet = all(isinstance(part, ParquetRows) for part in parts)
+    return Dataset(DaskBlocks.of(parts, scheduler), [one.path for one in parts], notes, is_parquet)
 
 
 def in_part(part: AnyPart, work: Callable[..., Result], *shared: Any) -> Result | None:

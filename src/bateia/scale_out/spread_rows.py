@@ -1,4 +1,4 @@
-"""All the rows, typed and held by the workers, and prepared as the whole table calls for."""
+"""All the rows, typed by the workers, and prepared as the whole table calls for."""
 
 from dataclasses import dataclass, replace
 from operator import add
@@ -65,7 +65,9 @@ def spread_rows(
 ) -> tuple[SpreadRows, Prepared]:
     """Also gives the sample again, prepared the way that all the rows are."""
     preparation = sample.preparation
-    typed = table.dataset.parts.derive(in_part, _typed, preparation, table.reading).kept()
+    typed = table.dataset.parts.derive(in_part, _typed, preparation, table.reading)
+    if table.dataset.is_worth_keeping(8 * len(table) * len(preparation.features)):
+        typed = typed.kept()
     whole = typed.reduce(_summary, _added, preparation)
     pairs = zip(preparation.features, whole.statistics, strict=True)
     features = [refined(feature, statistic, scale, limits) for feature, statistic in pairs]
