@@ -15,6 +15,8 @@ SUITES = (
     "reading",
     "commands",
     "serving",
+    "growth",
+    "scale_out",
 )
 
 if __name__ == "__main__":

@@ -2,14 +2,11 @@
 
 import os
 import statistics
-import subprocess
-import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import data_file, header, megabytes, row
+from benchmarks.harness import data_file, header, row, run_command
 from benchmarks.synthetic import write_csv
 
 STORE = "--max-antecedent 2 --min-antecedent-support 1/7 --min-confidence 2/7"
@@ -18,17 +15,7 @@ STUDENTS = "--columns age,health,absences,G1,G2,G3 --scale minmax --k 2"
 
 
 def run(words, cache):
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-m", "bateia", *map(str, words)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"NUMBA_CACHE_DIR": cache},
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: bateia {' '.join(map(str, words))}")
-    return time.perf_counter() - start, megabytes(usage)
+    return run_command(words, os.environ | {"NUMBA_CACHE_DIR": cache})
 
 
 def timed(words):

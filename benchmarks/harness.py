@@ -3,8 +3,10 @@
 import gc
 import multiprocessing
 import operator
+import os
 import resource
 import statistics
+import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -32,6 +34,21 @@ def data_file(name):
 
 def megabytes(usage):
     return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def run_command(words, environment, output=subprocess.DEVNULL):
+    """Seconds and peak megabytes of `bateia`, from the start of the process to its end."""
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-m", "bateia", *map(str, words)],
+        stdout=output,
+        stderr=subprocess.DEVNULL,
+        env=environment,
+    ) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: bateia {' '.join(map(str, words))}")
+    return time.perf_counter() - start, megabytes(usage)
 
 
 def _warm_up(make_input, work, digest):
