@@ -15,6 +15,7 @@ from scipy.spatial.distance import cdist
 from sklearn import metrics as peer
 
 from bateia import InputError, metrics
+from bateia.clustering.joint_silhouettes import joint_silhouettes
 from bateia.clustering.metric import Metric
 from bateia.clustering.sampling import silhouettes_in, stratified_sample
 from bateia.metrics import adjusted_rand_score, silhouette_samples, silhouette_score
@@ -72,6 +73,23 @@ def test_silhouettes_follow_the_definition(table, metric, with_ties):
     rows = np.round(rows / 20) if with_ties else rows
     expected = naive_silhouettes(cdist(rows, rows, metric), labels)
     assert_allclose(silhouette_samples(rows, labels, metric=metric), expected, atol=1e-12)
+
+
+@given(labelled_tables(), st.sampled_from(["euclidean", "manhattan"]), st.integers(0, 1000))
+def test_joint_silhouettes_are_each_groupings_own(table, metric, seed):
+    rows, labels = table
+    moved = np.random.default_rng(seed).random(len(labels)) < 0.2
+    groupings = np.stack(
+        [labels, np.where(moved, 20, labels), np.where(moved, -1, labels), labels * 0]
+    )
+    distances = cdist(rows, rows, "cityblock" if metric == "manhattan" else metric)
+    found = joint_silhouettes(rows, groupings, Workers.inline(), metric)
+    for values, grouping in zip(found, groupings, strict=True):
+        kept, expected = grouping >= 0, 0.0
+        if len(set(grouping[kept])) > 1:
+            expected = naive_silhouettes(distances[np.ix_(kept, kept)], grouping[kept])
+        assert_allclose(values[kept], expected, atol=1e-12)
+        assert np.isnan(values[~kept]).all()
 
 
 @given(labelled_tables(), st.sampled_from(["euclidean", "l2", "manhattan", "l1", "cosine"]))

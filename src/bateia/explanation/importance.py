@@ -1,14 +1,17 @@
 """What each feature does for the groups, found by fitting again without it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from bateia.clustering.agreement import agreement
+from bateia.clustering.joint_silhouettes import joint_silhouettes
 from bateia.clustering.sampling import Sample, silhouettes_in
 from bateia.explanation.correlation import correlated_sets
 from bateia.explanation.study import Refitted, Study
 from bateia.runtime import progress
-from bateia.runtime.arrays import Floats
+from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -62,7 +65,7 @@ def leave_one_out(
 ) -> list[Importance]:
     """`silhouettes` are those of `sample`, which serves for every feature."""
     rows, features = study.table.rows, study.table.preparation.matrix_columns()
-    full_space = study.grouping.space[sample.rows]
+    regrouped: dict[str, Codes] = {}
 
     def columns_of(names: list[str]) -> tuple[int, ...]:
         return tuple(column for name in names for column in features[name])
@@ -82,12 +85,9 @@ def leave_one_out(
         if refit is not None:
             labels = refit.labels[sample.rows]
             own = silhouettes_in(study.metric, refit.space[sample.rows], labels, workers)
-            full = (
-                silhouettes_in(study.metric, full_space, labels, workers)
-                if importance
-                else silhouettes
-            )
-            impact, impact_full = (sample.mean(silhouettes) - sample.mean(of) for of in (own, full))
+            impact, impact_full = sample.mean(silhouettes) - sample.mean(own), 0.0
+            if importance:
+                regrouped[name] = labels
             margin = sample.margin(silhouettes - own)
         together = together if len(partners) > 1 else importance
         share = explained.get(name, 0.0)
@@ -102,6 +102,12 @@ def leave_one_out(
             for name in names:
                 found[name] = measure(name, group, names, together)
                 advance()
+    if regrouped:
+        space, form = study.metric.embed(study.grouping.space[sample.rows]), study.metric.form_name
+        in_full = joint_silhouettes(space, np.stack(list(regrouped.values())), workers, form)
+        for name, values in zip(regrouped, in_full, strict=True):
+            impact_full = sample.mean(silhouettes) - sample.mean(values)
+            found[name] = replace(found[name], impact_full=impact_full)
     return [found[name] for name in features]
 
 
