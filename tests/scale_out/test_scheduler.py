@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import dask
 import polars as pl
 import psutil
 import pytest
@@ -13,6 +14,7 @@ from polars.testing import assert_frame_equal
 
 import bateia
 from bateia.runtime import progress, scheduler
+from bateia.runtime.dask_blocks import DaskBlocks
 from tests.scale_out.clusters import LOOPBACK
 
 
@@ -89,6 +91,19 @@ def test_a_scheduler_without_workers(examples, monkeypatch):
         pytest.raises(bateia.InputError, match="has no workers"),
     ):
         bateia.cluster(examples / "customers.csv", scheduler=cluster.scheduler_address)
+
+
+def test_losing_every_worker_ends_in_an_error_once_the_scheduler_gives_up():
+    with (
+        dask.config.set({"distributed.scheduler.no-workers-timeout": "100ms"}),
+        LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as cluster,
+    ):
+        connected = scheduler.Scheduler(cluster.scheduler_address)
+        cluster.scale(0)
+        cluster.sync(cluster._correct_state)
+        with pytest.raises(bateia.InputError, match="has no workers"):
+            DaskBlocks.of([-1], connected).map(abs)
+        connected.close()
 
 
 def test_without_the_extra(examples):

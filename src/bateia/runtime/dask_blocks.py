@@ -12,6 +12,7 @@ import polars as pl
 from dask import delayed
 from dask.sizeof import sizeof
 from distributed import KilledWorker, as_completed
+from distributed.scheduler import NoWorkerError
 
 from bateia.errors import InputError, LimitError
 from bateia.runtime import progress
@@ -133,6 +134,9 @@ class DaskBlocks(Blocks[Block_co]):
             return list(client.gather(futures)) if gather else futures
         except KilledWorker:
             raise LimitError(Message("scheduler.killed")) from None
+        except NoWorkerError:
+            address = client.scheduler.address
+            raise InputError(Message("scheduler.no_workers", address=address)) from None
         except CancelledError:
             raise InputError(Message("scheduler.lost")) from None
         finally:
