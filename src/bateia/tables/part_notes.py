@@ -30,10 +30,9 @@ def merged(notes: Iterable[Message]) -> list[Message]:
     found: dict[tuple[str, str | None], Message] = {}
     for note in notes:
         if note.key == "reading.total" and subject(note) in found:
-            first = found.pop(subject(note))
-            found["reading.totals", None] = Message("reading.totals", rows=1, **first.arguments)
+            found["reading.totals", None] = _as_one_of_many(found.pop(subject(note)))
         if note.key == "reading.total" and ("reading.totals", None) in found:
-            note = Message("reading.totals", rows=1, **note.arguments)
+            note = _as_one_of_many(note)
         earlier = found.get(subject(note))
         found[subject(note)] = _together(earlier, note) if earlier else note
     return list(found.values())
@@ -41,6 +40,10 @@ def merged(notes: Iterable[Message]) -> list[Message]:
 
 def subject(note: Message) -> tuple[str, str | None]:
     return note.key, note.arguments.get("column")
+
+
+def _as_one_of_many(total: Message) -> Message:
+    return Message("reading.totals", rows=1, place=total.arguments["place"])
 
 
 def _together(first: Message, second: Message) -> Message:
