@@ -30,7 +30,8 @@ def merged(notes: Iterable[Message]) -> list[Message]:
     found: dict[tuple[str, str | None], Message] = {}
     for note in notes:
         if note.key == "reading.total" and subject(note) in found:
-            found["reading.totals", None] = _as_one_of_many(found.pop(subject(note)))
+            first = _as_one_of_many(found.pop(subject(note)))
+            found[subject(first)] = first
         if note.key == "reading.total" and ("reading.totals", None) in found:
             note = _as_one_of_many(note)
         earlier = found.get(subject(note))
