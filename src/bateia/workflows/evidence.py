@@ -11,6 +11,9 @@ from bateia.tables.features import Feature, NumericFeature
 from bateia.tables.preparation import Prepared
 from bateia.text import Message
 
+# Fits of fewer cells are so short that threads mostly wait for one another's turn in Python.
+_CELLS_FOR_THREADS = 20_000
+
 
 def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Workers) -> Evidence:
     """Clipped and filled-in values pile up, and would pass for groups. Both are avoided."""
@@ -38,4 +41,5 @@ def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Work
         notes.append(Message("verdict.numbers_only"))
     if len(numbers) > MOST_COLUMNS:
         notes.append(Message("verdict.components", most=MOST_COLUMNS))
-    return Evidence(sample, positions, categories, seed, workers.threads, notes)
+    threads = workers.threads if sample.size > _CELLS_FOR_THREADS else 1
+    return Evidence(sample, positions, categories, seed, threads, notes)
