@@ -1,17 +1,27 @@
 """A saved model over HTTP."""
 
 import secrets
-from collections.abc import Callable
-from typing import Annotated, Any
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, cast
 
-from fastapi import FastAPI, Security
+from fastapi import FastAPI, Request, Response, Security
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic import (
+    BaseModel,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    ValidationError,
+)
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 import bateia
@@ -58,6 +68,7 @@ class Offers(BaseModel):
 
 def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     app = FastAPI(title="Bateia", version=bateia.__version__, redoc_url=None)
+    app.router.route_class = _DirectRoute
     app.add_middleware(_Gate, limits=limits, token=token)
     for kind in (BateiaError, RequestValidationError, HTTPException, UnicodeError):
         app.add_exception_handler(kind, lambda _, error: _refusal(error))
@@ -142,6 +153,26 @@ def _refusal(error: Exception) -> JSONResponse:
         status = 422 if error.status_code == 400 else error.status_code
         detail, headers = error.detail, error.headers
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
+
+
+class _DirectRoute(APIRoute):
+    """A valid body goes straight to its endpoint: FastAPI's general handler takes longer than a
+    prediction. Anything else goes through it, for its errors."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        usual = super().get_route_handler()
+        shape: Any = self.endpoint.__annotations__.get("body")
+
+        async def handle(request: Request) -> Response:
+            if request.headers.get("content-type") != "application/json":
+                return await usual(request)
+            try:
+                body = shape.model_validate_json(await request.body())
+            except (ValidationError, ClientDisconnect):
+                return await usual(request)
+            return cast(Response, await self.endpoint(body))
+
+        return handle if shape else usual
 
 
 class _Gate:

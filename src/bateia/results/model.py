@@ -27,6 +27,10 @@ class Assigner(Protocol):
     def assign(self, rows: Floats, workers: Workers) -> Codes: ...
 
 
+# A server's single rows take less time than setting up a pool.
+_INLINE = Workers.inline()
+
+
 @dataclass(frozen=True)
 class Why:
     """Why a row is in `cluster` and not in `runner_up`.
@@ -77,6 +81,8 @@ class Model:
     def assign(self, rows: Floats) -> Codes:
         if self.predictor is None:
             raise InputError(Message("explain.no_predict"))
+        if len(rows) == 1:
+            return self.predictor.assign(rows, _INLINE)
         with Workers(self.threads) as workers:
             return self.predictor.assign(rows, workers)
 
