@@ -19,6 +19,7 @@ from pydantic import (
     StrictStr,
     ValidationError,
 )
+from pydantic_core import PydanticSerializationError, to_json
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -70,7 +71,8 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     app = FastAPI(title="Bateia", version=bateia.__version__, redoc_url=None)
     app.router.route_class = _DirectRoute
     app.add_middleware(_Gate, limits=limits, token=token)
-    for kind in (BateiaError, RequestValidationError, HTTPException, UnicodeError):
+    not_text = UnicodeError, PydanticSerializationError
+    for kind in (BateiaError, RequestValidationError, HTTPException, *not_text):
         app.add_exception_handler(kind, lambda _, error: _refusal(error))
     # The gate checks the token; this only tells the documentation about it.
     guarded = [Security(HTTPBearer(auto_error=False))] if token else []
@@ -78,11 +80,12 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
 
     async def answer(
         size: int, work: Callable[[], tuple[dict[str, Any], list[Message]]]
-    ) -> JSONResponse:
+    ) -> Response:
         if size > limits.request_rows:
             raise passed(limits, "request_rows", found=size)
         facts, notes = work() if size <= _SMALL else await run_in_threadpool(work)
-        return JSONResponse(facts | ({"notes": list(map(str, notes))} if notes else {}))
+        reply = facts | ({"notes": list(map(str, notes))} if notes else {})
+        return Response(to_json(reply), media_type="application/json")
 
     @app.get("/health", summary=say("server.health"))
     async def health() -> dict[str, str]:
@@ -95,7 +98,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     @app.post(
         "/predict", summary=say("server.predict"), response_model=Labels, dependencies=guarded
     )
-    async def predict(body: Rows) -> JSONResponse:
+    async def predict(body: Rows) -> Response:
         if not isinstance(model, Segmentation):
             raise InputError(Message("store.not_groups"))
         return await answer(len(body.rows), lambda: _labels(model, body.rows))
@@ -103,7 +106,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     @app.post(
         "/recommend", summary=say("server.recommend"), response_model=Offers, dependencies=guarded
     )
-    async def recommend(body: Basket) -> JSONResponse:
+    async def recommend(body: Basket) -> Response:
         if isinstance(model, Segmentation):
             raise InputError(Message("store.not_baskets"))
         return await answer(max(len(body.basket), body.n), lambda: _offers(model, body))

@@ -132,7 +132,9 @@ class Recommender(Savable):
             links, parts = model.contributions(basket, offers[scores > 0])
             for row, largest in enumerate(np.argsort(-parts, kind="stable")[:, :_REASONS].tolist()):
                 reasons[row] = [
-                    self._rule(basket[at], links[row, at]) for at in largest if parts[row, at] > 0
+                    self._rule(basket.item(at), links.item(row, at))
+                    for at in largest
+                    if parts.item(row, at) > 0
                 ]
         return [
             Recommendation(self._names[rank], score, because)
@@ -145,8 +147,8 @@ class Recommender(Savable):
         target = model.targets.item(link)
         # The formulas take plain integers as well as arrays, and are far quicker on them.
         both: Any = model.pair_counts.item(link)
-        left, right = model.item_counts[[source, target]].tolist()
-        counts = Counts(both, left, right, model.baskets)
+        sides: Any = model.item_counts.item(source), model.item_counts.item(target)
+        counts = Counts(both, sides[0], sides[1], model.baskets)
         return {
             "antecedent": [self._names[source]],
             "consequent": [self._names[target]],
