@@ -62,11 +62,7 @@ class Fitted:
         elif not census and (sample := partition.searched_rows):
             details = {"sample": sample, "rows": rows, "limit": ROW_LIMITS[method]}
             notes.append(Message("groups.method_sampled", method=method, **details))
-        if (
-            method in ("kmeans", "central-medoid")
-            and len(partition.labels) > ROWS_FOR_STARTS
-            and not census
-        ):
+        if not census and method in ("kmeans", "central-medoid") and rows > ROWS_FOR_STARTS:
             notes.append(Message("groups.starts_sampled", sample=ROWS_FOR_STARTS, rows=rows))
         if not partition.converged:
             notes.append(Message("groups.not_converged", max_iter=self.tools.settings.max_iter))

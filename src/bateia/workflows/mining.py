@@ -28,11 +28,11 @@ ANY_SIZE = 2**31
 
 @dataclass(frozen=True)
 class Shop:
-    """Baskets, ready to mine. Of those on a cluster, `as_read` and `coded` hold a sample."""
+    """Baskets, ready to mine. Of those on a cluster, `as_read` holds a sample."""
 
     as_read: CodedBaskets
     coded: CodedBaskets
-    """In a vocabulary that has the taxonomy's groups too."""
+    """For the notes, and the vocabulary that has the taxonomy's groups too."""
     mining: Mining
 
     def mine(
@@ -103,7 +103,7 @@ def _on_a_cluster(
         slices, sample = slices.recoded(codes), Baskets(codes[sample.items], sample.bounds)
     shared = sample, len(wider.vocabulary), limits, workers, groups, seed
     mining = SpreadMining(*shared, slices=slices, candidate_limits=limits)
-    return Shop(as_read, replace(wider, items=sample.items, bounds=sample.bounds), mining)
+    return Shop(as_read, wider, mining)
 
 
 def _grouped(

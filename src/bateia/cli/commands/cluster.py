@@ -44,7 +44,6 @@ def cluster(
     from bateia.cli.views.groups import show
     from bateia.tables.writing import is_csv, write_batches
     from bateia.workflows.reading import rows_with_groups
-    from bateia.workflows.scoring import Scoring
 
     def reasons(found: bateia.Segmentation) -> dict[str, Any]:
         return {} if why is None else {"why": asdict(found.why(why))}
@@ -73,6 +72,8 @@ def cluster(
     def write(found: bateia.Segmentation, out: Path) -> list[Message]:
         options: Any = replace(reading, categories=None).given()
         if connection:
+            from bateia.workflows.scoring import Scoring
+
             Scoring(found, options).run_on(connection, file, out)
             return []
         rows = rows_with_groups(file, found.labels, is_csv(out), output.limits(), **options)
