@@ -129,7 +129,7 @@ def test_what_is_no_model(write, content):
 
 def test_a_newer_or_oversized_model(tmp_path):
     def newer(_, content):
-        return content.replace(b'"version": 1', b'"version": 2')
+        return content.replace(b'"version": 1', b'"version": 99')
 
     with pytest.raises(bateia.InputError, match="newer Bateia"):
         bateia.load(rewritten(SAVED / "kmeans-1.bateia", tmp_path / "new", newer))

@@ -18,7 +18,7 @@ from bateia.tables.files import FilePath
 from bateia.tables.writing import replacing
 from bateia.text import Message
 
-VERSION = 1
+VERSION = 2
 
 _INDEX = "model.json"
 _KINDS: dict[str, tuple[Any, Any]] = {
