@@ -86,6 +86,34 @@ def test_nothing_is_saved_once_the_sources_change_under_a_program(folder, compil
     assert not folder.exists()
 
 
+@pytest.mark.parametrize("stand_in", ["raise ImportError", "return Hollow()"])
+def test_a_numba_without_its_private_names_only_costs_time(folder, printed, stand_in):
+    """Numba needs them itself, so they are hidden from Bateia alone: as modules that are gone,
+    and as names that have lost their attributes."""
+    script = f"""
+        import builtins
+
+        class Hollow:
+            CPUTargetOptions = CompileResult = rtsys = serialize = object()
+
+        real = builtins.__import__
+
+        def hiding(name, globals=None, locals=None, fromlist=(), level=0):
+            if fromlist and name.startswith("numba.core") and "bateia" in globals["__name__"]:
+                {stand_in}
+            return real(name, globals, locals, fromlist, level)
+
+        builtins.__import__ = hiding
+        import bateia.runtime.bits
+        from bateia.metrics import silhouette_score
+
+        print(silhouette_score([[0], [1], [10], [11]], [0, 0, 1, 1]))
+    """
+    (score,) = printed(script)
+    assert float(score) == pytest.approx(1 - (1 / 10.5 + 1 / 9.5) / 2)
+    assert not list(folder.glob("*/*"))
+
+
 def test_a_change_to_a_callee_in_another_file_is_noticed(folder, tmp_path, printed):
     package = tmp_path / "bateia"
     shutil.copytree(Path(bateia.__file__).parent, package)

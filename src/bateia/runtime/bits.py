@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from bateia.runtime.arrays import Codes, Index, Words
-from bateia.runtime.lanes import LANES, Lanes, compiled_as, folded, repeated
+from bateia.runtime.lanes import LANES, Lanes, call_intrinsic, compiled_as, folded, repeated
 
 # The cells that `intersect_line` and `copy_back` take at once.
 LINE = 8
 RUN = 16
+
+_FLAG = ir.IntType(1)
 
 
 def _cells(builder: Any, data: Any, offset: Any, count: int) -> Any:
@@ -33,11 +34,7 @@ def _store(builder: Any, data: Any, offset: Any, vector: Any) -> None:
 
 
 def _ones(builder: Any, words: Any) -> Any:
-    signature, name = (
-        ir.FunctionType(words.type, [words.type]),
-        f"llvm.ctpop.v{words.type.count}i64",
-    )
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [words])
+    return call_intrinsic(builder, f"llvm.ctpop.v{words.type.count}i64", words.type, words)
 
 
 def _intersect_line(
@@ -58,7 +55,7 @@ def _copy_back(builder: Any, source: Any, end: Any, target: Any, top: Any, mark:
     run = _load(builder, source, builder.sub(end, end.type(RUN)), RUN)
     _store(builder, target, builder.sub(top, top.type(RUN)), run)
     marks = builder.icmp_signed("==", run, repeated(builder, mark, RUN))
-    after = builder.ctlz(builder.bitcast(marks, ir.IntType(RUN)), cgutils.false_bit)
+    after = builder.ctlz(builder.bitcast(marks, ir.IntType(RUN)), _FLAG(0))
     return builder.zext(after, ir.IntType(64))
 
 
@@ -67,7 +64,7 @@ def count_ones(word: np.uint64) -> np.uint64:
     return np.uint64(int(word).bit_count())
 
 
-@compiled_as(lambda builder, word: builder.cttz(word, cgutils.true_bit), types.uint64)
+@compiled_as(lambda builder, word: builder.cttz(word, _FLAG(1)), types.uint64)
 def trailing_zeros(word: np.uint64) -> np.uint64:
     """The position of the lowest one in a word that is not zero."""
     return np.uint64((int(word) & -int(word)).bit_length() - 1)

@@ -1,4 +1,8 @@
-"""Compilation of kernels, with a disk cache that is never stale and never required."""
+"""Compilation of kernels, with a disk cache that is never stale and never required.
+
+Numba's private names are only used where a failure is caught, so that a Numba without them
+compiles more often, or makes slower code, and gives the same answers.
+"""
 
 import hashlib
 import os
@@ -13,22 +17,32 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import serialize
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 from bateia.runtime import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+def _supported(**options: bool) -> dict[str, bool]:
+    """Those of the options that this Numba has. They affect speed alone."""
+    try:
+        from numba.core.cpu import CPUTargetOptions
+    except ImportError:
+        return {}
+    return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", **_supported(no_cfunc_wrapper=True)}
+_PART_OPTIONS = _OPTIONS | _supported(forceinline=True, no_cpython_wrapper=True, _nrt=False)
 
 
 def kernel(function: Function) -> Function:
     """Compile a serial function that Python calls, on first use. It releases the GIL."""
     compiled: Any = numba.njit(**_OPTIONS)(function)
+    if compiled is function:
+        # NUMBA_DISABLE_JIT is set. Hashes overflow on purpose, and machine code does not warn.
+        return np.errstate(all="ignore")(function)
     compiled._cache = _DiskCache(function)
     return cast(Function, compiled)
 
@@ -38,8 +52,7 @@ def kernel_part(function: Function) -> Function:
 
     Without reference counting, passing arrays to it in a hot loop costs nothing.
     """
-    options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**_PART_OPTIONS)(function))
 
 
 def _kernel_sources() -> dict[Path, bytes]:
@@ -50,7 +63,7 @@ def _kernel_sources() -> dict[Path, bytes]:
 def _fingerprint() -> str:
     """Of all kernel sources, since Numba misses a change in a callee's file."""
     tools = sys.version, numba.__version__, np.__version__
-    settings = numba.config.BOUNDSCHECK, numba.config.OPT
+    settings = [getattr(numba.config, name, None) for name in ("BOUNDSCHECK", "OPT")]
     digest = hashlib.sha256(f"{tools} {settings}".encode())
     digest.update(b"".join(_kernel_sources().values()))
     return digest.hexdigest()[:16]
@@ -59,11 +72,14 @@ def _fingerprint() -> str:
 _IMPORTED = _fingerprint()
 
 
-class _DiskCache(NullCache):
+class _DiskCache:
     """One file per kernel, signature and processor. Any failure just means compiling again.
 
     Files are compressed for the sake of zlib's checksum: damaged machine code must not run.
     """
+
+    # Numba reads this for a kernel's `stats`.
+    cache_path = None
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__}.{function.__name__}"
@@ -74,9 +90,12 @@ class _DiskCache(NullCache):
         return Path(root, _IMPORTED, f"{self._name}.{variant[:16]}")
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Loading needs only Numba's allocator. Its own cache sets up the whole compiler first.
-        rtsys.initialize(target_context)
         with suppress(Exception):
+            from numba.core.compiler import CompileResult
+            from numba.core.runtime import rtsys
+
+            # Loading needs only Numba's allocator. Its own cache sets up the whole compiler first.
+            rtsys.initialize(target_context)
             stored = self._path(sig, target_context.codegen()).read_bytes()
             return CompileResult._rebuild(target_context, *pickle.loads(zlib.decompress(stored)))
         progress.announce_compiling()
@@ -84,6 +103,8 @@ class _DiskCache(NullCache):
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         with suppress(Exception):
+            from numba.core import serialize
+
             # After an upgrade under a running program, the code may be of either version.
             if _fingerprint() != _IMPORTED:
                 return

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from bateia.runtime.arrays import Floats
@@ -77,23 +76,27 @@ def _address(builder: Any, data: Any, row: Any) -> Any:
     )
 
 
+def call_intrinsic(builder: Any, name: str, result: Any, *operands: Any) -> Any:
+    """Call one of LLVM's own functions, declaring it on its first use in a module."""
+    if name not in builder.module.globals:
+        signature = ir.FunctionType(result, [operand.type for operand in operands])
+        ir.Function(builder.module, signature, name)
+    return builder.call(builder.module.globals[name], operands)
+
+
 def _intrinsic(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *operands: Any) -> Any:
-        signature = ir.FunctionType(_VECTOR, [_VECTOR] * len(operands))
-        declared = cgutils.get_or_insert_function(
-            builder.module, signature, f"llvm.{name}.v{LANES}f64"
-        )
-        return builder.call(declared, operands)
+        return call_intrinsic(builder, f"llvm.{name}.v{LANES}f64", _VECTOR, *operands)
 
     return emit
 
 
 def _prefetch(builder: Any, data: Any, offset: Any) -> None:
     address = builder.gep(data, [offset])
-    signature = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
-    declared = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
     for_reading, into_second_level, as_data = _INDEX(0), _INDEX(2), _INDEX(1)
-    builder.call(declared, [address, for_reading, into_second_level, as_data])
+    call_intrinsic(
+        builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, into_second_level, as_data
+    )
 
 
 def _select_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
@@ -126,6 +129,11 @@ _register_operator(operator.mul, ir.IRBuilder.fmul)
 _register_operator(operator.truediv, ir.IRBuilder.fdiv)
 
 
+def _cells(row: int) -> np.ndarray:
+    """Positions rather than a slice, so that a row past the end is an error."""
+    return int(row) * LANES + np.arange(LANES)
+
+
 @compiled_as(lambda builder, value: value)
 def fill(value: float) -> Lanes:
     return np.full(LANES, value)
@@ -133,8 +141,8 @@ def fill(value: float) -> Lanes:
 
 @compiled_as(lambda builder, data, row: builder.load(_address(builder, data, row), align=8))
 def load(tile: Floats, row: int) -> Lanes:
-    """Row `row` of a row-major array whose last axis is `LANES` long."""
-    return np.array(tile.reshape(-1, LANES)[row])
+    """Row `row` of a row-major array, whose cells are taken `LANES` to a row."""
+    return np.array(tile.flat[_cells(row)])
 
 
 @compiled_as(
@@ -142,7 +150,7 @@ def load(tile: Floats, row: int) -> Lanes:
     types.none,
 )
 def store(tile: Floats, row: int, value: Lanes) -> None:
-    tile.reshape(-1, LANES)[row] = value
+    tile.flat[_cells(row)] = value
 
 
 @compiled_as(_intrinsic("fmuladd"))
