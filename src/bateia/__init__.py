@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from bateia.errors import BateiaError, InputError, LimitError
+from bateia.runtime import forks as _forks  # noqa: F401  (notes which process imported Bateia)
 
 if TYPE_CHECKING:
     from bateia.results.itemsets import Itemsets

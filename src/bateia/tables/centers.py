@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Codes
+from bateia.runtime.forks import require_polars_threads
 from bateia.tables.features import CategoryFeature, Feature
 
 
@@ -18,6 +19,7 @@ def center_tallies(
 ) -> list[np.ndarray]:
     """For each feature, a row a group: its categories' counts, or a sum and a count. The tallies
     of a table's parts add up to the table's."""
+    require_polars_threads()
     return [_tally(feature, values[feature.name], labels, k) for feature in features]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.runtime.forks import require_polars_threads
 from bateia.tables.finding import unique_names
 from bateia.tables.grid import Table
 from bateia.text import Message
@@ -38,6 +39,7 @@ def is_frame(data: Any) -> bool:
 
 
 def from_memory(data: Any) -> Table:
+    require_polars_threads()
     if is_dask(data):
         raise InputError(Message("parts.frame_needs_scheduler"))
     if is_pandas(data):

@@ -12,6 +12,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import spans
+from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits, passed
 from bateia.runtime.workers import Workers
 from bateia.tables.features import CategoryFeature, Feature, NumericFeature, fit_feature
@@ -50,6 +51,7 @@ class Preparation:
         return {name: used.get(name, range(0)) for name in listed}
 
     def matrix(self, values: pl.DataFrame, limits: Limits, workers: Workers) -> Floats:
+        require_polars_threads()
         width = sum(feature.width for feature in self.features)
         if len(values) * width > limits.cells:
             raise passed(limits, "cells", rows=len(values), columns=width)

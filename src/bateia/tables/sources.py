@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits, passed
 from bateia.tables import files
 from bateia.tables.delimited import Delimited
@@ -53,6 +54,7 @@ Source = TextFile | Sheet | Table
 
 
 def open_file(path: files.FilePath, reading: Reading, limits: Limits) -> Source:
+    require_polars_threads()
     content = files.read_bytes(path, limits)
     match files.format_of(content):
         case "workbook":

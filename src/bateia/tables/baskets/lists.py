@@ -11,11 +11,13 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.runtime.forks import require_polars_threads
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, renamed
 from bateia.text import Message
 
 
 def from_lists(data: Any) -> CodedBaskets:
+    require_polars_threads()
     if not isinstance(data, Iterable):
         raise InputError(Message("baskets.not_baskets", kind=type(data).__name__))
     baskets = list(data.values() if isinstance(data, Mapping) else data)
