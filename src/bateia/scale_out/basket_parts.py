@@ -52,7 +52,7 @@ def layout_of(part: AnyPart, reading: BasketReading, limits: Limits) -> Layout:
         raise InputError(Message("spread.no_table_layout"))
     if name != "onehot":
         return Layout(name, [])
-    table = part.table()
+    table = part.table().without_index()
     items = set(one_hot.item_columns(table))
     return Layout(name, [column for column in table.cells.columns if column not in items])
 
@@ -61,7 +61,7 @@ def baskets_in(part: AnyPart, layout: Layout, reading: BasketReading) -> PartBas
     if layout.name == "rows":
         found, notes = PartBaskets(_lines(part, replace(reading, keep_case=True))), []
     elif layout.name == "onehot":
-        table = part.table()
+        table = part.table().without_index()
         items = [name for name in table.cells.columns if name not in layout.row_names]
         found, notes = PartBaskets(one_hot.from_one_hot(table, items)), table.notes
     else:

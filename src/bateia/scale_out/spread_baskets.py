@@ -15,7 +15,7 @@ from bateia.scale_out.dataset import Dataset, in_part
 from bateia.scale_out.slices import Cards, Slices, dealt, shuffled, slice_counts
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
 from bateia.tables.baskets.lines import in_one_spelling
-from bateia.tables.baskets.loading import BasketReading, finished
+from bateia.tables.baskets.loading import BasketReading, finished, layout_notes
 from bateia.tables.baskets.order_lines import labelled
 from bateia.tables.part_notes import merged
 from bateia.text import Message
@@ -44,6 +44,7 @@ def spread_baskets(
     parts = dataset.parts.derive(in_part, baskets_in, layout, reading).kept()
     if (stock := parts.reduce(_stock, _added)) is None:
         raise InputError(Message("reading.no_rows"))
+    stock = stock._replace(notes=stock.notes + layout_notes(reading, layout.name))
     names, uses = stock.uses.sort("name")
     catalogue = _catalogue(names, uses, stock, dataset, reading)
 

@@ -9,7 +9,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
 from bateia.scale_out.dataset import AnyPart, Dataset, in_part
-from bateia.tables.grid import Table
+from bateia.tables.grid import Table, stacked
 from bateia.tables.loading import with_types
 from bateia.tables.options import Reading
 from bateia.tables.part_notes import located, merged
@@ -62,14 +62,14 @@ class SpreadTable:
         by_part = np.split(drawn, np.searchsorted(drawn, self.bounds[1:-1]))
         own = (rows - first for rows, first in zip(by_part, self.bounds, strict=False))
         parts = (
-            self.dataset.parts.derive(rows_of, self.reading).derive_each(_cells_at, own).gather()
+            self.dataset.parts.derive(rows_of, self.reading).derive_each(Table.take, own).gather()
         )
         try:
-            cells = pl.concat(parts, how="diagonal_relaxed", rechunk=True)
+            rows = stacked(parts)
         except pl.exceptions.PolarsError as error:
             raise InputError(Message("parts.other_types", cause=str(error))) from None
         drawn_from = None if is_whole else len(self)
-        return replace(self.empty, cells=cells, positions=drawn, drawn_from=drawn_from)
+        return replace(rows, notes=self.empty.notes, positions=drawn, drawn_from=drawn_from)
 
 
 def rows_of(part: AnyPart, reading: Reading) -> Table:
@@ -80,9 +80,5 @@ def rows_of(part: AnyPart, reading: Reading) -> Table:
 
 def _outline(part: AnyPart, reading: Reading) -> _Outline:
     table = rows_of(part, reading)
-    empty = replace(table, cells=table.cells.clear(), lines=None, positions=None)
+    empty = table.take(np.arange(0))
     return _Outline(len(table.cells), empty)
-
-
-def _cells_at(table: Table, rows: Ints) -> pl.DataFrame:
-    return table.cells[rows]

@@ -61,7 +61,7 @@ def find_table(
     kept = _kept_columns(rows, names, notes)
     unique = unique_names(names[position] or f"column_{at + 1}" for at, position in enumerate(kept))
     cells = pl.DataFrame({name: rows.cells[:, at] for name, at in zip(unique, kept, strict=True)})
-    return Table(cells, "file", rows.lines, facts=[fact], notes=notes), kept
+    return Table(cells, "text", rows.lines, facts=[fact], notes=notes), kept
 
 
 def unique_names(names: Iterable[object]) -> list[str]:

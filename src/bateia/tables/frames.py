@@ -46,7 +46,7 @@ def from_memory(data: Any) -> Table:
         # Column by column, because Polars' own converter needs PyArrow.
         names = unique_names(data.columns)
         columns = {name: _from_pandas(data.iloc[:, at]) for at, name in enumerate(names)}
-        return Table(pl.DataFrame(columns), "pandas")
+        return Table(pl.DataFrame(columns), "frame")
     if isinstance(data, pl.LazyFrame):
         return Table(data.collect(), "frame")
     if is_frame(data):

@@ -1,15 +1,22 @@
 """A file's cells as text, and the table cut out of them."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from bateia.runtime.arrays import Flags, Ints
+from bateia.runtime.arrays import Ints
 from bateia.text import Message
 
 Row = list[str]
+Origin = Literal["text", "workbook", "parquet", "frame", "records", "array"]
 BEGINNING_ROWS = 8
+
+# What pandas and Dask call an index that has no name.
+_INDEX_NAME = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 @dataclass(frozen=True)
@@ -58,8 +65,7 @@ class Table:
     """Named columns as the user gave them: from a text file, every cell is still text."""
 
     cells: pl.DataFrame
-    origin: str
-    """"file", "pandas", "array" or "frame"."""
+    origin: Origin
     lines: Ints | None = None
     separator: str | None = None
     facts: list[Message] = field(default_factory=list)
@@ -70,6 +76,21 @@ class Table:
     """Each row's position in the source, if they are not simply 0, 1, 2."""
     drawn_from: int | None = None
     """The number of rows that these are a random sample of."""
+    numbers: dict[str, pl.Series] = field(default_factory=dict)
+    """For each column of text in which some cells came as numbers: those, and null elsewhere."""
+    index: tuple[str, ...] = ()
+    """The columns that the file declares to be the index of the pandas table it was saved from."""
+
+    @property
+    def is_file(self) -> bool:
+        return self.origin in ("text", "workbook", "parquet")
+
+    @property
+    def index_columns(self) -> list[str]:
+        """The columns that hold a saved table's index, and so are not its data."""
+        return [
+            name for name in self.cells.columns if name in self.index or _INDEX_NAME.fullmatch(name)
+        ]
 
     @property
     def row_numbers(self) -> Ints:
@@ -80,7 +101,56 @@ class Table:
             return Message("common.row", row=int(self.row_numbers[row]) + 1)
         return Message("common.line", line=int(self.lines[row]))
 
-    def keeping(self, rows: Flags, note: Message) -> "Table":
-        lines = None if self.lines is None else self.lines[rows]
-        cells, kept, notes = self.cells.filter(rows), self.row_numbers[rows], [*self.notes, note]
-        return replace(self, cells=cells, lines=lines, notes=notes, positions=kept)
+    def take(self, rows: Ints) -> "Table":
+        return replace(
+            self,
+            cells=self.cells[rows],
+            lines=None if self.lines is None else self.lines[rows],
+            positions=self.row_numbers[rows],
+            numbers={name: column[rows] for name, column in self.numbers.items()},
+        )
+
+    def select(self, names: Iterable[str]) -> "Table":
+        return replace(self, cells=pl.DataFrame({name: self.cells[name] for name in names}))
+
+    def without_index(self) -> "Table":
+        """The table without its index columns, and with a note on them."""
+        index = self.index_columns
+        if len(index) in (0, self.cells.width):
+            return self
+        note = Message("columns.ignored", columns=index, reason=Message("role.index"))
+        return self.select(name for name in self.cells.columns if name not in index).with_notes(
+            [note]
+        )
+
+    def with_notes(self, notes: list[Message]) -> "Table":
+        return replace(self, notes=self.notes + notes)
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of all the tables. Where one has text and another numbers, the numbers are kept."""
+    cells = pl.concat([table.cells for table in tables], how="diagonal_relaxed", rechunk=True)
+    numbers = {
+        column.name: pl.concat([_numbers_in(table, column.name) for table in tables])
+        for column in cells
+        if is_text(column.dtype)
+    }
+    numbers = {name: column for name, column in numbers.items() if column.count()}
+    return replace(tables[0], cells=cells, lines=None, positions=None, numbers=numbers)
+
+
+def _numbers_in(table: Table, name: str) -> pl.Series:
+    if table.cells[name].dtype.is_numeric():
+        return table.cells[name].cast(pl.Float64).fill_nan(None)
+    blank = pl.Series(dtype=pl.Float64).extend_constant(None, len(table.cells))
+    return table.numbers.get(name, blank)
+
+
+def is_text(dtype: pl.DataType) -> bool:
+    return dtype in (pl.String, pl.Categorical, pl.Enum)
+
+
+def has_text_form(dtype: pl.DataType) -> bool:
+    """Whether each cell is one plain value. Lists, bytes and other libraries' types are not."""
+    plain = pl.Boolean, pl.Null, pl.Date, pl.Datetime, pl.Time
+    return is_text(dtype) or dtype.is_numeric() or dtype in plain

@@ -1,14 +1,22 @@
 """Overrides for how a file is read."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal, TypedDict
 
 from bateia.errors import InputError
 from bateia.runtime.arguments import one_of, whole_number
+from bateia.tables.grid import Origin, Table, is_text
 from bateia.text import Message
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+# The options that only some kinds of input have a use for.
+_APPLIES_TO = {
+    "separator": ("text",),
+    "encoding": ("text",),
+    "sheet": ("workbook",),
+    "header_row": ("text", "workbook"),
+}
 
 
 class ReadOptions(TypedDict, total=False):
@@ -47,3 +55,25 @@ class Reading:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
             raise InputError(Message("reading.bad_encoding", value=self.encoding)) from None
+
+    def given(self, *names: str) -> list[str]:
+        """Those of the named options that were set, as flags."""
+        defaults = {field.name: field.default for field in fields(self)}
+        changed = (name for name in names if getattr(self, name) != defaults[name])
+        return ["--" + name.replace("_", "-") for name in changed]
+
+    def unused_by(self, origin: Origin) -> list[str]:
+        """The options that were set and mean nothing for this kind of input, as flags."""
+        return self.given(*(name for name, kinds in _APPLIES_TO.items() if origin not in kinds))
+
+
+def unused_notes(reading: Reading, table: Table) -> list[Message]:
+    """A note on the options that had no effect on the table, if there are any."""
+    flags = reading.unused_by(table.origin)
+    if not any(map(is_text, table.cells.dtypes)):
+        flags += reading.given("decimal", "dash")
+    return no_effect(flags, Message(f"origin.{table.origin}"))
+
+
+def no_effect(flags: list[str], subject: Message) -> list[Message]:
+    return [Message("reading.no_effect", flags=flags, subject=subject)] if flags else []

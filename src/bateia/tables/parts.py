@@ -17,6 +17,7 @@ from bateia.tables.chunks import Opening, Place, placed_chunks, whole_records
 from bateia.tables.delimited import Delimited
 from bateia.tables.grid import Table
 from bateia.tables.options import Reading
+from bateia.tables.parquet import stored_index
 from bateia.tables.sources import Source, TextFile, open_file, table_of
 from bateia.text import Message
 
@@ -48,7 +49,8 @@ class ParquetRows(Part):
     def source(self) -> Source:
         with _reading(self.path):
             cells = pl.scan_parquet(self.path, glob=False).slice(self.first, self.count).collect()
-        return Table(cells, "file", positions=self.first + np.arange(len(cells)))
+            index = stored_index(self.path)
+        return Table(cells, "parquet", positions=self.first + np.arange(len(cells)), index=index)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def typed_values(
     labels = [
         name
         for name in table.cells.columns[:3]
-        if table.cells[name].dtype == pl.String and table.origin == "file" and not is_pattern(name)
+        if table.cells[name].dtype == pl.String and table.is_file and not is_pattern(name)
     ]
     needed = dict.fromkeys([*labels, *sources.values()])
     narrowed = replace(table, cells=pl.DataFrame([table.cells[name] for name in needed]))

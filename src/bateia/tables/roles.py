@@ -54,12 +54,14 @@ def assign_roles(
     chosen, excluded, coded = (
         resolve_all(given, names) for given in (columns, exclude, categories)
     )
-    roles = []
+    roles, index = [], loaded.table.index_columns
     for column in loaded.columns:
         if column.name in excluded:
             roles.append(_ignored(column, "role.excluded"))
         elif columns is not None and column.name not in chosen:
             roles.append(_ignored(column, "role.not_chosen"))
+        elif column.name in index and column.name not in chosen + coded:
+            roles.append(_ignored(column, "role.index"))
         else:
             asked_for = column.name in chosen or column.name in coded
             role = _role(column, loaded, asked_for, column.name in coded, limits)

@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits, passed
@@ -14,7 +12,8 @@ from bateia.tables.delimited import Delimited
 from bateia.tables.finding import find_table
 from bateia.tables.frames import from_memory
 from bateia.tables.grid import BEGINNING_ROWS, Table
-from bateia.tables.options import Reading
+from bateia.tables.options import Reading, unused_notes
+from bateia.tables.parquet import read_parquet
 from bateia.tables.spelling import is_number
 from bateia.tables.workbook import Sheet
 from bateia.text import Message
@@ -60,7 +59,7 @@ def open_file(path: files.FilePath, reading: Reading, limits: Limits) -> Source:
         case "workbook":
             return Sheet(path, content, reading.sheet, limits)
         case "parquet":
-            return _parquet(path, content, limits)
+            return read_parquet(path, content, limits)
         case "text":
             text, encoding = files.as_utf8(content, reading.encoding)
             return TextFile(
@@ -80,18 +79,12 @@ def table_of(source: Source, reading: Reading, limits: Limits) -> Table:
         raise passed(limits, "columns", found=table.cells.width)
     if not table.cells.width:
         raise InputError(Message("reading.no_columns"))
-    return table
+    return replace(table, notes=once_each(table.notes + unused_notes(reading, table)))
 
 
-def _parquet(path: files.FilePath, content: bytes, limits: Limits) -> Table:
-    try:
-        scan = pl.scan_parquet(content)
-        rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
-        if rows * columns > limits.cells:
-            raise passed(limits, "cells", rows=rows, columns=columns)
-        return Table(scan.collect(), "file", facts=[Message("fact.parquet")])
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise files.unreadable(path, error) from None
+def once_each(notes: list[Message]) -> list[Message]:
+    """The notes without repeats: a table that is already open may be passed in again."""
+    return list({str(note): note for note in notes}.values())
 
 
 def holds_numbers(source: Source, table: Table | None) -> bool:

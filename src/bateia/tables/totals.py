@@ -13,7 +13,7 @@ _MOST_LABELLED = 1000
 
 def may_hold_totals(table: Table) -> bool:
     text = (cells for cells in table.cells.get_columns()[:3] if cells.dtype == pl.String)
-    return table.origin == "file" and any(cells.str.contains(_LABEL).any() for cells in text)
+    return table.is_file and any(cells.str.contains(_LABEL).any() for cells in text)
 
 
 def without_totals(table: Table, columns: list[Column]) -> Table:
@@ -26,7 +26,7 @@ def without_totals(table: Table, columns: list[Column]) -> Table:
         if (cells := table.cells[column.name]).dtype == pl.String
         for row in cells.str.contains(_LABEL).arg_true()[: _MOST_LABELLED + 1]
     }
-    if table.origin != "file" or not numbers or not 0 < len(labelled) <= _MOST_LABELLED:
+    if not table.is_file or not numbers or not 0 < len(labelled) <= _MOST_LABELLED:
         return table
     values = pl.DataFrame(numbers).cast(pl.Float64).fill_null(0).to_numpy(writable=True)
     rows = sorted(labelled)
@@ -41,7 +41,7 @@ def without_totals(table: Table, columns: list[Column]) -> Table:
     totals = np.array(rows)[is_total]
     keep = ~np.isin(np.arange(len(values)), totals)
     note = Message("reading.totals", rows=len(totals), place=table.place(int(totals[0])))
-    return table.keeping(keep, note)
+    return table.take(np.flatnonzero(keep)).with_notes([note])
 
 
 def _agree(claimed: np.ndarray, sums: np.ndarray) -> np.ndarray:

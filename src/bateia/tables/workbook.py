@@ -62,7 +62,11 @@ class Sheet:
         ]
         facts = [self.fact(), *table.facts]
         return replace(
-            table, cells=pl.DataFrame(columns), facts=facts, notes=self.notes + table.notes
+            table,
+            cells=pl.DataFrame(columns),
+            origin="workbook",
+            facts=facts,
+            notes=self.notes + table.notes,
         )
 
     def beginning(self, reading: Reading) -> Table:

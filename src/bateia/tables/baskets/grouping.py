@@ -90,7 +90,7 @@ def _levels(
     table = open_table(data, Reading(), limits)
     if table.cells.width < 2:
         raise InputError(Message("taxonomy.one_column"))
-    if table.origin != "file":
+    if not table.is_file:
         return table.cells
     if vocabulary.find(table.cells.columns[0]) is not None:
         table = open_table(data, Reading(header_row="none"), limits)

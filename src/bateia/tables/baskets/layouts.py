@@ -9,7 +9,7 @@ from bateia.errors import InputError
 from bateia.tables import dates, names
 from bateia.tables.baskets.lines import is_numbered_header
 from bateia.tables.baskets.one_hot import amounts, item_columns
-from bateia.tables.grid import Table
+from bateia.tables.grid import Table, has_text_form
 from bateia.tables.spelling import is_date, is_gap, is_number
 from bateia.text import Message
 
@@ -26,6 +26,9 @@ def has_equal_lines(sample: list[list[str]]) -> bool:
 
 def guess_layout(table: Table) -> str:
     """ "long" and "table" are only suspicions, which the user has to confirm."""
+    if table.index and set(table.index) & set(basket_columns(table)):
+        return "long"
+    table = table.without_index()
     cells = table.cells.head(_SAMPLE_ROWS)
     if cells.width == 1 and cells.dtypes[0].is_nested():
         return "rows"
@@ -60,7 +63,7 @@ def _has_header(table: Table) -> bool:
         return _is_one_hot(table)
     lowered = [name.lower() for name in header]
     recurring = {name for column in text for name in column.filter(column.is_in(lowered))}
-    return table.origin != "file" or len(recurring) <= len(header) // 5
+    return not table.is_file or len(recurring) <= len(header) // 5
 
 
 def _is_one_hot(table: Table) -> bool:
@@ -94,7 +97,7 @@ def basket_columns(table: Table) -> list[str]:
     repeating = [
         column
         for column in table.cells
-        if not column.dtype.is_nested()
+        if has_text_form(column.dtype)
         and _could_name_baskets(column, table)
         and 1 < column.drop_nulls().n_unique() < 0.9 * column.count()
     ]
@@ -132,7 +135,7 @@ def order_line_flags(table: Table) -> list[str]:
     """The flags that would probably read this table as order lines."""
     columns = table.cells.columns
     basket = (basket_columns(table) or columns)[0]
-    others = [name for name in columns if name != basket]
+    others = [name for name in columns if name != basket and name not in table.index_columns]
     items = [name for name in others if names.sounds_like_item(name)]
     words = [name for name in others if not _holds_values(table.cells[name])]
     flags = ["--basket", basket, "--item", (items or words or others or columns)[0]]

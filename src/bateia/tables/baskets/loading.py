@@ -21,7 +21,7 @@ from bateia.tables.finding import unique_names
 from bateia.tables.grid import Table
 from bateia.tables.loading import with_types
 from bateia.tables.names import Names, split_at_commas
-from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.options import Reading, ReadOptions, no_effect
 from bateia.tables.sources import Source, TextFile, open_file, table_of
 from bateia.tables.spelling import folded
 from bateia.text import Message
@@ -78,6 +78,8 @@ def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBask
         )
     else:
         baskets = from_lists(data)
+        unused = reading.unused_by("frame") + _unused_by_layout(reading, "rows")
+        baskets = replace(baskets, notes=no_effect(unused, Message("baskets.in_lists")))
     from_pandas = frames.is_pandas(data) or frames.is_pandas_column(data)
     return replace(finished(baskets, reading), from_pandas=from_pandas)
 
@@ -88,7 +90,22 @@ def from_source(source: Source, reading: BasketReading, limits: Limits) -> Coded
         baskets = from_rows(source, reading)
     else:
         baskets = _from_table(table or table_of(source, reading, limits), layout, reading, limits)
-    return finished(replace(baskets, facts=[*baskets.facts, Message(f"layout.{layout}")]), reading)
+    facts = [*baskets.facts, Message(f"layout.{layout}")]
+    notes = baskets.notes + layout_notes(reading, layout)
+    return finished(replace(baskets, facts=facts, notes=notes), reading)
+
+
+def layout_notes(reading: BasketReading, layout: str) -> list[Message]:
+    """A note on the options that have no effect in this layout, if any were set."""
+    subject = Message("baskets.in_layout", layout=Message(f"layout.{layout}"))
+    return no_effect(_unused_by_layout(reading, layout), subject)
+
+
+def _unused_by_layout(reading: BasketReading, layout: str) -> list[str]:
+    if layout == "table":
+        return reading.given("keep_case")
+    reads_numbers = reading.quantity is not None
+    return reading.given("categories", *(() if reads_numbers else ("decimal", "dash")))
 
 
 def settled_layout(
@@ -124,28 +141,38 @@ def detect(source: Source, reading: Reading, limits: Limits) -> tuple[str, Table
 
 
 def from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
+    """The baskets of a source that has one on each line or row."""
     if isinstance(source, Table):
-        if source.origin != "file":
-            is_list = source.cells.width == 1 and source.cells.dtypes[0].is_nested()
-            return from_lists(
-                source.cells.to_series().to_list() if is_list else source.cells.rows()
-            )
-        return lines.from_file_lines(lines.from_cells(source.cells), "none", reading.keep_case)
+        table = source.without_index()
+        baskets = _from_table_rows(table, reading.keep_case)
+        unused = no_effect(reading.unused_by(table.origin), Message(f"origin.{table.origin}"))
+        return replace(baskets, notes=table.notes + unused + baskets.notes)
     if isinstance(source, TextFile):
         separator = lines.basket_separator(source.content, source.is_fimi)
-        fields, fact, notes = lines.from_text(source.content, separator), source.fact(separator), []
+        fields, fact = lines.from_text(source.content, separator), source.fact(separator)
+        notes = no_effect(reading.unused_by("text"), Message("origin.text"))
     else:
-        fields, fact, notes = lines.from_cells(source.grid.cells), source.fact(), source.notes
+        fields, fact = lines.from_cells(source.grid.cells), source.fact()
+        notes = source.notes + no_effect(reading.unused_by("workbook"), Message("origin.workbook"))
     baskets = lines.from_file_lines(fields, reading.header_row, reading.keep_case)
     if len(baskets) == len(baskets.items) > 0:
         notes = [*notes, Message("baskets.all_single")]
     return replace(baskets, facts=[fact], notes=notes + baskets.notes)
 
 
+def _from_table_rows(table: Table, keep_case: bool) -> CodedBaskets:
+    cells = table.cells
+    if table.is_file:
+        return lines.from_file_lines(lines.from_cells(cells), "none", keep_case)
+    is_list = cells.width == 1 and cells.dtypes[0].is_nested()
+    return from_lists(cells.to_series().to_list() if is_list else cells.rows())
+
+
 def _from_table(table: Table, layout: str, reading: BasketReading, limits: Limits) -> CodedBaskets:
     if layout == "onehot":
+        table = table.without_index()
         baskets = one_hot.from_one_hot(table, one_hot.item_columns(table))
-        if table.origin == "file":
+        if table.is_file:
             baskets = lines.in_one_spelling(baskets, reading.keep_case)
     elif layout == "table":
         loaded = with_types(table, reading)

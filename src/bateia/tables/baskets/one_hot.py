@@ -10,7 +10,7 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
 from bateia.runtime.forks import require_polars_threads
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary, bounds_of, renamed
-from bateia.tables.grid import Table
+from bateia.tables.grid import Table, has_text_form
 from bateia.tables.names import sounds_like_basket, sounds_like_id
 from bateia.text import Message
 
@@ -25,7 +25,7 @@ def amounts(cells: pl.Series) -> pl.Series:
     """Flags and counts as numbers. A blank is 0, and anything else is null."""
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
         return cells.cast(pl.Float64).fill_nan(0).fill_null(0)
-    if cells.dtype.is_nested():
+    if not has_text_form(cells.dtype):
         return pl.Series([None] * len(cells), dtype=pl.Float64)
     text = cells.cast(pl.String).fill_null("")
     typed = text.unique()

@@ -11,7 +11,7 @@ from bateia.runtime.arrays import Flags
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets
 from bateia.tables.baskets.lines import in_one_spelling
 from bateia.tables.columns import reading_notes, typed_columns
-from bateia.tables.grid import Table
+from bateia.tables.grid import Table, has_text_form
 from bateia.tables.names import Names, resolve, resolve_all, sounds_like_quantity
 from bateia.tables.options import Reading
 from bateia.tables.spelling import tidy
@@ -39,7 +39,7 @@ def from_order_lines(
     table: Table, named: LongColumns, reading: Reading, keep_case: bool
 ) -> CodedBaskets:
     baskets, _, labels = orders_in(table, named, reading, keep_case)
-    if table.origin == "file":
+    if table.is_file:
         baskets = in_one_spelling(baskets, keep_case)
     return baskets if labels is None else labelled(baskets, labels)
 
@@ -49,7 +49,7 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
     id_columns, item = resolve_all(named.basket, names), resolve(named.item, names)
     if not id_columns or item in id_columns:
         raise InputError(Message("baskets.same_column"))
-    from_file = table.origin == "file"
+    from_file = table.is_file
     ids = pl.DataFrame(
         [_identifiers(table.cells[name], from_file and not keep_case) for name in id_columns]
     )
@@ -93,7 +93,7 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
 
 def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
     """Integers or text, with null for a blank. Text is never read as a number."""
-    if cells.dtype.is_nested():
+    if not has_text_form(cells.dtype) and cells.dtype != pl.Binary:
         raise InputError(Message("baskets.nested", column=cells.name))
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
@@ -108,7 +108,7 @@ def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
 
 def _is_sale(table: Table, quantity: str, reading: Reading, notes: list[Message]) -> Flags:
     # Only the sign matters, so "1,000" needs no decimal mark to be settled.
-    alone = replace(table, cells=table.cells[quantity].to_frame())
+    alone = table.select([quantity])
     (column,) = typed_columns(alone, reading, [quantity], usual_decimal=",")
     if column.kind != "number" or not column.values.count():
         raise InputError(Message("baskets.bad_quantity", column=quantity))
