@@ -1,10 +1,11 @@
 """The `bateia` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
+import errno
 import os
 import re
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib import import_module
 
 from cyclopts import (
@@ -18,32 +19,52 @@ from cyclopts import (
 )
 
 import bateia
-from bateia.cli.terminal import Terminal
+from bateia.cli.terminal import Terminal, prepare_streams
 from bateia.text import Message, in_language, language, say
 
 _COMMANDS = ("inspect", "cluster", "itemsets", "rules", "recommend", "predict", "serve")
 _BAD_INPUT, _INTERRUPTED = 2, 130
+_WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
+    prepare_streams()
     with ExitStack() as stack:
         try:
             stack.enter_context(in_language(_language(words)))
             _dispatch(words)
             sys.stdout.flush()
         except (bateia.BateiaError, CycloptsError) as error:
-            Terminal().error(str(error))
-            return _BAD_INPUT
+            return _fail(str(error))
         except MemoryError:
-            Terminal().error(say("terminal.out_of_memory"))
-            return _BAD_INPUT
+            return _fail(say("terminal.out_of_memory"))
         except KeyboardInterrupt:
             return _INTERRUPTED
         except BrokenPipeError:
-            # The reader has left, as `head` does. Python would complain again while exiting.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _drop_unwritten()  # the reader has left, as `head` does
+        except OSError as error:
+            # Files report their own failures by name, which leaves the standard streams.
+            if error.filename or error.errno not in _WRITE_FAILURES:
+                raise
+            return _fail(say("terminal.no_output", cause=error.strerror))
     return 0
+
+
+def _fail(text: str) -> int:
+    with suppress(OSError):
+        Terminal().error(text)
+    _drop_unwritten()
+    return _BAD_INPUT
+
+
+def _drop_unwritten() -> None:
+    """Discard what a standard stream cannot take, or Python would complain again while exiting."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _language(words: list[str]) -> str | None:

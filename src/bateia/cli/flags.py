@@ -38,12 +38,16 @@ class _Flags:
         """As keyword arguments for the library."""
         return {name: value for name, value in vars(self).items() if value not in (None, False)}
 
+    def names(self) -> list[str]:
+        """The flags that were given, as typed."""
+        return ["--" + name.replace("_", "-") for name in self.given()]
+
     def retyped(self) -> list[str]:
         """As they would be typed again."""
         return [
             word
-            for name, value in self.given().items()
-            for word in ["--" + name.replace("_", "-"), *([] if value is True else [str(value)])]
+            for name, value in zip(self.names(), self.given().values(), strict=True)
+            for word in [name, *([] if value is True else [str(value)])]
         ]
 
 

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from bateia.cli import ascii_signs
 from bateia.runtime import progress
 from bateia.text import say
 
@@ -27,10 +28,18 @@ def plain(text: object, style: str = "") -> Text:
     return Text(_UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text)), style)
 
 
+def prepare_streams() -> None:
+    """Make standard output and error take any character, and take it even if they are closed."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=ascii_signs.ERRORS)
+
+
 class Terminal:
     def __init__(self) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
         self._out, self._errors = (
             Console(file=stream, width=None if stream.isatty() else _PIPE_WIDTH)
             for stream in (sys.stdout, sys.stderr)
@@ -41,10 +50,10 @@ class Terminal:
         return self._out.width
 
     def headline(self, text: object) -> None:
-        self._out.print(plain(text, "bold"))
+        self._out.print(self._fitted(text, "bold"))
 
     def line(self, text: object = "", style: str = "") -> None:
-        self._out.print(plain(text, style))
+        self._out.print(self._fitted(text, style))
 
     def command(self, text: str) -> None:
         """Never wrapped, so that it can be copied."""
@@ -63,14 +72,14 @@ class Terminal:
         )
         for header, kind in zip(headers, align, strict=True):
             table.add_column(
-                plain(header, "dim"),
+                self._fitted(header, "dim"),
                 justify="right" if kind == "r" else "left",
                 overflow="fold",
                 no_wrap=kind != "l",
                 style="cyan" if kind == "b" else "",
             )
         for row in rows:
-            table.add_row(*map(plain, row))
+            table.add_row(*map(self._fitted, row))
         self.line()
         self.line(title, "bold")
         self._out.print(table)
@@ -80,7 +89,7 @@ class Terminal:
             self.line(say("terminal.more", count=count), "dim")
 
     def json(self, value: dict[str, Any]) -> None:
-        print(json.dumps(value, allow_nan=False, default=date.isoformat))
+        print(json.dumps(value, allow_nan=False, default=date.isoformat), flush=True)
 
     def notes(self, notes: Sequence[object]) -> None:
         if notes:
@@ -104,3 +113,6 @@ class Terminal:
         bars = ProgressBars(self._errors)
         with bars.shown(), progress.reported_to(bars):
             yield
+
+    def _fitted(self, text: object, style: str = "") -> Text:
+        return plain(ascii_signs.fitted_to(self._out.encoding, str(text)), style)

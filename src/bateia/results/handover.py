@@ -5,8 +5,8 @@ These are the one place where a result calls upwards, so the imports are local.
 
 from typing import Any
 
+from bateia.tables.destinations import check_extension, replacing
 from bateia.tables.files import FilePath
-from bateia.tables.writing import replacing
 from bateia.text import in_language
 
 
@@ -16,6 +16,7 @@ class Reportable:
 
     def report(self, path: FilePath, lang: str | None = None) -> None:
         """Write one HTML file that works offline. `lang` is "en", the default, or "pt"."""
+        check_extension(path, "report")
         with in_language(lang), replacing(path) as draft:
             draft.write_text(self._page(), encoding="utf-8")
 

@@ -14,8 +14,8 @@ from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits, passed
 from bateia.store import baskets, groups
 from bateia.store.codec import Decoder, Encoder
+from bateia.tables.destinations import check_extension, replacing
 from bateia.tables.files import FilePath
-from bateia.tables.writing import replacing
 from bateia.text import Message
 
 VERSION = 2
@@ -29,6 +29,7 @@ _KINDS: dict[str, tuple[Any, Any]] = {
 
 
 def save(result: Any, path: FilePath) -> None:
+    check_extension(path, "model")
     kind, encoder = type(result).__name__.lower(), Encoder()
     state = encoder.encode(_KINDS[kind][0](result))
     index = {"format": "bateia", "version": VERSION, "written_by": bateia.__version__, "kind": kind}

@@ -1,8 +1,6 @@
 """A result as a folder of Parquet parts: whole or not at all."""
 
 import re
-import shutil
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,22 +8,22 @@ from pathlib import Path
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.tables.destinations import reporting_failure, scratch_folder, target_of
 from bateia.tables.folders import files_in
-from bateia.tables.writing import reporting_failure
 from bateia.text import Message
 
 _PART = re.compile(r"part-\d{6}\.parquet")
 
 
-def check_folder(out: Path, source: Path) -> None:
+def check_folder(out: Path, source: Path, *other_inputs: Path) -> None:
     """Only an earlier result is ever replaced, and never one that is being read."""
     if out.suffix.lower() in (".csv", ".xlsx"):
         raise InputError(Message("parts.out_is_folder", path=str(out)))
     if not out.parent.is_dir():
         raise InputError(Message("writing.no_folder", path=str(out)))
-    place = out.resolve()
-    if place.is_relative_to(source.expanduser().resolve()) or any(
-        file.resolve().is_relative_to(place) for file in files_in(source)[0]
+    place = target_of(out)
+    if place.is_relative_to(target_of(source.expanduser())) or any(
+        target_of(file).is_relative_to(place) for file in [*files_in(source)[0], *other_inputs]
     ):
         raise InputError(Message("parts.out_in_input", path=str(out)))
     if out.is_file() or (out.is_dir() and not all(_PART.fullmatch(f.name) for f in out.iterdir())):
@@ -45,20 +43,21 @@ def write_parts(batches: Iterable[pl.DataFrame], out: Path) -> None:
 
 @contextmanager
 def replacing_folder(out: Path) -> Iterator[Path]:
-    """Gives a draft for `write_part`, which takes the place of `out` only once it is whole."""
-    out = out.resolve()
-    draft, old = (out.with_name(f".{uuid.uuid4().hex}.tmp") for _ in range(2))
-    try:
-        with reporting_failure(out):
-            draft.mkdir()
-            yield draft
-            _settle_types(sorted(draft.iterdir()))
-            if out.exists():
-                out.rename(old)
-            draft.rename(out)
-        shutil.rmtree(old, ignore_errors=True)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    """Give a draft for `write_part`, which takes the place of `out` only once it is whole."""
+    out = target_of(out)
+
+    def put_back(folder: Path) -> None:
+        if (folder / "old").exists() and not out.exists():
+            (folder / "old").rename(out)
+
+    with reporting_failure(out), scratch_folder(out.parent, put_back) as folder:
+        draft = folder / "draft"
+        draft.mkdir()
+        yield draft
+        _settle_types(sorted(draft.iterdir()))
+        if out.exists():
+            out.rename(folder / "old")
+        draft.rename(out)
 
 
 def _settle_types(parts: list[Path]) -> None:

@@ -1,35 +1,28 @@
 """Result tables to CSV, Parquet or xlsx: whole or not at all, and with text kept as text."""
 
-import os
-import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import io
+import math
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import polars as pl
 
 from bateia.errors import InputError
 from bateia.tables import spelling
-from bateia.tables.files import FilePath
+from bateia.tables.destinations import replacing
+from bateia.tables.flat_cells import for_csv, for_excel
 from bateia.text import Message
 
 Batches = Iterable[pl.DataFrame]
 
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
-_EXCEL_DIGITS = 15
-_ITEM_SEPARATOR = " | "
-
-
-def check_destination(out: Path, *sources: Path) -> None:
-    """Called before the work starts, so that a slip costs nothing."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise InputError(Message("writing.no_folder", path=str(out)))
-    for source in sources:
-        if out.resolve() == source.resolve() or (
-            out.exists() and source.exists() and out.samefile(source)
-        ):
-            raise InputError(Message("writing.is_input", path=str(out)))
+_EXCEL_ROWS = 1_048_575
+_EXCEL_CHARACTERS = 32_767
+_EXCEL_FORMATS: dict[Any, str] = {
+    pl.Date: "yyyy-mm-dd",
+    pl.Time: "hh:mm:ss",
+    pl.Datetime: "yyyy-mm-dd hh:mm:ss",
+}
 
 
 def check_format(out: Path) -> None:
@@ -41,60 +34,41 @@ def is_csv(out: Path) -> bool:
     return out.suffix.lower() == ".csv"
 
 
-@contextmanager
-def replacing(path: FilePath) -> Iterator[Path]:
-    """Gives a draft to write, which takes the place of `path` only once it is whole."""
-    out = Path(path).expanduser()
-    check_destination(out)
-    draft = out.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with reporting_failure(out):
-            yield draft
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            if out.exists():
-                draft.chmod(out.stat().st_mode)
-            os.replace(draft, out)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def reporting_failure(out: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, pl.exceptions.PolarsError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise InputError(Message("writing.failed", path=str(out), cause=cause)) from None
-
-
 def write_batches(batches: Batches, out: Path) -> list[Message]:
-    """One table from its parts, of which there is at least one."""
+    """Write one table from its parts, of which there is at least one, and give the notes."""
     with replacing(out) as draft:
         return _WRITERS[out.suffix.lower()](batches, draft)
 
 
-def _write_parquet(batches: Batches, path: Path) -> list[Message]:
+def _write_parquet(batches: Batches, draft: Path) -> list[Message]:
     # A column can be numbers in one batch and text in the next, so the types are settled last.
-    with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        parts = []
-        for number, batch in enumerate(batches):
-            batch.write_parquet(part := Path(folder, str(number)))
-            parts.append(pl.scan_parquet(part, glob=False))
-        pl.concat(parts, how="diagonal_relaxed", parallel=False).sink_parquet(path)
+    parts = []
+    for number, batch in enumerate(batches):
+        batch.write_parquet(part := draft.with_name(str(number)))
+        parts.append(pl.scan_parquet(part, glob=False))
+    pl.concat(parts, how="diagonal_relaxed", parallel=False).sink_parquet(draft)
     return []
 
 
-def _write_csv(batches: Batches, path: Path) -> list[Message]:
+def _write_csv(batches: Batches, draft: Path) -> list[Message]:
     changed = 0
-    with path.open("wb") as file:
+    with draft.open("wb") as file:
         for number, batch in enumerate(batches):
-            columns, counts = zip(*(_defused(_flat(column)) for column in batch), strict=True)
-            names, in_header = _defused(pl.Series(batch.columns))
-            changed += sum(counts) + (0 if number else in_header)
-            safe = pl.DataFrame(dict(zip(names, columns, strict=True)))
-            safe.write_csv(file, include_header=not number)
+            if not number:
+                changed += _write_lines([pl.Series([name]) for name in batch.columns], file)
+            changed += _write_lines([for_csv(column) for column in batch], file)
     return [Message("writing.formulas", cells=changed)] if changed else []
+
+
+def _write_lines(columns: list[pl.Series], file: io.BufferedWriter) -> int:
+    """Append the rows, and give the number of cells that needed an apostrophe."""
+    safe, counts = zip(*map(_defused, columns), strict=True)
+    _side_by_side(safe).write_csv(file, include_header=False)
+    return sum(counts)
+
+
+def _side_by_side(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
 
 
 def _defused(cells: pl.Series) -> tuple[pl.Series, int]:
@@ -110,62 +84,58 @@ def _formulas(cells: pl.Series) -> pl.Series:
     return rows.filter(~(text.str.contains(spelling.NUMBER) | (text == "-")))
 
 
-def _write_workbook(batches: Batches, path: Path) -> list[Message]:
+class _AllDigits(float):
+    """A number that XlsxWriter writes whole. It asks for 16 digits, and some floats need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).removesuffix(".0").upper()
+
+
+def _write_workbook(batches: Batches, draft: Path) -> list[Message]:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     parts: list[pl.DataFrame] = []
     for batch in batches:
         parts.append(batch)
         if sum(map(len, parts)) > _EXCEL_ROWS:
-            break
-    table = pl.concat(parts, how="diagonal_relaxed")
-    columns = [_for_excel(_flat(column)) for column in table]
-    longest = (
-        column.str.len_chars() > _EXCEL_CHARACTERS
-        for column in columns
-        if column.dtype == pl.String
-    )
-    if (
-        len(table) > _EXCEL_ROWS
-        or table.width > _EXCEL_COLUMNS
-        or any(cells.any() for cells in longest)
-    ):
-        raise InputError(
-            Message("writing.too_large_for_excel", rows=_EXCEL_ROWS, characters=_EXCEL_CHARACTERS)
-        )
-    options = {
-        "constant_memory": True,
-        "default_date_format": "yyyy-mm-dd hh:mm:ss",
-        "remove_timezone": True,
-    }
-    with path.open("wb") as file, Workbook(file, options) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        flat = pl.DataFrame(dict(zip(table.columns, columns, strict=True)))
-        for row, cells in enumerate([tuple(table.columns), *flat.iter_rows()]):
-            for position, cell in enumerate(cells):
-                if isinstance(cell, str) or cell in (float("inf"), float("-inf")):
-                    sheet.write_string(row, position, str(cell))
-                elif cell is not None:
-                    sheet.write(row, position, cell)
+            raise _too_large_for_excel()
+    # Zipped in memory: after a failed write to a file, the archive would fail again when freed.
+    content = io.BytesIO()
+    book = Workbook(content, {"constant_memory": True, "tmpdir": draft.parent, "use_zip64": True})
+    _fill_sheet(book, pl.concat(parts, how="diagonal_relaxed"))
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0].with_traceback(None) from None
+    draft.write_bytes(content.getvalue())
     return []
 
 
-def _for_excel(column: pl.Series) -> pl.Series:
-    if column.dtype.is_integer() and (column.cast(pl.Float64).abs() >= 10**_EXCEL_DIGITS).any():
-        return column.cast(pl.String)
-    return column.fill_nan(None) if column.dtype.is_float() else column
+def _fill_sheet(book: Any, table: pl.DataFrame) -> None:
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    flat = _side_by_side(map(for_excel, table))
+    styles = {kind: book.add_format({"num_format": code}) for kind, code in _EXCEL_FORMATS.items()}
+    column_styles = [styles.get(dtype.base_type()) for dtype in flat.dtypes]
+    for row, cells in enumerate([tuple(table.columns), *flat.iter_rows()]):
+        for position, cell in enumerate(cells):
+            if isinstance(cell, float) and math.isfinite(cell):
+                failure = sheet.write_number(row, position, _AllDigits(cell))
+            elif isinstance(cell, str | float):
+                failure = sheet.write_string(row, position, str(cell))
+            else:
+                failure = cell is not None and sheet.write(
+                    row, position, cell, column_styles[position]
+                )
+            if failure:
+                raise _too_large_for_excel()
 
 
-def _flat(column: pl.Series) -> pl.Series:
-    """Lists and the like as text, for the formats that have only flat cells."""
-    column = column.alias("")  # Polars would take some names for patterns
-    if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
-        return column.cast(pl.List(pl.String)).list.join(_ITEM_SEPARATOR)
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-        cells = [None if cell is None else str(cell) for cell in column.to_list()]
-        return pl.Series(cells, dtype=pl.String)
-    return column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column
+def _too_large_for_excel() -> InputError:
+    return InputError(
+        Message("writing.too_large_for_excel", rows=_EXCEL_ROWS, characters=_EXCEL_CHARACTERS)
+    )
 
 
 _WRITERS: dict[str, Callable[[Batches, Path], list[Message]]] = {

@@ -1,6 +1,7 @@
 """`bateia.cluster`: read, prepare, choose and fit."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 from bateia.clustering.kmeans import KMeansSettings
@@ -15,14 +16,18 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.scheduler import scheduler_of
 from bateia.runtime.workers import Workers
 from bateia.selection.choice import Search
+from bateia.tables.features import NumericFeature
 from bateia.tables.frames import is_dask, is_pandas
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.preparation import Prepared
 from bateia.tables.scaling import SCALES
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
 from bateia.workflows.preparing import Choices, prepare, prepare_sample
 from bateia.workflows.recording import recorded
+
+_WITHOUT_STARTS = ("ward", "average", "complete", "single", "diana")
 
 
 @recorded
@@ -84,6 +89,8 @@ def cluster(
             prepared, finish = prepare_sample(
                 data, options, choices, limits, seed, connected, workers
             )
+        unused = _unused_settings(method, settings) + _unused_scale(scale, metric, prepared)
+        prepared = replace(prepared, notes=prepared.notes + unused)
         weight = sum(feature.weight for feature in prepared.preparation.features)
         tools = Toolbox(settings, Metric(metric, weight), limits)
         least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
@@ -93,6 +100,27 @@ def cluster(
         choice, as_pandas = search.choose(workers), is_pandas(data) or is_dask(data)
         fitted = Fitted(prepared, tools, evidence, search, choice, as_pandas, options.dash, threads)
         return Segmentation(finish(fitted, workers) if finish else fitted)
+
+
+def _unused_settings(method: str, settings: KMeansSettings) -> list[Message]:
+    """A note on the settings that were changed for a method that has no starts or iterations."""
+    usual = KMeansSettings()
+    changed = [
+        f"{name} (--{name.replace('_', '-')})"
+        for name in ("init", "restarts", "max_iter")
+        if getattr(settings, name) != getattr(usual, name)
+    ]
+    if changed and method in _WITHOUT_STARTS:
+        return [Message("no_effect.method", names=changed, method=method)]
+    return []
+
+
+def _unused_scale(scale: str, metric: str, prepared: Prepared) -> list[Message]:
+    if scale == "auto":
+        return []
+    if not any(isinstance(feature, NumericFeature) for feature in prepared.preparation.features):
+        return [Message("no_effect.no_numbers")]
+    return [Message("no_effect.gower")] if metric == "gower" and scale != "minmax" else []
 
 
 def _checked_k(k: object) -> int | range | None:

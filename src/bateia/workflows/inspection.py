@@ -35,6 +35,8 @@ def inspect(
         layout = "table"
     if layout in ("rows", "onehot") or reading.layout == "long":
         baskets = _of_baskets(from_source(source, replace(reading, layout=layout), limits))
+        unused = _flags_given(columns=columns, exclude=exclude)
+        baskets = _noting(baskets, "no_effect.on_baskets", unused)
         if layout != "onehot" or reading.layout:
             return baskets
         # Flags and counts can also be clustered, so their columns are shown too.
@@ -44,12 +46,22 @@ def inspect(
         return replace(baskets, columns=both.columns)
     table = table or table_of(source, reading, limits)
     found = _of_table(table, reading, limits, columns, exclude)
+    unused = _flags_given(exclude_items=reading.exclude_items, keep_case=reading.keep_case)
+    found = _noting(found, "no_effect.on_table", unused)
     if layout == "long" and (
         table.cells.width <= 4 or sounds_like_basket(basket_columns(table)[0])
     ):
         notes = [*found.notes, Message("inspect.order_lines")]
         return replace(found, notes=notes, next_command="rules", next_flags=order_line_flags(table))
     return found
+
+
+def _flags_given(**options: object) -> list[str]:
+    return ["--" + name.replace("_", "-") for name, value in options.items() if value]
+
+
+def _noting(found: Inspection, key: str, flags: list[str]) -> Inspection:
+    return replace(found, notes=[*found.notes, Message(key, flags=flags)]) if flags else found
 
 
 def _of_table(

@@ -1,4 +1,4 @@
-"""`bateia.read`, and the input rows again for writing beside their groups."""
+"""`bateia.read`, and the input rows for writing beside their groups."""
 
 from itertools import chain, count
 from typing import Unpack
@@ -9,8 +9,11 @@ from bateia.runtime.arrays import Ints
 from bateia.runtime.limits import Limits
 from bateia.tables.columns import Column
 from bateia.tables.files import FilePath
-from bateia.tables.loading import load
+from bateia.tables.grid import Table
+from bateia.tables.loading import load, with_types
 from bateia.tables.options import Reading, ReadOptions
+
+_FLOAT_DIGITS = 15
 
 
 def read(
@@ -42,14 +45,12 @@ def read(
     )
 
 
-def rows_with_groups(
-    path: FilePath, labels: Ints, as_text: bool, limits: Limits, **reading: Unpack[ReadOptions]
-) -> pl.DataFrame:
-    """The input rows as typed, plus a `cluster` column.
+def rows_with_groups(table: Table, labels: Ints, as_text: bool, reading: Reading) -> pl.DataFrame:
+    """The rows of the table that was fitted, as typed, plus a `cluster` column.
 
     Unless `as_text`, a column of plain numbers becomes numbers, for formats that have types.
     """
-    loaded = load(path, Reading(**reading), limits)
+    loaded = with_types(table, reading)
     numbers = {one.name: one.values for one in loaded.columns if one.kind == "number"}
     return with_answers(
         loaded.table.cells, {} if as_text else numbers, {"cluster": pl.Series(labels)}
@@ -82,4 +83,16 @@ def _spells(cells: pl.Series, numbers: pl.Series) -> bool:
         plain.null_count() == cells.null_count()
         and plain.equals(numbers)
         and not cells.str.contains(r"^(\+|0[0-9])").any()
+        and (plain.dtype.is_integer() or _keeps_every_digit(cells, plain))
+    )
+
+
+def _keeps_every_digit(cells: pl.Series, floats: pl.Series) -> bool:
+    """Whether the floats give back the digits that were typed. A long id's do not."""
+    if cells.str.contains(rf"^-?[0-9]{{{_FLOAT_DIGITS + 1}}}").any():
+        return False
+    doubtful = (cells.str.len_bytes() > _FLOAT_DIGITS) & (cells != floats.cast(pl.String))
+    return all(
+        "e" in cell.lower() or f"{number:.{len(cell.partition('.')[2])}f}" == cell
+        for cell, number in zip(cells.filter(doubtful), floats.filter(doubtful), strict=True)
     )

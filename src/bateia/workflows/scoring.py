@@ -24,6 +24,7 @@ from bateia.tables.part_files import replacing_folder, write_part
 from bateia.tables.part_notes import located, merged
 from bateia.tables.preparation import missing_notes
 from bateia.tables.replay import typed_values
+from bateia.tables.snapshot import Snapshot
 from bateia.text import Message, in_language, language
 from bateia.workflows.reading import with_answers
 
@@ -105,6 +106,7 @@ class Scoring:
 
     def run(self, path: Path, as_text: bool) -> Iterator[pl.DataFrame]:
         """The input rows as typed, with their groups."""
+        snapshot = Snapshot(path)
         many = is_many(path.expanduser())
         paths, self._notes = files_in(path) if many else ([path], [])
         for file in paths:
@@ -113,10 +115,14 @@ class Scoring:
                     rows, batch = self._scorer.score(table, as_text)
                     self._count(batch, file if many else None)
                     yield rows
+        snapshot.require_unchanged()
         self._require_rows()
 
-    def run_on(self, scheduler: Scheduler, path: Path, out: Path | None) -> None:
-        """The workers read the parts, and each writes its own into the folder `out`."""
+    def run_on(self, scheduler: Scheduler, path: Path, out: Path | None, since: Snapshot) -> None:
+        """The workers read the parts, and each writes its own into the folder `out`.
+
+        Nothing is written if the files have changed `since`.
+        """
         from bateia.scale_out.dataset import open_dataset  # this needs the extra
 
         scorer = replace(self._scorer, model=replace(self._scorer.model, threads=1))
@@ -124,6 +130,7 @@ class Scoring:
         self._notes = dataset.notes
         with replacing_folder(out) if out else nullcontext() as draft:
             scored = dataset.map_numbered(scorer.score_part, draft)
+            since.require_unchanged(dataset.paths)
             for batch, file in zip(scored, dataset.paths, strict=True):
                 if batch:
                     self._count(batch, file)

@@ -1,6 +1,7 @@
 """`bateia cluster`."""
 
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,15 +43,24 @@ def cluster(
 ) -> None:
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
+    from bateia.tables.options import Reading
+    from bateia.tables.sources import open_table
     from bateia.tables.writing import is_csv, write_batches
     from bateia.workflows.reading import rows_with_groups
+
+    options: Any = replace(reading, categories=None).given()
+
+    @cache
+    def table() -> Any:
+        """The one reading of the input, so that the rows written are the rows fitted."""
+        return open_table(file, Reading(**options), output.limits())
 
     def reasons(found: bateia.Segmentation) -> dict[str, Any]:
         return {} if why is None else {"why": asdict(found.why(why))}
 
     def fit(**shared: Any) -> bateia.Segmentation:
         found = bateia.cluster(
-            file,
+            table() if output.out and not connection else file,
             k=parse_k(k),
             method=method,
             scale=scale,
@@ -70,13 +80,12 @@ def cluster(
         return found
 
     def write(found: bateia.Segmentation, out: Path) -> list[Message]:
-        options: Any = replace(reading, categories=None).given()
-        if connection:
+        if connection and snapshot:
             from bateia.workflows.scoring import Scoring
 
-            Scoring(found, options).run_on(connection, file, out)
+            Scoring(found, options).run_on(connection, file, out, snapshot)
             return []
-        rows = rows_with_groups(file, found.labels, is_csv(out), output.limits(), **options)
+        rows = rows_with_groups(table(), found.labels, is_csv(out), Reading(**options))
         return write_batches([rows], out)
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
@@ -84,5 +93,5 @@ def cluster(
         if why is not None:
             show_why(why, found.why(why), terminal)
 
-    with connected(scheduler, output) as connection:
-        run(file, output, fit, write, show_all, reasons, out_is_folder=bool(connection))
+    with connected(scheduler, file, output) as (connection, snapshot):
+        run([file], output, fit, write, show_all, reasons, snapshot, out_is_folder=bool(connection))

@@ -54,5 +54,12 @@ def itemsets(
             **shared,
         )
 
-    with connected(scheduler, output) as connection:
-        run(file, output, mine, one_file(lambda found, _: found.table), show)
+    with connected(scheduler, file, output) as (connection, snapshot):
+        run(
+            [file, taxonomy],
+            output,
+            mine,
+            one_file(lambda found, _: found.table),
+            show,
+            snapshot=snapshot,
+        )

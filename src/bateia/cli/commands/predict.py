@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import bateia
-from bateia.cli.commands.running import check_destinations, connected, finish
+from bateia.cli.commands.running import check_destinations, connected, finish, seekable
 from bateia.cli.flags import Address, File, ModelFile, ReadingFlags, RunFlags, flag
 from bateia.cli.terminal import Terminal
 from bateia.text import Message
@@ -29,19 +29,21 @@ def predict(
 
     terminal, out = Terminal(), output.out and output.out.expanduser()
     in_parts = scheduler is not None or bool(out and not out.suffix and is_many(file.expanduser()))
-    check_destinations(output, file, model, out_is_folder=in_parts)
-    found = bateia.load(model, threads=output.threads, limits=output.limits())
+    check_destinations(output, [file, model], out_is_folder=in_parts)
+    with seekable(model, output.limits().model_bytes) as source:
+        found = bateia.load(source, threads=output.threads, limits=output.limits())
     if not isinstance(found, bateia.Segmentation):
         raise bateia.InputError(Message("store.not_groups"))
     options: Any = replace(reading, categories=None).given()
     scoring, written = Scoring(found, options, why, keeps_all=output.json), []
-    with connected(scheduler, output) as connection, terminal.progress():
-        if connection:
-            scoring.run_on(connection, file, out)
+    with connected(scheduler, file, output) as (connection, snapshot), terminal.progress():
+        if connection and snapshot:
+            scoring.run_on(connection, file, out, snapshot)
         elif not out:
             deque(scoring.run(file, as_text=True), 0)
         elif in_parts:
             write_parts(scoring.run(file, as_text=False), out)
         else:
             written = write_batches(scoring.run(file, is_csv(out)), out)
-    finish(scoring, [*scoring.notes, *map(str, written)], output, terminal, show)
+    unused = [Message("no_effect.categories")] if reading.categories is not None else []
+    finish(scoring, [*scoring.notes, *map(str, unused + written)], output, terminal, show)

@@ -76,5 +76,12 @@ def rules(
         judged = found._recommender if summary["tested"] and len(found) else None
         return Screen(found, steps, summary, judged)
 
-    with connected(scheduler, output) as connection:
-        run(file, output, mine, one_file(lambda screen, _: screen.result.table), show)
+    with connected(scheduler, file, output) as (connection, snapshot):
+        run(
+            [file, taxonomy],
+            output,
+            mine,
+            one_file(lambda screen, _: screen.result.table),
+            show,
+            snapshot=snapshot,
+        )

@@ -1,38 +1,49 @@
 """What every command that gives a table does: work, write, print."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bateia.cli.flags import ResultFlags, RunFlags
 from bateia.cli.terminal import Terminal
+from bateia.errors import InputError
 from bateia.text import Message, say
 
 if TYPE_CHECKING:
     import polars as pl
 
     from bateia.runtime.scheduler import Scheduler
+    from bateia.tables.files import FilePath
+    from bateia.tables.snapshot import Snapshot
 
 Writer = Callable[[Any, Path], list[Message]]
 
 as_typed = ContextVar("as_typed", default="")
 
+_CHUNK_BYTES = 1 << 20
+
 
 def run(
-    file: Path,
+    inputs: Sequence[Path | None],
     output: RunFlags,
     work: Callable[..., Any],
     write: Writer,
     show: Callable[[Any, Terminal], None],
     more_facts: Callable[[Any], dict[str, Any]] = lambda _: {},
+    snapshot: "Snapshot | None" = None,
     out_is_folder: bool = False,
 ) -> None:
+    """`inputs` are all the files that are read, the data first."""
     terminal = Terminal()
-    check_destinations(output, file, out_is_folder=out_is_folder)
+    check_destinations(output, inputs, out_is_folder=out_is_folder)
     with terminal.progress():
         found = work(limits=output.limits(), threads=output.threads)
+        if snapshot:
+            snapshot.require_unchanged()
         notes = found.notes
         if output.out:
             notes += map(str, write(found, output.out.expanduser()))
@@ -48,25 +59,73 @@ def one_file(rows: Callable[[Any, Path], "pl.DataFrame"]) -> Writer:
 
 
 @contextmanager
-def connected(scheduler: str | None, output: RunFlags) -> Iterator["Scheduler | None"]:
+def connected(
+    scheduler: str | None, file: Path, output: RunFlags
+) -> Iterator["tuple[Scheduler, Snapshot] | tuple[None, None]"]:
+    """Give the connection, and the state of the files, which its workers read more than once."""
     from bateia.runtime.scheduler import Scheduler
+    from bateia.tables.snapshot import Snapshot
 
     if scheduler is None:
-        yield None
-    else:
-        with closing(Scheduler(scheduler, output.threads)) as connection:
-            yield connection
+        yield None, None
+        return
+    if _is_pipe(file) or file.parent in (Path("/dev"), Path("/dev/fd")):
+        raise InputError(Message("terminal.pipe_on_cluster", path=str(file)))
+    snapshot = Snapshot(file)
+    with closing(Scheduler(scheduler, output.threads)) as connection:
+        yield connection, snapshot
 
 
-def check_destinations(output: RunFlags, *inputs: Path, out_is_folder: bool = False) -> None:
-    """The data is the first of the `inputs`."""
+@dataclass(frozen=True)
+class _Copy:
+    """A path that opens a copy, and is named in messages as its original."""
+
+    original: Path
+    copy: Path
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.copy)
+
+    def __str__(self) -> str:
+        return str(self.original)
+
+
+@contextmanager
+def seekable(path: Path, most_bytes: int) -> Iterator["FilePath"]:
+    """Give the path, or a temporary copy of a pipe, because a model is read from its end.
+
+    The copy stops just past `most_bytes`, where its reader will refuse it.
+    """
+    from bateia.tables.destinations import reporting_failure, scratch_folder
+
+    if not _is_pipe(path):
+        yield path
+        return
+    with scratch_folder() as folder:
+        copy = folder / path.name
+        with reporting_failure(copy), path.expanduser().open("rb") as pipe, copy.open("wb") as file:
+            while file.tell() <= most_bytes and (chunk := pipe.read(_CHUNK_BYTES)):
+                file.write(chunk)
+        yield _Copy(path, copy)
+
+
+def check_destinations(
+    output: RunFlags, inputs: Sequence[Path | None], out_is_folder: bool = False
+) -> None:
+    """Refuse a misleading name, or one that is taken by an input or by another output.
+
+    The data is the first of the `inputs`.
+    """
+    from bateia.tables.destinations import check_destination, check_extension
     from bateia.tables.folders import files_in, is_many
     from bateia.tables.part_files import check_folder
-    from bateia.tables.writing import check_destination, check_format
+    from bateia.tables.writing import check_format
 
-    taken, files = [path.expanduser() for path in inputs], _destinations(output)
+    taken = [path.expanduser() for path in inputs if path]
+    files = _destinations(output)
     if output.out and out_is_folder:
-        check_folder(files.pop(0), taken[0])
+        check_folder(files[0], *taken)
+        taken.append(files.pop(0))
     elif output.out:
         check_format(output.out)
     if files and is_many(taken[0]):
@@ -74,6 +133,11 @@ def check_destinations(output: RunFlags, *inputs: Path, out_is_folder: bool = Fa
     for path in files:
         check_destination(path, *taken)
         taken.append(path)
+    if isinstance(output, ResultFlags):
+        if output.save:
+            check_extension(output.save, "model")
+        if output.report:
+            check_extension(output.report, "report")
 
 
 def finish(
@@ -100,7 +164,12 @@ def _hand_over(found: Any, output: ResultFlags) -> None:
     if output.save:
         result.save(output.save)
     if output.report:
-        result.report(output.report)
+        getattr(found, "for_report", result).report(output.report)
+
+
+def _is_pipe(path: Path) -> bool:
+    path = path.expanduser()
+    return os.path.exists(path) and not (path.is_file() or path.is_dir())
 
 
 def _destinations(output: RunFlags) -> list[Path]:
