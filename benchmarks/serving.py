@@ -58,11 +58,10 @@ def compare(name, model, route, bodies, check):
     with TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model.bateia"))
         with served(path) as port:
-            health, _ = asyncio.run(rate(port, "GET /health", [""]))
             ours, replies = asyncio.run(rate(port, route, list(map(json.dumps, bodies))))
     if not all(map(check, bodies, replies)):
         sys.exit(f"{name}: the server's answers are not the library's")
-    row(name, f"{ours:,.0f}", f"{health:,.0f}", f"{ours / health:.2f}")
+    row(name, f"{ours:,.0f}")
 
 
 def predict_long_files():
@@ -82,7 +81,7 @@ def main():
     import bateia
 
     print()
-    header("10,000 requests, 16 clients", "a second", "`/health`, a second", "ratio")
+    header("10,000 requests, 16 clients", "a second")
     for name in ("mall.csv", "cc-general.csv"):
         table = bateia.read(data_file(f"tables/{name}"))
         groups = bateia.cluster(table, k=5)

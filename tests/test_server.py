@@ -1,12 +1,16 @@
 """The real server process, on loopback."""
 
 import json
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import bateia
+from bateia.server import outline
 from benchmarks.serving import served
 
 TOKEN = "only for this test"
@@ -40,6 +44,7 @@ def client(port, **headers):
 def test_health_model_and_documentation(groups):
     found, http = groups
     assert http.get("/health").json() == {"status": "ok"}
+    assert http.head("/health").status_code == 200
     about = http.get("/model").json()
     assert (about["kind"], about["names"]) == ("segmentation", found.names)
     assert {"column": "channel", "role": "category"} in about["columns"]
@@ -101,6 +106,110 @@ def test_too_much_gets_413(groups):
         reply = http.post("/predict", content=content, headers={"Content-Type": "application/json"})
         assert (reply.status_code, "request_bytes" in reply.text) == (413, True)
     assert http.post("/predict", json={"rows": [{}] * 501}).status_code == 413
+
+
+def test_an_offer_to_upgrade_is_declined_and_the_body_kept(groups):
+    """As Java's HttpClient and `curl --http2` make it."""
+    found, http = groups
+    row = json.loads(f'{{"age": 30, {ROW}}}')
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    for _ in range(2):
+        reply = http.post("/predict", json={"rows": [row]}, headers=offer)
+        assert reply.json()["labels"] == found.predict([row]).tolist()
+
+
+@pytest.mark.parametrize(
+    ("content_type", "status", "words"),
+    [
+        (None, 422, "no Content-Type"),
+        ("text/plain", 422, "Content-Type is text/plain"),
+        ("application/x-www-form-urlencoded", 422, "Content-Type is application/x-www"),
+        ("Application/JSON; charset=UTF-8", 200, "labels"),
+        ("application/vnd.api+json", 200, "labels"),
+    ],
+)
+def test_content_types(groups, content_type, status, words):
+    headers = {"Content-Type": content_type} if content_type else {}
+    reply = groups[1].post("/predict", content='{"rows": []}', headers=headers)
+    assert (reply.status_code, words in reply.text) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([[30, 1]], "body.rows.0: Input should be a valid dictionary"),
+        ([{"age": [30]}], "body.rows.0.age: a cell must be"),
+        ([{f"column {number}": 1} for number in range(400)], "400 columns that the model"),
+        ([[1] * 45_000], "body.rows.0"),
+    ],
+    ids=["lists", "nested", "scattered", "long list"],
+)
+def test_a_wrong_shape_is_named(groups, rows, words):
+    reply = groups[1].post("/predict", json={"rows": rows})
+    assert (reply.status_code, words in reply.text) == (422, True)
+
+
+def test_the_outline_is_checked_before_the_body_is_parsed(groups):
+    headers = {"Content-Type": "application/json"}
+    reply = groups[1].post("/predict", content='{"rows": [' + "," * 60_000, headers=headers)
+    assert (reply.status_code, "60,001 rows" in reply.text) == (413, True)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ({"rows": [[1, 2, 3]] * 300_000}, "300,000 rows"),
+        ({"rows": [{}] * 300_000}, "300,000 rows"),
+        ({"basket": ["tea"] * 300_000}, "300,000 rows or items"),
+        ({"rows": [dict.fromkeys(range(100_000))]}, "100,000 columns"),
+        ([[1]] * 300_000, "wrong shape"),
+        ({"rows": {"age": [1] * 300_000}}, "wrong shape"),
+        ({"rows": [[1] * 100] * 5_000}, "wrong shape"),
+        ({"rows": [{"a": {"b": {}}, "c": dict.fromkeys("defghijk", ())}] * 9_000}, "wrong shape"),
+        (dict.fromkeys(range(100_000)), "wrong shape"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_large_wrong_body_is_refused_in_little_memory(body, words):
+    text = json.dumps(body).encode()
+    tracemalloc.start()
+    try:
+        with pytest.raises(bateia.BateiaError, match=words):
+            outline.require_outline(text, bateia.Limits(), "")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 8 * len(text)
+
+
+def test_a_full_request_passes_with_punctuation_in_its_text_and_fields_of_its_own():
+    row = {f'"[{number}],\\': '{"a": [1, 2]}\\' for number in range(20)}
+    body = json.dumps({"rows": [row] * 10_000, "ids": list(range(10_000))}).encode()
+    assert outline.require_outline(body, bateia.Limits(), "") is None
+
+
+TEXT = st.text('a"\\[]{},:é')
+
+
+@given(
+    st.recursive(
+        TEXT | st.integers(),
+        lambda inner: st.lists(inner) | st.dictionaries(TEXT, inner),
+        max_leaves=10,
+    )
+)
+def test_punctuation_inside_strings_is_passed_over(value):
+    def marks(value):
+        if isinstance(value, list):
+            return "[" + ",".join(map(marks, value)) + "]"
+        if isinstance(value, dict):
+            return "{" + ",".join(":" + marks(inner) for inner in value.values()) + "}"
+        return ""
+
+    assert (
+        outline._punctuation(json.dumps(value, ensure_ascii=False).encode())
+        == marks(value).encode()
+    )
 
 
 def test_the_wrong_route_names_the_right_one(groups):

@@ -1,5 +1,6 @@
 """`bateia serve`."""
 
+import logging
 import os
 import socket
 from ipaddress import ip_address
@@ -43,4 +44,12 @@ def serve(
     if not token and not ip_address(address).is_loopback:
         terminal.aside(say("server.open"))
     terminal.aside(say("server.listening", host=f"[{host}]" if ":" in host else host, port=port))
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    # Uvicorn's other parser, httptools, drops the body of a request that offers to upgrade.
+    config = uvicorn.Config(app, http="h11", ws="none", log_level="warning", access_log=False)
+    logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
+    uvicorn.Server(config).run([listener])
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Declining to upgrade is routine: Java's client offers HTTP/2 with every request."""
+    return not record.getMessage().startswith(("Unsupported upgrade", "No supported WebSocket"))
