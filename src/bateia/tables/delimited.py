@@ -99,13 +99,9 @@ class Delimited:
         if b'"' in self.text and self._has_loose_quotes(separator):
             return None
         try:
-            return pl.read_csv(
-                self.text,
-                has_header=False,
-                separator=separator,
-                schema=_text_schema(width),
-                missing_columns="insert",
-            )
+            # Under a full header, every version of Polars keeps short and blank first lines.
+            header = f"{separator.join(_text_schema(width))}\n".encode()
+            return pl.read_csv(header + self.text, separator=separator, schema=_text_schema(width))
         except pl.exceptions.PolarsError:
             return None
 
