@@ -20,11 +20,11 @@ def for_csv(column: pl.Series) -> pl.Series:
     """The column as text, unless it holds plain numbers, dates or times."""
     column = column.alias("")  # Polars would take some names for patterns
     dtype = column.dtype
-    if isinstance(dtype, pl.BaseExtension):
+    if isinstance(dtype, getattr(pl, "BaseExtension", ())):  # older Polars lacks it, and Map
         return for_csv(column.ext.storage())
     if isinstance(dtype, pl.List | pl.Array) and _is_simple(dtype.inner):
         return _joined(column.cast(pl.List(dtype.inner)))
-    if dtype.is_nested() or isinstance(dtype, pl.Map):
+    if dtype.is_nested() or isinstance(dtype, getattr(pl, "Map", ())):
         return _each(column, _json)
     if dtype == pl.Binary:
         return _each(column, _spelling_of(column.drop_nulls().to_list()))
