@@ -14,6 +14,8 @@ import pytest
 
 from bateia.tables.writing import write_batches
 
+pytestmark = pytest.mark.skipif(not hasattr(pl, "BaseExtension"), reason="needs extension types")
+
 ID = "a8098c1a-f86e-11da-bd1a-00112444be1e"
 NOON = datetime(2024, 3, 1, 12)
 SAME = object()
