@@ -1,6 +1,7 @@
 """Rules with no options: how many, how often on baskets with no associations, and how fast."""
 
 import numpy as np
+import polars as pl
 
 import bateia
 from bateia.tables.baskets.loading import BasketReading, load_baskets
@@ -35,12 +36,79 @@ def shuffled(baskets, random, rounds=20):
     return baskets
 
 
+def shuffled_shop(random):
+    """Baskets around a few themes, shuffled until only sizes and item counts are left."""
+    themes = random.dirichlet(np.full(40, 0.3), size=6)
+    sizes = random.geometric(0.25, random.integers(500, 1500))
+    baskets = [random.choice(40, size, p=random.choice(themes)).tolist() for size in sizes]
+    return shuffled(baskets, random), {}
+
+
+def table_with_blanks(random):
+    """Independent columns. Some have blanks, and the first two have them in the same rows."""
+    rows = random.integers(1000, 5000)
+    blank = random.random((8, rows)) < random.choice([0, 0, 0.1, 0.3, 0.6], (8, 1))
+    blank[:2] = random.random(rows) < 0.3
+    columns = {}
+    for number, gaps in enumerate(blank):
+        values = list("abcde")[: random.integers(2, 6)]
+        drawn = random.choice(values, rows, p=random.dirichlet(np.full(len(values), 4)))
+        columns[f"q{number}"] = pl.Series(drawn).scatter(np.flatnonzero(gaps), None)
+    return pl.DataFrame(columns), {"layout": "table"}
+
+
+def table_as_baskets(random):
+    """Such a table, written as baskets of `column=value` items."""
+    rows = table_with_blanks(random)[0].iter_rows(named=True)
+    return [[f"{name}={value}" for name, value in row.items() if value] for row in rows], {}
+
+
+def exclusive_items(random):
+    """At most one brand of each of 8 products, which are bought independently."""
+    baskets = random.integers(1000, 3000)
+    bought = random.random((baskets, 8)) < random.choice([0.3, 0.7, 1], 8)
+    brands = random.integers(4, size=(baskets, 8)) + 4 * np.arange(8)
+    return [row[kept].tolist() for row, kept in zip(brands, bought, strict=True)], {}
+
+
+def items_that_follow_size(random):
+    """Each shopper has an appetite, and takes every item with a chance in proportion to it."""
+    appetites = random.beta(1.2, 5, (random.integers(1000, 3000), 1))
+    held = random.random((len(appetites), 30)) < appetites * random.uniform(0.2, 1, 30)
+    return [np.flatnonzero(row).tolist() for row in held], {}
+
+
+# Each makes baskets with no associations, and the options to read them with.
+STRUCTURELESS = {
+    "shuffled baskets": shuffled_shop,
+    "tables with blanks": table_with_blanks,
+    "such tables as `column=value` baskets": table_as_baskets,
+    "items that exclude each other": exclusive_items,
+    "items that follow basket size": items_that_follow_size,
+}
+
+
+def false_rules(kind, files):
+    """How many rules each of so many files of this kind gives."""
+    made = (STRUCTURELESS[kind](np.random.default_rng(seed)) for seed in range(files))
+    return [len(bateia.rules(baskets, **options)) for baskets, options in made]
+
+
+def structureless(files=100):
+    header("baskets with no associations", "files with any rule", "most rules in one")
+    for kind in STRUCTURELESS:
+        false = false_rules(kind, files)
+        row(kind, f"{np.count_nonzero(false)} of {files}", max(false))
+
+
 def main():
     # Timed first: a child's peak memory starts from its parent's.
     header("`bateia rules`, no options", "first time, s", "compiled, s", "peak MB")
     for name, (options, _) in FILES.items():
         flags = [word for flag, value in options.items() for word in (f"--{flag}", value)]
         row(name, *timed(["rules", data_file(f"baskets/{name}"), *flags]))
+    print()
+    structureless()
     print()
     header("file", "counts chosen", "rules", "shuffles with any rule", "most rules in one")
     for name, (options, shuffles) in FILES.items():

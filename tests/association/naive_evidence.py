@@ -37,30 +37,40 @@ def compare(baskets, left, right, item):
 
 
 def fisher(baskets, left, right):
+    """The count under independence, and the p-value, which is 1 for a count not above it."""
     both, lefts, rights = (sum(s <= b for b in baskets) for s in (left | right, left, right))
-    return stats.hypergeom.sf(both - 1, len(baskets), lefts, rights)
+    expected = lefts * rights / len(baskets)
+    if both * len(baskets) <= lefts * rights:
+        return expected, 1
+    return expected, stats.hypergeom.sf(both - 1, len(baskets), lefts, rights)
+
+
+def plainly(baskets, left, right):
+    """Fisher's test against all baskets, and then against each shorter rule."""
+    shorter = [fisher([b for b in baskets if left - {item} <= b], {item}, right) for item in left]
+    return [fisher(baskets, left, right), *shorter]
 
 
 def evidence(baskets, left, right):
-    """Expected count, p-value, and the worst p-value that ignores basket size."""
+    """Expected count and p-value: the largest of those by size and by plain counts."""
     baskets, left, right = list(map(set, baskets)), set(left), set(right)
     expected, p_values = zip(*(compare(baskets, left, right, item) for item in left), strict=True)
     p_value = max(p_values)
     if len(left | right) == 2:
         p_value = min(p_value, compare(baskets, right, left, *right)[1])
-    plain = [fisher([b for b in baskets if left - {item} <= b], {item}, right) for item in left]
-    return max(expected), p_value, max(fisher(baskets, left, right), *plain)
+    plain_expected, plain_p_values = zip(*plainly(baskets, left, right), strict=True)
+    return max(*expected, *plain_expected), max(p_value, *plain_p_values)
 
 
 def passing(baskets, rules):
     """Which of these rules, of two or three items with one consequent, pass."""
     items = sum(count >= 5 for count in Counter(i for b in baskets for i in set(b)).values())
-    tests = {rule: evidence(baskets, *rule)[1:] for rule in rules}
+    tests = {rule: evidence(baskets, *rule)[1] for rule in rules}
     kept = set()
     for size in (2, 3):
         layer = {rule: test for rule, test in tests.items() if len(rule[0]) == size - 1}
-        once = sorted(p for (left, right), (p, _) in layer.items() if size > 2 or left < right)
+        once = sorted(p for (left, right), p in layer.items() if size > 2 or left < right)
         step = 0.025 / (size * comb(items, size))
         bound = max((p for rank, p in enumerate(once, 1) if p <= rank * step), default=-1)
-        kept |= {rule for rule, (p, plain) in layer.items() if p <= bound and plain < 0.05}
+        kept |= {rule for rule, p in layer.items() if p <= bound}
     return kept

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bateia
 from bateia.association import budget
-from benchmarks.tested_rules import shuffled
+from benchmarks.tested_rules import STRUCTURELESS, false_rules, shuffled
 from tests.association import naive, naive_evidence
 from tests.association.baskets import STORE, any_shape, each_miner, measures_of, shop, sides_of
 
@@ -41,7 +41,7 @@ def test_evidence_equals_its_definition(baskets, min_count, max_consequent):
     assert len(table) == len(found)
     others = table.sample(min(len(table), 5), seed=0)
     for rule in table.head(3).vstack(others).to_dicts():
-        expected, p_value, _ = naive_evidence.evidence(baskets, *sides_of(rule))
+        expected, p_value = naive_evidence.evidence(baskets, *sides_of(rule))
         assert (rule["expected"], rule["p_value"]) == pytest.approx((expected, p_value), 1e-8, 0)
 
 
@@ -73,6 +73,29 @@ def test_planted_rules_are_found_and_not_padded():
     assert all(whole <= {0, 1} or whole <= {2, 3, 4} for whole in found)
 
 
+@pytest.mark.parametrize("kind", STRUCTURELESS)
+def test_baskets_with_no_associations_seldom_give_a_rule(kind):
+    assert np.count_nonzero(false_rules(kind, files=8)) <= 1
+
+
+def main_and_companion(seed):
+    """One of 5 main items, mostly with its companion, and up to 3 of 20 extras."""
+    random = np.random.default_rng(seed)
+    return [
+        [main, *[main + 5] * (random.random() < 0.75), *extras[: random.integers(4)]]
+        for main in random.integers(5, size=900).tolist()
+        for extras in [(10 + random.permutation(20)).tolist()]
+    ]
+
+
+def test_items_that_exclude_each_other_add_no_rules_to_the_true_ones():
+    true = {frozenset({main, main + 5}) for main in range(5)}
+    found = [set(wholes(measures_of(bateia.rules(main_and_companion(s))))) for s in range(20)]
+    assert all(true <= rules for rules in found)
+    # The error rate of 5% is a share of the rules found, so a few seeds may have a sixth.
+    assert sum(len(rules - true) for rules in found) <= 0.05 * sum(map(len, found))
+
+
 def test_basket_size_alone_makes_no_rules():
     assert len(bateia.rules(unrelated(0), min_support=0.01, min_lift=1.3, max_size=2)) > 700
     assert sum(len(bateia.rules(unrelated(seed))) > 0 for seed in range(20)) <= 1
@@ -89,10 +112,10 @@ def test_rows_of_one_size_are_compared_with_each_other(odd_ones):
 def test_groceries_and_its_shuffles(data):
     path = data("baskets/groceries.csv")
     found = bateia.rules(path)
-    assert len(found) == 63
+    assert len(found) == 58
     first = found.to_dict()["summary"]["highlights"]
     assert [(*r["antecedent"], r["count"], round(r["expected"])) for r in first[:3]] == [
-        ("liquor", 46, 8),
+        ("liquor", 46, 9),
         ("flour", 49, 13),
         ("Instant food products", 30, 5),
     ]

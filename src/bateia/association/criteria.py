@@ -44,5 +44,8 @@ class Criteria:
     min_lift: float = 0.0
     min_antecedent_count: int = 1
 
+    def sides_only(self) -> "Criteria":
+        return Criteria(self.antecedent, self.consequent, self.longest)
+
     def sizes_only(self) -> "Criteria":
         return Criteria(Side(self.antecedent.longest), Side(self.consequent.longest), self.longest)

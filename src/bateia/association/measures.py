@@ -9,12 +9,22 @@ from bateia.runtime.arrays import Floats, Ints
 
 
 class Counts(NamedTuple):
-    """Baskets with the whole rule, with its "if" side, with its "then" side, and in all."""
+    """Baskets with the whole rule, with its "if" side, with its "then" side, and in all.
+
+    In a table with blanks, the sides are counted in the `known` rows: those with a value in each
+    of the rule's columns.
+    """
 
     both: Ints
     left: Ints
     right: Ints
     baskets: int
+    known: Ints | None = None
+
+    @property
+    def judged(self) -> Ints | int:
+        """The baskets in which the two sides are compared."""
+        return self.baskets if self.known is None else self.known
 
     @property
     def either(self) -> Ints:
@@ -23,7 +33,7 @@ class Counts(NamedTuple):
     @property
     def excess(self) -> Ints:
         """Leverage times the square of the baskets, which is exact."""
-        return self.both * self.baskets - self.left * self.right
+        return self.both * self.judged - self.left * self.right
 
 
 def _ratio(above: Ints, below: Ints, undefined: float) -> Floats:
@@ -40,10 +50,10 @@ USUAL: dict[str, Formula] = {
     "support": lambda n: n.both / n.baskets,
     "antecedent_support": lambda n: n.left / n.baskets,
     "confidence": lambda n: n.both / n.left,
-    "lift": lambda n: n.both * n.baskets / (n.left * n.right),
-    "leverage": lambda n: n.excess / n.baskets**2,
+    "lift": lambda n: n.both * n.judged / (n.left * n.right),
+    "leverage": lambda n: n.excess / n.judged**2,
     "conviction": lambda n: _ratio(
-        n.left * (n.baskets - n.right), (n.left - n.both) * n.baskets, np.inf
+        n.left * (n.judged - n.right), (n.left - n.both) * n.judged, np.inf
     ),
 }
 FURTHER: dict[str, Formula] = {
@@ -52,9 +62,9 @@ FURTHER: dict[str, Formula] = {
     "kulczynski": lambda n: (n.both / n.left + n.both / n.right) / 2,
     "imbalance": lambda n: np.abs(n.left - n.right) / n.either,
     "odds_ratio": lambda n: _ratio(
-        n.both * (n.baskets - n.either), (n.left - n.both) * (n.right - n.both), np.nan
+        n.both * (n.judged - n.either), (n.left - n.both) * (n.right - n.both), np.nan
     ),
     "zhang": lambda n: _ratio(
-        n.excess, np.maximum(n.both * (n.baskets - n.left), n.left * (n.right - n.both)), 0.0
+        n.excess, np.maximum(n.both * (n.judged - n.left), n.left * (n.right - n.both)), 0.0
     ),
 }

@@ -1,13 +1,10 @@
-"""The miners by name, and the count to mine at when the user gives none."""
+"""The miners by name."""
 
-import math
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
-
-import numpy as np
 
 from bateia.association import (
     apriori,
@@ -46,7 +43,6 @@ _LISTERS: dict[str, Callable[[Job], tuple[Listing, Stats]]] = {
 _MAXIMAL = "maxeclat", "maxclique"
 _KNOW_TAXONOMIES = "auto", "cumulate", "estmerge"
 MINERS = ("auto", *_LISTERS)
-PAIR_BUDGET = 1000
 
 
 @dataclass(frozen=True)
@@ -145,18 +141,3 @@ class Mining:
             found = Listing.of([part.only(unrelated(part.members)) for part in found.parts])
         job.admit(len(found))
         return found, stats
-
-    def count_within_budget(self) -> int:
-        """The smallest count that leaves at most `PAIR_BUDGET` pairs. It is never under 5, or
-        under 2 in fewer than 100 baskets."""
-        floor = 5 if self.total >= 100 else 2
-        commonest = np.sort(self.source.item_counts)[::-1][: math.isqrt(2 * PAIR_BUDGET)]
-        count = max(floor, int(commonest[-1]))
-        while True:
-            pairs = self.frequent(count, 2)[0].levels[1:]
-            if pairs and len(pairs[0]) > PAIR_BUDGET:
-                first_left_out = int(np.sort(pairs[0].counts)[-PAIR_BUDGET - 1])
-                return min(first_left_out + 1, int(pairs[0].counts.max()))
-            if count == floor:
-                return count
-            count = max(floor, count // 2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bateia.association.criteria import Criteria
-from bateia.association.measures import USUAL, Counts
+from bateia.association.measures import Counts
 from bateia.association.rule_generation import RuleSet
 from bateia.runtime.arrays import Flags, Floats, Ints
 
@@ -32,14 +32,11 @@ def strongest(
     )
     if one_direction:
         # Rules are in order of confidence, so the first of an itemset is its most confident.
-        kinds = rules.sizes(rules.consequents[chosen]) << 32 | rules.wholes[chosen]
-        chosen = chosen[np.sort(np.unique(kinds, return_index=True)[1])]
-    counts = rules[chosen].counts
-    observed, expected = counts.both, expected[chosen]
+        chosen = chosen[np.sort(np.unique(rules[chosen].families, return_index=True)[1])]
+    chosen = chosen[rules[chosen].meeting(wanted)]
+    observed, expected = rules[chosen].counts.both, expected[chosen]
     order = np.argsort(observed - expected - observed * np.log(observed / expected), kind="stable")
-    meets = USUAL["confidence"](counts) >= wanted.min_confidence
-    meets &= USUAL["lift"](counts) >= wanted.min_lift
-    return chosen[order[meets[order]]]
+    return chosen[order]
 
 
 def varied(rules: RuleSet, n: int, wanted: Criteria) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bateia.association.criteria import Criteria
 from bateia.association.lattice import Lattice, Tree, as_tree, find_child
-from bateia.association.measures import Counts
+from bateia.association.measures import USUAL, Counts
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.jit import kernel
@@ -23,13 +23,17 @@ class RuleSet:
     antecedents: Codes
     consequents: Codes
     wholes: Codes
+    known: Ints | None = None
+    """In a table with blanks, three counts of the rows that know each rule's columns: those with
+    its "if" side, those with its "then" side, and all."""
 
     def __len__(self) -> int:
         return len(self.wholes)
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "RuleSet":
         nodes = self.antecedents[chosen], self.consequents[chosen], self.wholes[chosen]
-        return RuleSet(self.lattice, self.tree, *nodes)
+        known = None if self.known is None else self.known[:, chosen]
+        return RuleSet(self.lattice, self.tree, *nodes, known)
 
     @property
     def counts(self) -> Counts:
@@ -37,7 +41,11 @@ class RuleSet:
             self.tree.counts[nodes].astype(np.int64)
             for nodes in (self.wholes, self.antecedents, self.consequents)
         )
-        return Counts(both, left, right, int(self.tree.counts[0]))
+        baskets = int(self.tree.counts[0])
+        if self.known is None:
+            return Counts(both, left, right, baskets)
+        left, right, known = self.known
+        return Counts(both, left, right, baskets, known)
 
     def sizes(self, nodes: Codes) -> Ints:
         return np.searchsorted(self.tree.level_starts, nodes, side="right") - 1
@@ -52,8 +60,21 @@ class RuleSet:
 
     def by_confidence(self) -> Ints:
         """Positions by falling confidence, then count, then lift."""
-        both, left, right, _ = self.counts
-        return np.lexsort((right, -both, -both / left))
+        counts = self.counts
+        return np.lexsort((counts.right / counts.judged, -counts.both, -counts.both / counts.left))
+
+    def meeting(self, criteria: Criteria) -> Flags:
+        """Which rules reach the least confidence, lift and antecedent count."""
+        counts = self.counts
+        meets: Flags = counts.left >= criteria.min_antecedent_count
+        meets &= USUAL["confidence"](counts) >= criteria.min_confidence
+        return meets & (USUAL["lift"](counts) >= criteria.min_lift)
+
+    @property
+    def families(self) -> Ints:
+        """A number that a rule shares with its other directions: the rules on the same items,
+        with as many of them on the "then" side."""
+        return self.sizes(self.consequents) << 32 | self.wholes
 
 
 class Subsets(NamedTuple):

@@ -1,21 +1,25 @@
 """The test of a rule: is it stronger than chance and basket size explain?
 
 Large baskets hold everything, so each item on the "if" side is judged by comparing the baskets
-that have it with baskets that lack it and have as many other items.
+that have it with baskets that lack it and have as many other items. That comparison alone invents
+links where items exclude each other, so a rule must be surprising by the plain counts too.
+A table's rows have no size to allow for, and are judged by the plain counts of their known rows.
 """
 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from bateia.association.budget import LEAST_COUNT
+from bateia.association.columns import Columns, count_known
 from bateia.association.lattice import Tree
 from bateia.association.rule_generation import RuleSet, Subsets, list_subsets
 from bateia.association.strata import SizedBaskets, Strata, stratify
 from bateia.association.tails import binomial_tail, fisher_tail
-from bateia.runtime.arrays import Codes, Flags, Floats, Index
+from bateia.runtime.arrays import Codes, Flags, Floats, Index, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.jit import kernel, kernel_part
 from bateia.runtime.limits import Limits
@@ -39,21 +43,85 @@ class Evidence:
         return Evidence(*(column[chosen] for column in vars(self).values()))
 
 
-def weigh_rules(rules: RuleSet, source: SizedBaskets, limits: Limits, workers: Workers) -> Evidence:
-    expected, p_values, plain_p_values = figures = np.zeros((3, len(rules)))
-    if len(rules):
-        strata = stratify(source, rules.tree, rules.lattice.codes, limits, workers)
-        shared = rules.antecedents, rules.consequents, rules.wholes, rules.tree
-        subsets = list_subsets(rules.tree)
-        workers.map(
-            lambda part: _test(part.start, part.stop, *shared, subsets, strata, figures),
-            spans(len(rules)),
-            Message("rules.testing"),
-        )
+class _Shorter(NamedTuple):
+    """The rules with one item fewer on the "if" side; rule r's are at `bounds[r]:bounds[r + 1]`."""
+
+    bounds: Ints
+    antecedents: Codes
+    wholes: Codes
+
+
+def weigh_rules(
+    rules: RuleSet, source: SizedBaskets, columns: Columns | None, limits: Limits, workers: Workers
+) -> Evidence:
+    """Test each rule. `columns` is given if the baskets are the rows of a table."""
+    if not len(rules):
+        expected, p_values = np.zeros((2, 0))
+    elif columns:
+        expected, p_values = _test_on_table(rules, source, columns, workers)
+    else:
+        expected, p_values = _test_on_baskets(rules, source, limits, workers)
     items = max(int((source.item_counts >= LEAST_COUNT).sum()), len(rules.lattice.codes))
-    plainly_so = plain_p_values < _ERROR_RATE
-    promising = plainly_so & (p_values < _PROMISING)
-    return Evidence(expected, p_values, promising, plainly_so & _survivors(rules, p_values, items))
+    return Evidence(expected, p_values, p_values < _PROMISING, _survivors(rules, p_values, items))
+
+
+def _test_on_table(
+    rules: RuleSet, source: SizedBaskets, columns: Columns, workers: Workers
+) -> Floats:
+    """Each rule's count under independence, and its p-value."""
+    shorter = _shorter_rules(rules, list_subsets(rules.tree))
+    wholes = np.tile(rules.wholes, 4), np.tile(rules.wholes.repeat(np.diff(shorter.bounds)), 2)
+    held = _nodes_to_count(rules, shorter)
+    counts = count_known(rules, held, np.concatenate(wholes), source, columns, workers)
+    independent, _, p_values = _by_plain_counts(counts, shorter.bounds)
+    return np.stack([independent, p_values])
+
+
+def _test_on_baskets(
+    rules: RuleSet, source: SizedBaskets, limits: Limits, workers: Workers
+) -> Floats:
+    """Each rule's expected count and p-value: the larger of those by size and by plain counts."""
+    tree = rules.tree
+    strata = stratify(source, tree, rules.lattice.codes, limits, workers)
+    subsets = list_subsets(tree)
+
+    def test(span: slice) -> Floats:
+        part = rules[span]
+        shorter = _shorter_rules(part, subsets)
+        counts = tree.counts[_nodes_to_count(part, shorter)].astype(np.int64)
+        by_size = _by_size(part.antecedents, part.consequents, part.wholes, tree, shorter, strata)
+        figures: Floats = np.maximum(by_size, _by_plain_counts(counts, shorter.bounds)[1:])
+        return figures
+
+    return np.hstack(workers.map(test, spans(len(rules)), Message("rules.testing")))
+
+
+def _shorter_rules(rules: RuleSet, subsets: Subsets) -> _Shorter:
+    bounds = np.concatenate([[0], np.cumsum(rules.sizes(rules.antecedents))])
+    shorter = _Shorter(bounds, *np.empty((2, bounds[-1]), np.int32))
+    _list_shorter(rules.antecedents, rules.wholes, rules.tree, subsets, shorter)
+    return shorter
+
+
+def _nodes_to_count(rules: RuleSet, shorter: _Shorter) -> Codes:
+    """The itemsets whose counts `_by_plain_counts` takes, end to end."""
+    own = rules.wholes, rules.antecedents, rules.consequents, np.zeros_like(rules.wholes)
+    return np.concatenate([*own, shorter.wholes, shorter.antecedents])
+
+
+def _by_plain_counts(counts: Ints, bounds: Ints) -> Floats:
+    """Each rule's count under independence; then the largest expected count, and the largest of
+    Fisher's p-values, against all baskets and against each shorter rule."""
+    own, of_shorter = np.split(counts.astype(np.float64), [4 * (len(bounds) - 1)])
+    both, left, right, baskets = own.reshape(4, -1)
+    hits, holders = of_shorter.reshape(2, -1)
+    each = np.diff(bounds)
+    independent = left * right / baskets
+    expected = np.maximum.reduceat(left.repeat(each) * hits / holders, bounds[:-1])
+    against_shorter = _fisher(both.repeat(each), left.repeat(each), hits, holders)
+    p_values = np.maximum.reduceat(against_shorter, bounds[:-1])
+    p_values = np.maximum(p_values, _fisher(both, left, right, baskets))
+    return np.stack([independent, np.maximum(independent, expected), p_values])
 
 
 def _survivors(rules: RuleSet, p_values: Floats, items: int) -> Flags:
@@ -76,53 +144,58 @@ def _survivors(rules: RuleSet, p_values: Floats, items: int) -> Flags:
 
 
 @kernel
-def _test(
-    first: int,
-    stop: int,
+def _list_shorter(
+    antecedents: Codes, wholes: Codes, tree: Tree, subsets: Subsets, shorter: _Shorter
+) -> None:
+    for rule in range(len(wholes)):
+        left, whole, at = antecedents[rule], wholes[rule], shorter.bounds[rule]
+        # Walk back through the items of both sets, to drop the same item from each.
+        at_left, at_whole = subsets.offsets[left + 1], subsets.offsets[whole + 1]
+        while left:
+            at_whole -= 1
+            if tree.items[whole] == tree.items[left]:
+                at_left -= 1
+                shorter.antecedents[at] = subsets.nodes[at_left]
+                shorter.wholes[at] = subsets.nodes[at_whole]
+                at += 1
+                left = tree.parents[left]
+            whole = tree.parents[whole]
+
+
+@kernel
+def _fisher(both: Floats, left: Floats, right: Floats, baskets: Floats) -> Floats:
+    p_values = np.empty(len(both))
+    for at in range(len(both)):
+        p_values[at] = fisher_tail(both[at], left[at], right[at], baskets[at])
+    return p_values
+
+
+@kernel
+def _by_size(
     antecedents: Codes,
     consequents: Codes,
     wholes: Codes,
     tree: Tree,
-    subsets: Subsets,
+    shorter: _Shorter,
     strata: Strata,
-    figures: Floats,
-) -> None:
-    """Store each rule's expected count, p-value, and p-value that ignores basket size.
+) -> Floats:
+    """Each rule's expected count and p-value among baskets of like size.
 
     A rule must beat each rule that is one item shorter, so it takes the worst of those results.
     """
+    figures = np.empty((2, len(wholes)))
     tallies = np.zeros((strata.bins[-1] + 1, 3))
-    for rule in range(first, stop):
+    for rule in range(len(wholes)):
         left, right, whole = antecedents[rule], consequents[rule], wholes[rule]
         expected = p_value = 0.0
-        plain = _fisher(tree, left, whole, np.int32(0), right)
-        # Walk back through the items of both sets, to drop the same item from each.
-        in_left, at_left = left, subsets.offsets[left + 1]
-        in_whole, at_whole = whole, subsets.offsets[whole + 1]
-        while in_left:
-            at_whole -= 1
-            if tree.items[in_whole] == tree.items[in_left]:
-                at_left -= 1
-                rest, rest_whole = subsets.nodes[at_left], subsets.nodes[at_whole]
-                count, chance = _compare(strata, tallies, left, whole, rest, rest_whole)
-                expected, p_value = max(expected, count), max(p_value, chance)
-                plain = max(plain, _fisher(tree, left, whole, rest, rest_whole))
-                in_left = tree.parents[in_left]
-            in_whole = tree.parents[in_whole]
+        for at in range(shorter.bounds[rule], shorter.bounds[rule + 1]):
+            rest, rest_whole = shorter.antecedents[at], shorter.wholes[at]
+            count, chance = _compare(strata, tallies, left, whole, rest, rest_whole)
+            expected, p_value = max(expected, count), max(p_value, chance)
         if whole < tree.level_starts[3]:
             p_value = min(p_value, _compare(strata, tallies, right, whole, np.int32(0), left)[1])
-        figures[0, rule], figures[1, rule], figures[2, rule] = expected, p_value, plain
-
-
-@kernel_part
-def _fisher(tree: Tree, left: Index, whole: Index, rest: Index, rest_whole: Index) -> float:
-    counts = tree.counts
-    return fisher_tail(
-        np.float64(counts[whole]),
-        np.float64(counts[left]),
-        np.float64(counts[rest_whole]),
-        np.float64(counts[rest]),
-    )
+        figures[0, rule], figures[1, rule] = expected, p_value
+    return figures
 
 
 @kernel_part

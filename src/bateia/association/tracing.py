@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bateia.association.columns import Columns
 from bateia.association.criteria import Criteria
 from bateia.association.rule_generation import RuleSet
 from bateia.association.strata import SizedBaskets
@@ -45,10 +46,12 @@ def trace_rules(
     tested: bool,
     cut: bool,
     predicted: RuleSet,
+    columns: Columns | None,
 ) -> list[Step]:
     """`tested` and `cut` say whether the test and `top` may have kept a rule out of `result`.
 
-    `predicted` holds the rules that were dropped for a more general one.
+    `predicted` holds the rules that were dropped for a more general one. Given `columns`, a rule
+    is counted in the rows that know them.
     """
     if max(len(result), int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
         raise passed(limits, "trace_steps")
@@ -60,6 +63,7 @@ def trace_rules(
         otherwise = Message("trace.top")
     tracer = _Tracer(
         _holders(source),
+        _known(source, columns),
         len(source),
         source.taxonomy,
         criteria,
@@ -87,13 +91,23 @@ def _holders(source: SizedBaskets) -> dict[int, int]:
     for item in np.flatnonzero(source.item_counts).tolist():
         held = np.zeros(len(baskets), np.bool_)
         held[owners[baskets.items == item]] = True
-        holders[item] = int.from_bytes(np.packbits(held).tobytes())
+        holders[item] = int.from_bytes(np.packbits(held, bitorder="little").tobytes(), "little")
     return holders
+
+
+def _known(source: SizedBaskets, columns: Columns | None) -> dict[int, int]:
+    """The baskets in which each item is known to be there or not, likewise."""
+    items = np.flatnonzero(source.item_counts).astype(np.int32)
+    if columns is None:
+        return dict.fromkeys(items.tolist(), 2 ** len(source) - 1)
+    bitsets = zip(items.tolist(), columns.known_rows(source.extended(), items), strict=True)
+    return {item: int.from_bytes(bits.tobytes(), "little") for item, bits in bitsets}
 
 
 @dataclass(frozen=True)
 class _Tracer:
     holders: dict[int, int]
+    known: dict[int, int]
     baskets: int
     taxonomy: Taxonomy
     criteria: Criteria
@@ -123,8 +137,10 @@ class _Tracer:
             shorter = kept
             candidates = (a + b[-1:] for a, b in combinations(kept, 2) if a[:-1] == b[:-1])
 
-    def _count(self, items: Items) -> int:
+    def _count(self, items: Items, known: Items = ()) -> int:
         shared = -1
+        for item in known:
+            shared &= self.known[item]
         for item in items:
             shared &= self.holders[item]
         return shared.bit_count()
@@ -148,19 +164,22 @@ class _Tracer:
 
     def _rule(self, left: Items, right: Items) -> Step:
         wanted = self.criteria
-        hits, out_of = self._count(left + right), self._count(left)
+        hits, out_of = self._count(left + right), self._count(left, known=right)
         needed = self._min_count(len(left + right))
-        lift = hits * self.baskets / (out_of * self._count(right)) if hits else 0
+        judged = self._count((), known=left + right)
+        lift = hits * judged / (out_of * self._count(right, known=left)) if hits else 0
         if kept := (left, right) in self.listed:
             why = Message("trace.meets")
         elif self._related(left + right):
             why = Message("trace.related")
         elif (left, right) in self.predicted:
             why = Message("trace.predicted")
-        elif hits / out_of < wanted.min_confidence:
+        elif out_of and hits / out_of < wanted.min_confidence:
             why = Message("trace.confidence", needed=_fraction(wanted.min_confidence))
         elif hits < needed:
             why = Message("trace.rare", needed=needed, baskets=self.baskets)
+        elif out_of < wanted.min_antecedent_count:
+            why = Message("trace.rare", needed=wanted.min_antecedent_count, baskets=self.baskets)
         elif lift < wanted.min_lift:
             why = Message("trace.lift", lift=lift, needed=wanted.min_lift)
         elif not (wanted.antecedent.admits(left) and wanted.consequent.admits(right)):

@@ -58,6 +58,10 @@ class RulesView:
         return None if self.rules is None else self.rules._summary()
 
     @property
+    def is_table(self) -> bool:
+        return self.rules is not None and self.rules._search.is_table
+
+    @property
     def baskets(self) -> int:
         result = self.result
         return result._mined.baskets if isinstance(result, Rules) else result._trained.baskets
@@ -111,13 +115,20 @@ class RulesView:
 
     def box(self, room: Room) -> Box:
         if self.recommender is None:
-            return box_of_rules(self.listed[: room.rules], self.count <= room.rules)
+            return box_of_rules(self._offering(room.rules), self.count <= room.rules)
         return box_of_model(self.recommender._trained.model, self.recommender._names, room)
 
     def levels(self, most: int) -> list[tuple[int, bool, list[Record]]]:
         """The trace's steps by level, and by whether they judge rules or antecedents."""
         runs = groupby(self.trace[:most], lambda step: (step["level"], bool(step["consequent"])))
         return [(level, of_rules, list(steps)) for (level, of_rules), steps in runs]
+
+    def _offering(self, most: int) -> list[Record]:
+        """The first rules of the table, and their other directions that passed."""
+        assert self.rules is not None
+        shown, turned = self.rules._found[:most], self.rules._turned
+        turned = turned[np.isin(turned.rules.families, shown.rules.families)]
+        return self.listed[:most] + records(self.rules._frame(turned))
 
     def _records(self, positions: Ints) -> list[Record]:
         result = self.result

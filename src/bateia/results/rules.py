@@ -1,7 +1,7 @@
 """The result of `bateia.rules`."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from bateia.association import ranking
+from bateia.association.columns import Columns
 from bateia.association.criteria import Criteria
 from bateia.association.measures import FURTHER, USUAL
 from bateia.association.offers import best_offers
@@ -41,7 +42,7 @@ _TESTED_UNASKED = 2_000_000
 
 
 class Recommendation(NamedTuple):
-    """An item to offer. `because` holds the rules behind it, as rows of `Rules.table`."""
+    """An item to offer. `because` holds the rules behind it, like rows of `Rules.table`."""
 
     item: Item
     score: float
@@ -79,6 +80,18 @@ class Findings:
     def __getitem__(self, chosen: np.ndarray | slice) -> "Findings":
         return Findings(self.rules[chosen], self.evidence and self.evidence[chosen])
 
+    def followed_by(self, more: "Findings") -> "Findings":
+        """These tested rules, and then more from the same search."""
+        names = ["antecedents", "consequents", "wholes"]
+        names += [] if self.rules.known is None else ["known"]
+        rules = replace(self.rules, **_joined(self.rules, more.rules, names))
+        names = [field.name for field in fields(Evidence)]
+        return Findings(rules, Evidence(**_joined(self.evidence, more.evidence, names)))
+
+
+def _joined(first: object, second: object, names: list[str]) -> dict[str, Any]:
+    return {name: np.hstack([getattr(first, name), getattr(second, name)]) for name in names}
+
 
 @dataclass(frozen=True)
 class Search:
@@ -96,14 +109,22 @@ class Search:
     limits: Limits
     train: "Callable[[], Recommender] | None" = None
     """Fits a recommender on the same baskets."""
+    is_table: bool = False
+    """Whether the baskets are the rows of a table."""
+    columns: Columns | None = None
+    """That table's. None in a saved model."""
 
 
 class Rules(MiningResult, Savable):
     """Association rules: baskets with the antecedent tend to hold the consequent."""
 
-    def __init__(self, found: Findings, leads: Findings, search: Search, mined: Mined) -> None:
+    def __init__(
+        self, found: Findings, leads: Findings, turned: Findings, search: Search, mined: Mined
+    ) -> None:
+        """`turned` holds the other directions that passed, of the rules that were found."""
         self._found = found
         self._leads = leads
+        self._turned = turned
         self._search = search
         self._mined = mined
         self._traced: Trace | None = None
@@ -117,9 +138,14 @@ class Rules(MiningResult, Savable):
         if not self._found.evidence:
             least = self._mined.min_count
             return say("rules.headline", count=count, baskets=baskets, min_count=least)
+        is_table = self._search.is_table
         if self._search.criteria != self._search.criteria.sizes_only():
-            return say("rules.confirmed_as_asked", count=count)
-        return say("rules.confirmed" if count else "rules.none_confirmed", count=count)
+            key = "table_rules.confirmed_as_asked" if is_table else "rules.confirmed_as_asked"
+        elif count:
+            key = "table_rules.confirmed" if is_table else "rules.confirmed"
+        else:
+            key = "table_rules.none_confirmed" if is_table else "rules.none_confirmed"
+        return say(key, count=count)
 
     @cached_property
     def table(self) -> Any:
@@ -141,6 +167,7 @@ class Rules(MiningResult, Savable):
     def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
         """Up to `n` items to offer, scored by the confidence of the best rule that applies.
 
+        A tested rule applies in every direction that passed, though the table shows one.
         Items of `basket` that were never seen match no rule.
         """
         if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
@@ -148,8 +175,8 @@ class Rules(MiningResult, Savable):
         vocabulary = self._mined.vocabulary
         held = {code for code in map(vocabulary.find, basket) if code is not None}
         held = self._search.taxonomy.with_ancestors(held)
-        offers = best_offers(self._found.rules, held, whole_number("n", n, at_least=0))
-        reasons = self._frame(self._found[np.array(list(offers.values()), np.int64)]).to_dicts()
+        offers = best_offers(self._offering.rules, held, whole_number("n", n, at_least=0))
+        reasons = self._frame(self._offering[np.array(list(offers.values()), np.int64)]).to_dicts()
         return [
             Recommendation(vocabulary.names[code], rule["confidence"], [rule])
             for code, rule in zip(offers, reasons, strict=True)
@@ -170,6 +197,7 @@ class Rules(MiningResult, Savable):
             tested=self._found.evidence is not None,
             cut=len(self) < search.matches,
             predicted=search.predicted,
+            columns=None if self._found.rules.known is None else search.columns,
         )
         self._traced = Trace(steps, self._mined)
         return self._traced
@@ -199,6 +227,11 @@ class Rules(MiningResult, Savable):
         return self._mined.vocabulary
 
     @cached_property
+    def _offering(self) -> Findings:
+        """The rules that offers come from."""
+        return self._found.followed_by(self._turned) if len(self._turned.rules) else self._found
+
+    @cached_property
     def _recommender(self) -> "Recommender | None":
         return self._search.train() if self._search.train else None
 
@@ -206,7 +239,9 @@ class Rules(MiningResult, Savable):
     def _evidence(self) -> Evidence:
         found, search = self._found, self._search
         with Workers(self._mined.threads) as workers:
-            return found.evidence or weigh_rules(found.rules, self._source, search.limits, workers)
+            return found.evidence or weigh_rules(
+                found.rules, self._source, search.columns, search.limits, workers
+            )
 
     def _summary(self) -> Summary:
         return self._saved_summary or self._summarise()

@@ -41,7 +41,7 @@ def state_of_rules(rules: Rules) -> dict[str, Any]:
 
     def findings(found: Findings) -> dict[str, Any]:
         nodes = [found.rules.antecedents, found.rules.consequents, found.rules.wholes]
-        return {"nodes": nodes, "evidence": found.evidence}
+        return {"nodes": nodes, "evidence": found.evidence, "known": found.rules.known}
 
     return {
         "command": rules._command,
@@ -50,6 +50,8 @@ def state_of_rules(rules: Rules) -> dict[str, Any]:
         "codes": lattice.codes,
         "rules": findings(rules._found),
         "leads": findings(rules._leads),
+        "turned": findings(rules._turned),
+        "is_table": search.is_table,
         "taxonomy": search.taxonomy,
         "criteria": search.criteria,
         "min_counts": search.min_counts,
@@ -76,7 +78,10 @@ def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) ->
         require(are_within(nodes.ravel() - 1, len(lattice)))
         columns = vars(evidence).values() if evidence else ()
         require(all(column.shape == nodes[0].shape for column in columns))
-        return Findings(RuleSet(lattice, tree, *nodes), evidence)
+        known = saved.get("known")
+        require(known is None or (known.shape == nodes.shape and (known > 0).all()))
+        antecedents, consequents, wholes = nodes
+        return Findings(RuleSet(lattice, tree, antecedents, consequents, wholes, known), evidence)
 
     about = {name: state[name] for name in _ABOUT}
     mined = Mined(
@@ -86,12 +91,16 @@ def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) ->
         findings(state["rules"]),
         (state["criteria"], state["min_counts"], state["matches"]),
     )
-    search = Search(None, state["taxonomy"], *asked, found.rules[:0], limits)
-    rules = Rules(found, findings(state["leads"]), search, mined)
+    # Version 1 has neither key.
+    is_table = state.get("is_table", False)
+    turned = findings(state["turned"]) if "turned" in state else found[:0]
+    search = Search(None, state["taxonomy"], *asked, found.rules[:0], limits, is_table=is_table)
+    rules = Rules(found, findings(state["leads"]), turned, search, mined)
     rules._command, rules._saved_summary = state["command"], state["summary"]
     if state["evidence"]:
         rules._evidence = state["evidence"]
-    repr((rules, rules.notes, rules.stats))  # a fault shows now, not in the middle of later work
+    # A fault shows now, not in the middle of later work.
+    repr((rules, rules.notes, rules.stats, rules.recommend([])))
     return rules
 
 

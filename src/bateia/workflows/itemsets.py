@@ -3,7 +3,9 @@
 from functools import partial
 from typing import Any, Unpack
 
+from bateia.association import budget
 from bateia.association.kinds import KINDS
+from bateia.association.miners import Mining
 from bateia.association.thresholds import Frequency, Threshold
 from bateia.results.itemsets import Itemsets
 from bateia.runtime.arguments import one_of
@@ -11,7 +13,7 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading
 from bateia.text import Message
-from bateia.workflows.mining import DEFAULT_SIZE, check_miner, open_shop, size_cap
+from bateia.workflows.mining import DEFAULT_SIZE, Shop, check_miner, open_shop, size_cap
 
 
 def itemsets(
@@ -58,11 +60,47 @@ def itemsets(
     with Workers(threads) as workers:
         options = BasketReading(**reading)
         shop = open_shop(baskets, options, taxonomy, limits, workers, seed, scheduler)
-        miner = partial(shop.mining.itemsets, max_size=max_size, miner=algorithm, kind=kind)
-        found, mined = shop.mine(frequency.among(shop.mining.total), miner)
-    if max_size:
-        key = "mining.max_size" if kind == "all" else "mining.longer_left_out"
-        mined.notes.append(Message(key, size=max_size))
-    if not len(found) and (kind == "all" or not max_size):
-        mined.notes.append(Message("mining.nothing_frequent", min_count=mined.min_count))
+        count, longest = frequency.among(shop.mining.total), max_size
+        notes: list[Message] = []
+        tied = False
+        if count is None:
+            count, longest, tie = _within_budget(shop.mining, max_size, kind)
+            chosen = Message("mining.count_by_size", min_count=count, budget=budget.LISTED_PER_SIZE)
+            notes, tied = [chosen, *tie], bool(tie)
+        miner = partial(shop.mining.itemsets, max_size=longest, miner=algorithm, kind=kind)
+        found, mined = shop.mine(count, miner)
+        if max_size and longest == max_size:
+            key = "mining.max_size" if kind == "all" else "mining.longer_left_out"
+            notes.append(Message(key, size=max_size))
+        if not len(found) and not tied:
+            notes += _commonest_item(shop, count)
+    mined.notes.extend(notes)
     return Itemsets(found, mined, kind)
+
+
+def _within_budget(
+    mining: Mining, max_size: int | None, kind: str
+) -> tuple[int, int | None, list[Message]]:
+    """The count and the most items to mine at, and a note if a tie left sets out."""
+    most = budget.LISTED_PER_SIZE
+    if kind != "all":
+        count, tied = budget.count_for_kind(mining, max_size, kind)
+        return count, max_size, [Message("mining.tied_of_kind", count=count - 1)] if tied else []
+    counts, tied = budget.counts_within_budget(mining, max_size or DEFAULT_SIZE, most)
+    counts = [budget.least_count(mining), *counts]
+    if not tied:
+        return counts[-1], max_size, []
+    # A count above the tie would take the shorter sets away too.
+    tie = Message("mining.tied", budget=most, size=len(counts), count=counts[-1] - 1)
+    return counts[-2], len(counts) - 1, [tie]
+
+
+def _commonest_item(shop: Shop, min_count: int) -> list[Message]:
+    """A note with the best support there is, if that is under `min_count`."""
+    counts = shop.mining.source.item_counts
+    best = int(counts.max())
+    if best >= min_count:
+        return []
+    item = shop.coded.vocabulary.names[int(counts.argmax())]
+    share = 100 * best / shop.mining.total
+    return [Message("mining.best_item", min_count=min_count, item=item, count=best, percent=share)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from bateia.association.baskets import Baskets
 from bateia.association.lattice import Stats
-from bateia.association.miners import MINERS, PAIR_BUDGET, Mining
+from bateia.association.miners import MINERS, Mining
 from bateia.association.taxonomy import Taxonomy
 from bateia.results.mined import Mined
 from bateia.runtime.arguments import one_of, whole_number
@@ -18,7 +18,6 @@ from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.grouping import with_groups
 from bateia.tables.baskets.loading import BasketReading, load_baskets
-from bateia.text import Message
 
 Found = TypeVar("Found")
 
@@ -35,14 +34,9 @@ class Shop:
     """For the notes, and the vocabulary that has the taxonomy's groups too."""
     mining: Mining
 
-    def mine(
-        self, count: int | None, miner: Callable[[int], tuple[Found, Stats]]
-    ) -> tuple[Found, Mined]:
-        """Settle the count, and mine at it."""
+    def mine(self, count: int, miner: Callable[[int], tuple[Found, Stats]]) -> tuple[Found, Mined]:
+        """Mine at this count, and keep what a result remembers of it."""
         coded, mining, notes = self.coded, self.mining, list(self.coded.notes)
-        if count is None:
-            count = mining.count_within_budget()
-            notes.append(Message("mining.count_chosen", min_count=count, pairs=PAIR_BUDGET))
         found, stats = miner(count)
         about = coded.vocabulary, count, stats, notes, coded.from_pandas, mining.workers.threads
         return found, Mined(mining.total, *about)

@@ -8,19 +8,21 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from bateia.association.budget import SETS_PER_SIZE, counts_within_budget, grafted
+from bateia.association import budget
+from bateia.association.columns import Columns, among_known_rows
 from bateia.association.criteria import Criteria, Side
 from bateia.association.interest import interesting
 from bateia.association.lattice import Lattice
 from bateia.association.miners import Mining
 from bateia.association.ranking import strongest
-from bateia.association.rule_generation import generate_rules
-from bateia.association.significance import weigh_rules
+from bateia.association.rule_generation import RuleSet, generate_rules
+from bateia.association.significance import Evidence, weigh_rules
 from bateia.association.thresholds import Frequency, Threshold, as_count, exact
 from bateia.errors import InputError
 from bateia.results.mined import Mined
 from bateia.results.rules import HIGHLIGHTS, Findings, Rules, Search
 from bateia.runtime.arguments import whole_number
+from bateia.runtime.arrays import Flags, Ints
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading
@@ -29,6 +31,7 @@ from bateia.workflows.mining import ANY_SIZE, DEFAULT_SIZE, Shop, check_miner, o
 from bateia.workflows.recommender import train
 from bateia.workflows.recording import recorded
 from bateia.workflows.sides import Wanted, read_side
+from bateia.workflows.table_rows import find_columns
 
 
 @recorded
@@ -60,7 +63,8 @@ def rules(
 
     Given a support, antecedent support or count, that is every rule that meets the thresholds.
     Given none, it is the rules that are stronger than chance and basket size explain. The other
-    arguments are those of `bateia.itemsets`; support and size count a whole rule.
+    arguments are those of `bateia.itemsets`; support and size count a whole rule. In a table a
+    blank is unknown, so a rule is judged among the rows that have a value in each of its columns.
 
     Args:
         min_antecedent_support: The share of baskets that hold the "if" side alone.
@@ -114,30 +118,35 @@ def rules(
             )
             count = max(count or 1, as_count(confidence, wanted.min_antecedent_count))
             longest = _longest_possible(mining, count, wanted)
-        counts = counts_within_budget(mining, longest) if count is None else [count]
+        counts, tied = [count or 0], False
+        if automatic:
+            counts, tied = budget.counts_within_budget(mining, longest, budget.SETS_PER_SIZE)
         lattice, mined = _mine_by_size(shop, counts, longest, algorithm)
 
+        # Thresholds on a file of baskets keep their textbook meaning, whatever its items' names.
+        measured = bool(tested or shop.as_read.columns)
+        columns, notes = find_columns(shop, measured=measured)
         # Where the test chooses the rules, filters come after it, and so cannot sway it.
         tried = wanted.sizes_only() if automatic and tested else wanted
-        candidates = generate_rules(lattice, mining.total, tried, limits, workers)
+        candidates = _candidates(lattice, mining, tried, columns if measured else None)
         found = Findings(candidates)
-        leads = found[:0]
+        leads = passing = found[:0]
         if tested:
-            evidence = weigh_rules(candidates, mining.source, limits, workers)
-            found, leads = (
-                Findings(candidates, evidence)[
-                    strongest(candidates, evidence.expected, kept, wanted, one_direction=automatic)
-                ]
-                for kept in (evidence.passed, evidence.promising)
-            )
-            leads = leads[: 0 if len(found.rules) else HIGHLIGHTS]
+            evidence = weigh_rules(candidates, mining.source, columns, limits, workers)
+            found, leads, passing = _sifted(candidates, evidence, wanted, one_direction=automatic)
         predicted = candidates[:0]
         if mining.taxonomy and interest:
             unforeseen = interesting(found.rules, mining.taxonomy, interest)
             found, predicted = found[unforeseen], found.rules[~unforeseen]
+            passing = passing[interesting(passing.rules, mining.taxonomy, interest)]
+        if automatic:
+            notes += _counts_chosen(counts, tied)
+        outcome = _outcome(found, top, automatic, is_table=columns is not None)
+        if not len(found.rules) and not (tied and len(counts) < shortest):
+            least = counts[min(shortest - 2, len(counts) - 1)]
+            outcome.append(_why_none(lattice, mining, wanted, least, shortest, tested=bool(tested)))
 
-    if automatic:
-        mined.notes.append(_counts_chosen(counts))
+    mined.notes.extend(notes)
     caps = {"max_size": max_size, "max_antecedent": max_antecedent}
     # The default cap is stated only where it may have left a rule out.
     depth = len(lattice.levels)
@@ -148,7 +157,7 @@ def rules(
     if interest and len(predicted):
         factor = float(interest)
         mined.notes.append(Message("taxonomy.predicted", count=len(predicted), factor=factor))
-    mined.notes.extend(_outcome(found, mined.min_count, top, automatic))
+    mined.notes.extend(outcome)
     if len(shop.as_read) < mining.total:
         mined.notes.append(Message("spread.recommender", sample=len(shop.as_read)))
     search = Search(
@@ -160,8 +169,11 @@ def rules(
         predicted=predicted,
         limits=limits,
         train=partial(train, shop.as_read, seed, threads),
+        columns=columns,
+        is_table=columns is not None,
     )
-    return Rules(found[:top], leads, search, mined)
+    shown = found[:top]
+    return Rules(shown, leads, _other_directions(shown, passing), search, mined)
 
 
 def _shortest_rule(left: Side, right: Side, max_size: int | None) -> int:
@@ -192,29 +204,93 @@ def _mine_by_size(
     lattice, mined = shop.mine(counts[0], first)
     for count, size in reach.items():
         longer, stats = shop.mining.frequent(count, size, algorithm)
-        lattice, mined = grafted(lattice, longer, count), replace(mined, stats=stats)
+        lattice, mined = budget.grafted(lattice, longer, count), replace(mined, stats=stats)
     return lattice, mined
 
 
-def _counts_chosen(counts: list[int]) -> Message:
-    each = [Message("rules.count_for", count=n, size=size) for size, n in enumerate(counts, 2)]
-    return Message("rules.counts_chosen", counts=each, budget=SETS_PER_SIZE)
+def _candidates(
+    lattice: Lattice, mining: Mining, wanted: Criteria, columns: Columns | None
+) -> RuleSet:
+    """The rules that meet the criteria; given `columns`, among the rows that know them."""
+    limits, workers = mining.limits, mining.workers
+    if columns is None or not columns.has_blanks.any():
+        return generate_rules(lattice, mining.total, wanted, limits, workers)
+    every = generate_rules(lattice, mining.total, wanted.sides_only(), limits, workers)
+    measured = among_known_rows(every, mining.source, columns, workers)
+    return measured[measured.meeting(wanted)]
 
 
-def _outcome(found: Findings, min_count: int, top: int | None, automatic: bool) -> list[Message]:
+def _sifted(
+    candidates: RuleSet, evidence: Evidence, wanted: Criteria, *, one_direction: bool
+) -> tuple[Findings, Findings, Findings]:
+    """The rules to list, the leads if there are none, and the rules that pass in any direction."""
+
+    def best(eligible: Flags, once: bool) -> Findings:
+        chosen = strongest(candidates, evidence.expected, eligible, wanted, one_direction=once)
+        return Findings(candidates, evidence)[chosen]
+
+    found = best(evidence.passed, one_direction)
+    leads = best(evidence.promising, one_direction)[: 0 if len(found.rules) else HIGHLIGHTS]
+    return found, leads, best(evidence.passed, False) if one_direction else found[:0]
+
+
+def _other_directions(shown: Findings, passing: Findings) -> Findings:
+    """Those of `passing` that are on the items of a rule shown, and are not shown themselves."""
+
+    def sides(rules: RuleSet) -> Ints:
+        return rules.antecedents.astype(np.int64) << 32 | rules.consequents
+
+    if not len(passing.rules):
+        return passing
+    related = np.isin(passing.rules.families, shown.rules.families)
+    return passing[related & ~np.isin(sides(passing.rules), sides(shown.rules))]
+
+
+def _counts_chosen(counts: list[int], tied: bool) -> list[Message]:
+    most = budget.SETS_PER_SIZE
+    used = enumerate(counts[:-1] if tied else counts, 2)
+    each = [Message("rules.count_for", count=n, size=size) for size, n in used]
+    notes = [Message("rules.counts_chosen", counts=each, budget=most)] if each else []
+    if tied:
+        notes.append(Message("rules.tied", budget=most, size=len(counts) + 1, count=counts[-1] - 1))
+    return notes
+
+
+def _outcome(found: Findings, top: int | None, automatic: bool, *, is_table: bool) -> list[Message]:
     """Whether the rules were tested, and what was left out or deserves a warning."""
     rules = found.rules
-    if found.evidence:
-        notes = [Message("rules.tested_once" if automatic else "rules.tested")]
-    else:
+    if not found.evidence:
         notes = [Message("rules.untested")]
+    elif is_table:
+        notes = [Message("table_rules.tested_once" if automatic else "table_rules.tested")]
+    else:
+        notes = [Message("rules.tested_once" if automatic else "rules.tested")]
     if top and len(rules) > top:
         notes.append(Message("rules.top", top=top, count=len(rules)))
-    if len(rules.lattice.levels) < 2:
-        notes.append(Message("mining.no_pairs", min_count=min_count))
-    elif not len(rules):
-        key = "rules.none_passes" if found.evidence else "mining.no_rule_passes"
-        notes.append(Message(key, min_count=min_count))
     if discouraging := int((rules[:top].counts.excess < 0).sum()):
         notes.append(Message("mining.low_lift", rules=discouraging))
     return notes
+
+
+def _why_none(
+    lattice: Lattice, mining: Mining, wanted: Criteria, min_count: int, size: int, *, tested: bool
+) -> Message:
+    """Why there is no rule, with the best support there is if `min_count` is the cause.
+
+    `size` is that of the shortest rules with the sides wanted, which are also the commonest.
+    """
+
+    def best_in(found: Lattice) -> int:
+        short = Lattice(found.levels[:size], found.codes)
+        limits = replace(mining.limits, rules=ANY_SIZE)
+        rules = generate_rules(short, mining.total, wanted.sides_only(), limits, mining.workers)
+        return int(rules.counts.both.max(initial=0))
+
+    if best_in(lattice):
+        key = "rules.none_passes" if tested else "mining.no_rule_passes"
+        return Message(key, min_count=min_count)
+    best = budget.highest_count(mining, size, min_count, best_in)
+    if not best:
+        return Message("mining.too_rare" if best is None else "mining.never", min_count=min_count)
+    percent = 100 * best / mining.total
+    return Message("mining.best_rule", min_count=min_count, count=best, percent=percent)

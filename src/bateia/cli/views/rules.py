@@ -35,20 +35,22 @@ class Screen:
 
 def show(screen: Screen, terminal: Terminal) -> None:
     found, summary = screen.result, screen.summary
+    is_table = found._search.is_table
     if screen.trace:
         _show_trace(screen.trace, terminal)
     terminal.headline(found)
     if len(found) and not summary["tested"]:
-        key = "rules.too_many_to_test" if summary["passing"] is None else "rules.passing"
+        key = "table_rules.passing" if is_table else "rules.passing"
+        key = "rules.too_many_to_test" if summary["passing"] is None else key
         terminal.line(say(key, passing=summary["passing"], count=len(found)))
     size, baskets = figure(summary["median_size"]), found._mined.baskets
     terminal.line(say("rules.read", baskets=baskets, items=summary["items"], size=size))
     if summary["leads"]:
-        _show_sentences(say("rules.leads"), summary["leads"], terminal)
+        _show_sentences(say("rules.leads"), summary["leads"], is_table, terminal)
     if not len(found):
         return
     if summary["tested"]:
-        _show_sentences(say("rules.strongest"), summary["highlights"], terminal)
+        _show_sentences(say("rules.strongest"), summary["highlights"], is_table, terminal)
     else:
         _show_table(summary["highlights"], terminal)
     terminal.left_out(len(found) - len(summary["highlights"]))
@@ -59,22 +61,24 @@ def show(screen: Screen, terminal: Terminal) -> None:
     terminal.line(say("rules.caveat"))
 
 
-def _show_sentences(title: str, rules: Rows, terminal: Terminal) -> None:
+def _show_sentences(title: str, rules: Rows, is_table: bool, terminal: Terminal) -> None:
     terminal.line()
     terminal.headline(title)
     for rule in rules:
         expected = rule["expected"]
         sentence = say(
-            "rules.sentence",
+            "table_rules.sentence" if is_table else "rules.sentence",
             share=percent(rule["confidence"]),
             antecedent=listed(rule["antecedent"]),
             consequent=listed(rule["consequent"]),
             count=rule["count"],
+            whole=round(rule["count"] / rule["confidence"]),
+            base=percent(rule["confidence"] / rule["lift"]),
             expected=round(expected) if expected >= 3 else number(expected, ".2g"),
         )
         terminal.line(f"- {sentence}")
     terminal.line()
-    terminal.line(say("rules.expected_key"), "dim")
+    terminal.line(say("table_rules.expected_key" if is_table else "rules.expected_key"), "dim")
 
 
 def _show_table(rules: Rows, terminal: Terminal) -> None:

@@ -38,7 +38,13 @@ def from_attributes(
         role.name for role in used if role.role == "numeric" and _needs_bins(role.values)
     ]:
         notes.append(Message("baskets.binned", columns=binned, bins=BINS))
-    return replace(code_baskets(items, bounds_of(np.full(rows, len(used)))), notes=notes)
+    column_of = {
+        item: role.name
+        for role, column in zip(used, columns, strict=True)
+        for item in column.drop_nulls().unique()
+    }
+    coded = code_baskets(items, bounds_of(np.full(rows, len(used))))
+    return replace(coded, notes=notes, columns=column_of)
 
 
 def _needs_bins(values: pl.Series) -> bool:

@@ -50,6 +50,8 @@ class CodedBaskets:
     facts: list[Message] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     from_pandas: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
+    """If the baskets were made from the rows of a table, the column of each item."""
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
