@@ -81,7 +81,7 @@ def test_no_rule_gives_the_best_support(required):
     best = max(n for items, n in counts.items() if len(items) == size and {*required} <= {*items})
     for count in (best + 1, 150):
         found = bateia.rules(dense(), min_count=count, antecedent=required)
-        assert f"Try min_count={best} " in found.notes[-1]
+        assert f"or min_count={best} " in found.notes[-1]
     assert len(bateia.rules(dense(), min_count=best, antecedent=required))
 
 

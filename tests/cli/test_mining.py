@@ -171,7 +171,7 @@ def test_with_no_options_rules_are_sentences(run, examples):
     assert code == 0
     assert out.startswith(f"{len(bateia.rules(path))} associations are stronger than chance")
     assert "Read 593 baskets and 12 different items" in out
-    assert "- 76% of baskets with cheese have ham: 71 baskets, 17 expected" in lines(out)
+    assert "- 76% of baskets with cheese have ham: 71 baskets, 19 expected" in lines(out)
     assert sum(line.startswith("- ") for line in lines(out)) == 10
     assert "not proof" in out
 

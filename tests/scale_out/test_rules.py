@@ -12,6 +12,7 @@ from bateia.association import budget
 from bateia.runtime import dask_blocks
 from bateia.scale_out import slices
 from bateia.tables import chunks
+from tests.association.test_table_rows import as_baskets, survey
 
 
 @pytest.fixture(scope="module")
@@ -175,3 +176,22 @@ def test_limits_hold(client, folder):
     with pytest.raises(bateia.LimitError, match="itemsets"):
         bateia.itemsets(folder, min_count=2, limits=bateia.Limits(itemsets=500), scheduler=client)
     assert len(bateia.itemsets(folder, min_count=10**6, scheduler=client)) == 0
+
+
+@pytest.mark.parametrize("taxonomy", [None, {"a=x": "One", "a=y": "One", "c=x": "One"}], ids=bool)
+def test_blanks_in_a_table_are_unknown_as_on_one_machine(client, tmp_path, small_slices, taxonomy):
+    rows = [sorted(row) for row in as_baskets(survey(rows=4000))]
+    for part in range(2):
+        (tmp_path / f"{part}.csv").write_text("\n".join(map(",".join, rows[part::2])))
+    small_slices(4000)
+    found = bateia.rules(tmp_path, scheduler=client, layout="rows", taxonomy=taxonomy)
+    assert "a, b, c have blanks" in " ".join(found.notes)
+    assert len(found) >= 3
+    same(found, bateia.rules(rows, taxonomy=taxonomy))
+
+
+@pytest.mark.parametrize("kind", ["all", "closed"])
+def test_the_budget_for_itemsets_is_one_machines(client, folder, baskets, small_slices, kind):
+    small_slices(6000)
+    found = bateia.itemsets(folder, scheduler=client, kind=kind)
+    same(found, bateia.itemsets(baskets, kind=kind))
