@@ -194,4 +194,4 @@ def test_blanks_in_a_table_are_unknown_as_on_one_machine(client, tmp_path, small
 def test_the_budget_for_itemsets_is_one_machines(client, folder, baskets, small_slices, kind):
     small_slices(6000)
     found = bateia.itemsets(folder, scheduler=client, kind=kind)
-    same(found, bateia.itemsets(baskets, kind=kind))
+    assert sorted(found.table.rows()) == sorted(bateia.itemsets(baskets, kind=kind).table.rows())
