@@ -42,7 +42,7 @@ def in_order(frame):
     return frame.iloc[sorted(range(len(keys)), key=keys.__getitem__)].reset_index(drop=True)
 
 
-@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax", "association_rules"])
+@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax", "hmine", "association_rules"])
 def test_arguments_and_defaults(name):
     def described(module):
         parameters = inspect.signature(getattr(module, name)).parameters.values()
@@ -125,7 +125,7 @@ def test_rules_across_blocks(monkeypatch):
     assert_frame_equal(compat.association_rules(found), whole)
 
 
-@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax"])
+@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax", "hmine"])
 def test_seven_of_a_hundred_meet_seven_percent(name):
     table = pd.DataFrame({"a": np.arange(100) < 7})
     assert getattr(compat, name)(table, 0.07)["support"].tolist() == [0.07]
@@ -145,6 +145,58 @@ def test_encoder(baskets):
     )
 
 
+@pytest.mark.parametrize("blank", [None, np.nan, np.float32("nan"), pd.NA, pd.NaT])
+def test_blanks_are_not_items(blank):
+    baskets = [["tea", blank, "jam"], [blank], blank, [blank, "tea"]]
+    encoder = compat.TransactionEncoder().fit(baskets)
+    assert encoder.columns_ == ["jam", "tea"]
+    for cells in (encoder.transform(baskets), encoder.fit_transform(iter(baskets), sparse=True)):
+        assert encoder.inverse_transform(cells) == [["jam", "tea"], [], [], ["tea"]]
+    assert encoder.inverse_transform([[blank, True]]) == [["tea"]]
+
+
+def test_the_padding_of_a_ragged_table_of_numbers_is_not_an_item():
+    encoder = compat.TransactionEncoder()
+    cells = encoder.fit_transform(pd.DataFrame([[2, 0], [2, None]]).to_numpy())
+    assert encoder.columns_ == [0, 2]
+    assert cells.tolist() == [[True, True], [False, True]]
+
+
+@pytest.mark.parametrize("method", ["fit", "transform", "fit_transform"])
+@pytest.mark.parametrize(
+    ("baskets", "cause"),
+    [
+        (["tea", "ate"], "position 0 is the text 'tea'"),
+        ([["t"], b"ate"], "position 1 is the text"),
+        (pd.Series(["t,e"]), "the text 't,e'"),
+        ("tea", "but got str"),
+        (None, "but got NoneType"),
+        (pd.DataFrame([["t", "e"]]), "but got DataFrame"),
+        ([["t"], 7], "position 1 is 7"),
+        ([[["t"]]], "single values"),
+    ],
+)
+def test_what_is_not_a_list_of_baskets_is_refused(method, baskets, cause):
+    encoder = compat.TransactionEncoder().fit([["t", "e", "a"]])
+    with pytest.raises(bateia.InputError, match=cause):
+        getattr(encoder, method)(baskets)
+
+
+def test_mixed_items_and_a_table_of_another_width_are_refused():
+    with pytest.raises(bateia.InputError, match="all text or all numbers"):
+        compat.TransactionEncoder().fit([["tea", 1]])
+    with pytest.raises(bateia.InputError, match="table of 2 columns"):
+        compat.TransactionEncoder().fit([["tea", "jam"]]).inverse_transform([[True]])
+
+
+@settings(max_examples=50)
+@given(tables(), supports, st.booleans(), lengths)
+def test_hmine_in_the_same_order(table, support, names, longest):
+    arguments = table, support, names, longest
+    expected = theirs.hmine(*arguments).astype({"support": float, "itemsets": object})
+    assert_frame_equal(compat.hmine(*arguments), expected, check_exact=True)
+
+
 TABLE = one_hot(0, 10, 3, 0.8)
 FOUND = theirs.apriori(TABLE, 0.1)
 
@@ -155,6 +207,7 @@ FOUND = theirs.apriori(TABLE, 0.1)
         (lambda module: module.apriori(TABLE, 0), ValueError),
         (lambda module: module.fpmax(TABLE, 1.5), ValueError),
         (lambda module: module.fpgrowth(TABLE * 2), ValueError),
+        (lambda module: module.hmine(TABLE * 2), ValueError),
         (lambda module: module.fpgrowth(TABLE.mask(TABLE)), ValueError),
         (lambda module: module.association_rules(FOUND[:0]), ValueError),
         (lambda module: module.association_rules(FOUND[["support"]]), ValueError),

@@ -4,7 +4,7 @@
 an import says `mlxtend`.
 """
 
-from bateia.compat.frequent_patterns import apriori, association_rules, fpgrowth, fpmax
+from bateia.compat.frequent_patterns import apriori, association_rules, fpgrowth, fpmax, hmine
 from bateia.compat.preprocessing import TransactionEncoder
 
-__all__ = ["TransactionEncoder", "apriori", "association_rules", "fpgrowth", "fpmax"]
+__all__ = ["TransactionEncoder", "apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]

@@ -10,3 +10,7 @@ class UnknownKeyError(InputError, KeyError):
 
 class MissingArgumentError(InputError, TypeError):
     pass
+
+
+class WrongTypeError(InputError, TypeError):
+    pass

@@ -12,7 +12,7 @@ from bateia.errors import InputError
 from bateia.text import Message
 from bateia.workflows.itemsets import itemsets
 
-__all__ = ["apriori", "association_rules", "fpgrowth", "fpmax"]
+__all__ = ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]
 
 # Column positions in rising order, with their support.
 Found = list[tuple[list[int], float]]
@@ -29,11 +29,11 @@ def apriori(
 ) -> Any:
     """The `support` and `itemsets` of every frequent set, by size and then by column.
 
-    `verbose`, `low_memory` and `n_jobs` are accepted and have no effect.
+    Bateia's Apriori finds them. `verbose`, `low_memory` and `n_jobs` have no effect.
     """
     table = OneHot.of(df, null_values=False)
     found = _frequent(table, min_support, max_size=max_len or None, algorithm="apriori")
-    return _frame(found, df, use_colnames).astype({"itemsets": object})
+    return _frame(_by_size(found), df, use_colnames).astype({"itemsets": object})
 
 
 def fpgrowth(
@@ -49,7 +49,7 @@ def fpgrowth(
     With `null_values`, a set's support is out of the rows that have no NaN in its columns.
     """
     found = _frequent(OneHot.of(df, null_values), min_support, max_size=max_len or None)
-    return _frame(found, df, use_colnames)
+    return _frame(_by_size(found), df, use_colnames)
 
 
 def fpmax(
@@ -60,14 +60,32 @@ def fpmax(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> Any:
-    """The frequent sets that no other contains. Those over `max_len` are then left out."""
+    """The frequent sets that no other contains, from Bateia's default miner. No FP-tree is built.
+
+    Those over `max_len` are then left out.
+    """
     table = OneHot.of(df, null_values)
     if table.blank is None:
         found = _frequent(table, min_support, kind="maximal")
     else:
         found = _maximal(_frequent(table, min_support))
     short = [row for row in found if max_len is None or len(row[0]) <= max_len]
-    return _frame(short, df, use_colnames)
+    return _frame(_by_size(short), df, use_colnames)
+
+
+def hmine(
+    df: Any,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> Any:
+    """The same sets as `apriori`, from Bateia's default miner. The H-Mine algorithm is not run.
+
+    The rows are in mlxtend's order: by column, with each set before those that extend it.
+    """
+    found = _frequent(OneHot.of(df, null_values=False), min_support, max_size=max_len or None)
+    return _frame(sorted(found), df, use_colnames).astype({"itemsets": object})
 
 
 def _frequent(table: OneHot, min_support: float, **options: Any) -> Found:
@@ -103,8 +121,11 @@ def _maximal(found: Found) -> Found:
     return list(kept.values())
 
 
+def _by_size(found: Found) -> Found:
+    return sorted(sorted(found), key=lambda row: len(row[0]))
+
+
 def _frame(found: Found, df: Any, use_colnames: bool) -> Any:
-    found = sorted(sorted(found), key=lambda row: len(row[0]))
     sets = [frozenset(items) for items, _ in found]
     if use_colnames:
         names = list(df.columns)
