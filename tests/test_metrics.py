@@ -187,6 +187,27 @@ def test_sample_size_draws_the_rows_that_scikit_learn_draws(size, state):
     assert score == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sample_that_misses_the_small_group_still_gives_an_estimate(metric, seed):
+    rows = np.random.default_rng(0).normal(size=(1500, 2))
+    labels = np.arange(1500) < 2
+    rows[labels] += 3
+    table = cdist(rows, rows) if metric == "precomputed" else rows
+    options = {"metric": metric, "sample_size": 100, "random_state": seed}
+    with pytest.raises(ValueError, match="Number of labels is 1"):
+        peer.silhouette_score(table, labels, **options)
+    exact = silhouette_score(rows, labels)
+    assert silhouette_score(table, labels, **options) == pytest.approx(exact, abs=0.06)
+
+
+def test_a_sample_of_lone_rows_still_gives_an_estimate():
+    pairs = np.arange(400) // 2
+    rows = (100 * pairs + np.arange(400) % 2)[:, None]
+    estimate = silhouette_score(rows, pairs, sample_size=3, random_state=0)
+    assert estimate == pytest.approx(silhouette_score(rows, pairs))
+
+
 def test_a_lone_row_scores_zero():
     values = silhouette_samples([[0], [2], [20]], ["a", "a", "b"])
     assert values == pytest.approx([0.9, 0.8888889, 0])
@@ -230,6 +251,7 @@ def test_memory_holds_neither_all_pairs_nor_rows_by_groups(groups):
     ("rows", "labels", "options", "cause"),
     [
         (ROWS, [0] * 90, {}, "1 group of 90 rows"),
+        (ROWS, [0] * 90, {"sample_size": 10}, "1 group of 90 rows"),
         (ROWS, range(90), {}, "90 groups of 90 rows"),
         (ROWS, LABELS[1:], {}, "89 labels for 90 rows"),
         (ROWS, LABELS[1:], {"sample_size": 10}, "89 labels for 90 rows"),

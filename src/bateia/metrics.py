@@ -7,11 +7,12 @@ import numpy as np
 from bateia.clustering import silhouette
 from bateia.clustering.agreement import adjusted_rand
 from bateia.clustering.metric import directions
+from bateia.clustering.sampling import stratified_sample
 from bateia.clustering.tiles import FORMS
 from bateia.errors import InputError
 from bateia.runtime.arguments import whole_number
-from bateia.runtime.arrays import Codes, Floats
-from bateia.runtime.randomness import RandomState, random_source
+from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.randomness import RandomState, random_seed, random_source
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -37,14 +38,27 @@ def silhouette_score(
     random_state: RandomState = None,
     **kwds: Any,
 ) -> float:
-    """The mean of `silhouette_samples`, over `sample_size` random rows if that is given."""
-    if sample_size is not None:
-        size = whole_number("sample_size", sample_size)
-        X = _matrix(X, metric)
-        chosen = random_source(random_state).permutation(X.shape[0])[:size]
-        labels = _codes(labels, X.shape[0])[chosen]
-        X = X[np.ix_(chosen, chosen) if metric == "precomputed" else chosen]
-    return float(silhouette_samples(X, labels, metric=metric, **kwds).mean())
+    """The mean of `silhouette_samples`, over `sample_size` random rows if that is given.
+
+    They are the rows that scikit-learn draws. Where those have no silhouette, being all of one
+    group or each of its own, rows are drawn within every group and weighted by its size.
+    """
+    if sample_size is None:
+        return float(silhouette_samples(X, labels, metric=metric, **kwds).mean())
+    size = whole_number("sample_size", sample_size)
+    rows = _matrix(X, metric)
+    codes = _groups(labels, rows.shape[0])
+
+    def silhouettes_among(chosen: Ints) -> Floats:
+        part = rows[np.ix_(chosen, chosen) if metric == "precomputed" else chosen]
+        return silhouette_samples(part, codes[chosen], metric=metric, **kwds)
+
+    random = random_source(random_state)
+    chosen = random.permutation(len(codes))[:size]
+    if 2 <= len(np.unique(codes[chosen])) < len(chosen):
+        return float(silhouettes_among(chosen).mean())
+    sample = stratified_sample(codes, random_seed(random), size)
+    return sample.mean(silhouettes_among(sample.rows))
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds: Any) -> Floats:
@@ -55,10 +69,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
     scikit-learn, and run at its speed.
     """
     rows = _matrix(X, metric)
-    codes = _codes(labels, rows.shape[0])
-    groups = int(codes.max()) + 1
-    if not 2 <= groups < len(codes):
-        raise InputError(Message("metrics.group_count", groups=groups, rows=len(codes)))
+    codes = _groups(labels, rows.shape[0])
     jobs = kwds.pop("n_jobs", None)
     metric = _ALIASES.get(metric, metric) if isinstance(metric, str) else metric
     compiled = isinstance(rows, np.ndarray) and metric in _COMPILED and not kwds
@@ -84,6 +95,15 @@ def _matrix(values: Any, metric: Any) -> Any:
     if metric == "precomputed" and rows.shape[0] != rows.shape[1]:
         raise InputError(Message("metrics.not_square"))
     return rows
+
+
+def _groups(labels: Any, rows: int) -> Codes:
+    """The codes of labels that have a silhouette."""
+    codes = _codes(labels, rows)
+    groups = int(codes.max()) + 1
+    if not 2 <= groups < rows:
+        raise InputError(Message("metrics.group_count", groups=groups, rows=rows))
+    return codes
 
 
 def _codes(labels: Any, expected: int | None = None) -> Codes:
