@@ -8,8 +8,11 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn import cluster as peer
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -18,6 +21,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from bateia import InputError, LimitError, Limits
 from bateia.estimators import AgglomerativeClustering, DivisiveClustering, KMeans, KMedoids
 from bateia.metrics import adjusted_rand_score, silhouette_score
+from tests.clustering import naive
 from tests.clustering.tables import blobs
 
 ROWS, TRUTH = blobs(300, features=3)
@@ -30,13 +34,26 @@ OTHERS = [
 ]
 
 
-@parametrize_with_checks([KMeans(n_init=2), *OTHERS])
+def checks_that_cannot_hold(estimator):
+    if not isinstance(estimator, KMeans):
+        return {}
+    reason = "Shuffled rows draw other random starts, as they do in scikit-learn's KMeans."
+    return {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
+    }
+
+
+@parametrize_with_checks(
+    [KMeans(3, n_init=2), *OTHERS], expected_failed_checks=checks_that_cannot_hold
+)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
 def test_parameters_and_defaults_are_scikit_learns():
     assert KMeans().get_params() == peer.KMeans().get_params()
+    theirs = peer.AgglomerativeClustering().get_params()
+    assert theirs.items() <= AgglomerativeClustering().get_params().items()
 
 
 @pytest.mark.parametrize("container", [np.array, np.ndarray.tolist, pd.DataFrame])
@@ -176,6 +193,150 @@ def test_medoids_and_their_distances():
     assert model.inertia_ == pytest.approx(distances.min(axis=1).sum())
 
 
-def test_a_sampled_tree_warns():
-    with pytest.warns(UserWarning, match="sample of 50 of the 300"):
-        DivisiveClustering(limits=Limits(pairwise_rows=50)).fit(ROWS)
+@pytest.mark.parametrize("make", [DivisiveClustering, KMedoids])
+def test_a_sample_warns_at_the_callers_line(make):
+    with pytest.warns(UserWarning, match="sample of 50 of the 300") as caught:
+        make(limits=Limits(pairwise_rows=50)).fit(ROWS)
+    assert caught[0].filename == __file__
+
+
+WITH_COPIES = np.vstack([NOISE[:120], NOISE[:4], NOISE[:1]])
+LINKAGES = ["ward", "average", "complete", "single"]
+
+
+@pytest.mark.parametrize("linkage", LINKAGES)
+@pytest.mark.parametrize(
+    "cut",
+    [{"n_clusters": k} for k in (4, 30)]
+    + [{"n_clusters": None, "distance_threshold": at} for at in (0, 1e-300, 1, 2, 1000)],
+    ids=str,
+)
+def test_ties_and_copies_fall_as_in_scikit_learn(linkage, cut):
+    ratings = [np.random.default_rng(seed).integers(1, 6, (80, 3)) for seed in range(5)]
+    for rows in [WITH_COPIES, *ratings]:
+        ours = AgglomerativeClustering(linkage=linkage, **cut).fit(rows)
+        theirs = peer.AgglomerativeClustering(linkage=linkage, **cut).fit(rows)
+        assert naive.same_groups(ours.labels_, theirs.labels_)
+        assert ours.n_clusters_ == theirs.n_clusters_
+        assert ours.n_connected_components_ == theirs.n_connected_components_
+
+
+@pytest.mark.parametrize("estimator", OTHERS[1:], ids=repr)
+def test_a_tree_can_part_copies(estimator):
+    model = clone(estimator).set_params(n_clusters=None, distance_threshold=0).fit(WITH_COPIES)
+    assert model.n_clusters_ == len(set(model.labels_)) == 125
+    assert len(set(model.predict(WITH_COPIES))) == 120
+    assert len(set(clone(estimator).set_params(n_clusters=123).fit_predict(WITH_COPIES))) == 123
+    with pytest.raises(InputError, match="126, but the tree has only 125 rows"):
+        clone(estimator).set_params(n_clusters=126).fit(WITH_COPIES)
+
+
+def test_connectivity_is_refused_by_name():
+    with pytest.raises(InputError, match="connectivity is not supported"):
+        AgglomerativeClustering(connectivity=np.eye(300)).fit(ROWS)
+
+
+@pytest.mark.parametrize("init", ["k-medoids++", "heuristic", "build"])
+def test_the_arguments_of_scikit_learn_extra(init):
+    labels = KMedoids(3, method="alternate", init=init, random_state=0).fit_predict(ROWS)
+    assert naive.same_groups(labels, TRUTH)
+
+
+DISTANCES = cdist(NOISE, NOISE)
+BY_DISTANCES = [
+    *(AgglomerativeClustering(5, linkage=linkage) for linkage in LINKAGES[1:]),
+    DivisiveClustering(5),
+    DivisiveClustering(None, distance_threshold=0.9),
+    KMedoids(5, random_state=0),
+    KMedoids(5, init="random", n_init=1, random_state=0),
+    KMedoids(1, random_state=0),
+]
+
+
+def precomputed(estimator):
+    return clone(estimator).set_params(metric="precomputed")
+
+
+@pytest.mark.parametrize("estimator", BY_DISTANCES, ids=repr)
+def test_a_matrix_of_distances_gives_the_answers_of_its_rows(estimator):
+    by_rows = clone(estimator).fit(NOISE)
+    model = pickle.loads(pickle.dumps(precomputed(estimator).fit(pd.DataFrame(DISTANCES))))
+    new = np.random.default_rng(1).random((40, 3))
+    assert_array_equal(model.labels_, by_rows.labels_)
+    assert_array_equal(model.predict(cdist(new, NOISE)), by_rows.predict(new))
+    if isinstance(model, KMedoids):
+        assert_array_equal(model.medoid_indices_, by_rows.medoid_indices_)
+        assert_allclose(model.transform(cdist(new, NOISE)), by_rows.transform(new))
+        assert model.inertia_ == pytest.approx(by_rows.inertia_)
+        assert model.cluster_centers_ is None
+    else:
+        assert_allclose(model.linkage_, by_rows.linkage_)
+
+
+def arbitrary_distances(seed, rows=40):
+    """They need not obey the triangle inequality."""
+    upper = np.triu(np.random.default_rng(seed).random((rows, rows)), 1)
+    return upper + upper.T
+
+
+@pytest.mark.parametrize("linkage", LINKAGES[1:])
+@pytest.mark.parametrize(
+    "cut", [{"n_clusters": 4}, {"n_clusters": None, "distance_threshold": 0.1}]
+)
+def test_precomputed_linkages_are_scikit_learns(linkage, cut):
+    options = {"metric": "precomputed", "linkage": linkage, "compute_distances": True, **cut}
+    rounded = 1 - cosine_similarity(NOISE.astype(np.float32))
+    for matrix in (arbitrary_distances(0), arbitrary_distances(1).round(1), rounded):
+        ours = AgglomerativeClustering(**options).fit(matrix)
+        theirs = peer.AgglomerativeClustering(**options).fit(matrix)
+        assert naive.same_groups(ours.labels_, theirs.labels_)
+        assert_allclose(ours.distances_, theirs.distances_)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_precomputed_diana_and_medoids_follow_their_definitions(seed):
+    matrix = arbitrary_distances(seed)
+    splits = naive.diana(matrix)
+    tree = DivisiveClustering(metric="precomputed").fit(matrix)
+    assert_allclose(tree.distances_[::-1], [height for height, _, _ in splits])
+    assert set(np.flatnonzero(tree.labels_)) in splits[0][1:]
+    model = KMedoids(4, metric="precomputed", n_init=1, random_state=seed).fit(matrix)
+    assert model.inertia_ == pytest.approx(matrix[model.medoid_indices_].min(axis=0).sum())
+    assert model.inertia_ <= naive.loss_after_the_best_swap(matrix, model.medoid_indices_) + 1e-9
+
+
+def test_cross_validation_takes_the_fitted_columns_of_a_matrix():
+    def closeness(model, distances, _=None):
+        return -model.transform(distances).min(axis=1).mean()
+
+    model = KMedoids(metric="precomputed", n_init=1, random_state=0)
+    search = GridSearchCV(model, {"n_clusters": [2, 6]}, scoring=closeness, cv=2)
+    assert search.fit(DISTANCES).best_params_ == {"n_clusters": 6}
+
+
+@pytest.mark.parametrize("estimator", [BY_DISTANCES[0], DivisiveClustering(), KMedoids()], ids=repr)
+@pytest.mark.parametrize(
+    ("matrix", "cause"),
+    [
+        (NOISE, "square matrix of distances, but it is 300 by 3"),
+        (np.exp(-DISTANCES), r"X\[0, 0\] is 1. If X holds similarities"),
+        (np.tril(DISTANCES), r"X\[0, 1\] differs from X\[1, 0\]"),
+        (-DISTANCES, "cannot be negative"),
+        (np.where(DISTANCES > 1, np.nan, DISTANCES), "NaN"),
+        (sparse.csr_array(DISTANCES), "must be dense"),
+    ],
+)
+def test_a_matrix_that_is_not_of_distances_is_refused(estimator, matrix, cause):
+    with pytest.raises(InputError, match=cause):
+        precomputed(estimator).fit(matrix)
+
+
+@pytest.mark.parametrize("estimator", [OTHERS[1], OTHERS[3]], ids=repr)
+def test_methods_that_need_means_refuse_distances(estimator):
+    with pytest.raises(InputError, match="Euclidean metric, not precomputed"):
+        precomputed(estimator).fit(DISTANCES)
+
+
+def test_medoids_at_distance_zero_are_not_two_groups():
+    with pytest.raises(InputError, match="distinct"):
+        KMedoids(3, metric="precomputed").fit([[0, 0, 1], [0, 0, 2], [1, 2, 0]])

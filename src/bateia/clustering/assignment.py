@@ -6,9 +6,12 @@ whose margin is spent is looked at again. Those rows are tiled by group, and a t
 only with the centres near that group. The labels are exactly those of a full search.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bateia.clustering.tiles import squared_distances, tile_chosen, tile_range
+from bateia.clustering.weights import Block, rows_and_weights, weighted_sums
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel, kernel_part
@@ -22,17 +25,30 @@ _REACH_IN_RADII = 3.0
 _WINNER, _MARGIN, _OWN, _BEST, _SECOND = range(5)
 
 
-class Assignment:
-    """A block's rows with their labels, and each group's sum and size within the block."""
+class FarRow(NamedTuple):
+    """A row that an empty group may take."""
 
-    def __init__(self, rows: Floats, k: int) -> None:
+    cost: float
+    label: int
+    values: Floats
+    weight: float
+
+
+class Assignment:
+    """A block's rows with their labels, and each group's sum and size within the block.
+
+    With weights, the sums are weighted and a group's size is its total weight.
+    """
+
+    def __init__(self, block: Block, k: int) -> None:
+        rows, self._weights = rows_and_weights(block)
         self.rows = rows
         self.labels = np.full(len(rows), k, np.int32)  # k stands for "no group yet"
         self._expiry = np.zeros(len(rows))
         self._sums = np.zeros((k + 1, rows.shape[1]))
         self._sizes = np.zeros(k + 1, np.int64)
 
-    def update(self, centers: Floats, spent: Floats) -> tuple[Floats, Ints, int]:
+    def update(self, centers: Floats, spent: Floats) -> tuple[Floats, np.ndarray, int]:
         """Give each row its nearest centre; return sums, sizes and the number of rows moved.
 
         `spent[c]` is all the margin that group c has lost since the first step.
@@ -40,19 +56,29 @@ class Assignment:
         moved = _reassign(
             self.rows, self.labels, self._expiry, self._sums, self._sizes, centers, spent
         )
-        return self._sums[:-1], self._sizes[:-1], moved
+        if self._weights is None:
+            return self._sums[:-1], self._sizes[:-1], moved
+        # Summed afresh: taking a heavy row out of a running sum would wipe out the light ones.
+        return *weighted_sums(self.rows, self._weights, self.labels, len(centers)), moved
 
     def inertias(self, centers: Floats) -> Floats:
-        return _inertias(self.rows, self.labels, centers)
+        if self._weights is None:
+            return _inertias(self.rows, self.labels, centers)
+        costs = self._costs(centers) * self._weights
+        return np.asarray(np.bincount(self.labels, costs, len(centers)), np.float64)
 
-    def farthest(self, centers: Floats, count: int) -> list[tuple[float, int, Floats]]:
-        """Cost, label and values of the `count` rows that lie farthest from their centres."""
-        costs = np.square(self.rows - centers[self.labels]).sum(axis=1)
+    def farthest(self, centers: Floats, count: int) -> list[FarRow]:
+        """The `count` rows that lie farthest from their centres."""
+        costs = self._costs(centers)
         worst = np.argsort(-costs, kind="stable")[:count]
-        return [(costs[row], self.labels[row], self.rows[row]) for row in worst]
+        weights = [1] * len(worst) if self._weights is None else self._weights[worst].tolist()
+        return list(map(FarRow, costs[worst], self.labels[worst], self.rows[worst], weights))
 
     def get_labels(self) -> Codes:
         return self.labels
+
+    def _costs(self, centers: Floats) -> Floats:
+        return np.asarray(np.square(self.rows - centers[self.labels]).sum(axis=1))
 
 
 @kernel

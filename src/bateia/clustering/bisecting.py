@@ -31,9 +31,10 @@ class Bisection:
     def cut(self, k: int, workers: Workers) -> Partition:
         labels = self._division.labels(k, workers)
         parents = np.array([split.parent for split in self._division.splits[: k - 1]], np.int32)
-        centers = np.reshape(
-            [self._centers[split] for split in range(k - 1)], (k - 1, 2, self._rows.shape[1])
-        )
+        # A split of equal rows has no centres. Two equal ones send no new row across it.
+        centers = np.zeros((k - 1, 2, self._rows.shape[1]))
+        for split in self._centers.keys() & range(k - 1):
+            centers[split] = self._centers[split]
         predictor = Descent(parents, centers, np.arange(k, dtype=np.int32))
         return Partition(labels, predictor, hierarchy=self).by_size()
 

@@ -11,6 +11,7 @@ import numpy as np
 from bateia.clustering.lloyd import Fit
 from bateia.clustering.predictors import two_nearest
 from bateia.clustering.tiles import SQUARED
+from bateia.clustering.weights import Block, rows_and_weights
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import Blocks
 
@@ -21,7 +22,7 @@ _OFFSET_IN_DEVIATIONS = 0.01
 
 
 def breathe(
-    blocks: Blocks[Floats], best: Fit, settle: Callable[[Floats], Fit], random: np.random.Generator
+    blocks: Blocks[Block], best: Fit, settle: Callable[[Floats], Fit], random: np.random.Generator
 ) -> Fit:
     """`settle` runs Lloyd's iterations from the centres that it is given."""
     depth = min(_DEEPEST, len(best.centers) // _CENTERS_PER_ADDED)
@@ -42,7 +43,7 @@ def _with_more(fit: Fit, count: int, random: np.random.Generator) -> Floats:
     return np.vstack([fit.centers, worst + offset * random.uniform(-0.5, 0.5, worst.shape)])
 
 
-def _with_fewer(blocks: Blocks[Floats], centers: Floats, count: int) -> Floats:
+def _with_fewer(blocks: Blocks[Block], centers: Floats, count: int) -> Floats:
     """A removed centre's nearest neighbour stays: it has to take over those rows."""
     utilities = np.sum(blocks.map(_utilities, centers), axis=0)
     kept, protected = np.ones(len(centers), bool), set()
@@ -54,7 +55,9 @@ def _with_fewer(blocks: Blocks[Floats], centers: Floats, count: int) -> Floats:
     return centers[kept]
 
 
-def _utilities(rows: Floats, centers: Floats) -> Floats:
+def _utilities(block: Block, centers: Floats) -> Floats:
     """By how much the inertia would rise without each centre."""
+    rows, weights = rows_and_weights(block)
     owners, first, second = two_nearest(rows, frozen_floats(centers), SQUARED)
-    return np.asarray(np.bincount(owners, second - first, len(centers)), np.float64)
+    rises = second - first if weights is None else (second - first) * weights
+    return np.asarray(np.bincount(owners, rises, len(centers)), np.float64)

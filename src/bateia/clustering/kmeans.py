@@ -40,15 +40,18 @@ class KMeansSettings:
         whole_number("seed", self.seed, at_least=0)
 
 
-def best_of_restarts(rows: Floats, k: int, settings: KMeansSettings, workers: Workers) -> Fit:
+def best_of_restarts(
+    rows: Floats, k: int, settings: KMeansSettings, workers: Workers, weights: Floats | None = None
+) -> Fit:
+    """The best fit from several starts. Any `weights` are over 0, and average about 1."""
     tolerance = absolute_tolerance(rows, settings.tolerance)
-    blocks = row_blocks(rows, workers)
+    blocks = row_blocks(rows, workers, weights)
     settle = partial(lloyd, blocks, max_iter=settings.max_iter, tolerance=tolerance)
     kept: dict[tuple[float, int], Fit] = {}
 
     def run(restart: int) -> float:
         random = np.random.default_rng([settings.seed, restart])
-        fit = settle(STARTS[settings.init](rows, k, random, workers))
+        fit = settle(STARTS[settings.init](rows, k, random, workers, weights))
         kept[fit.inertia, restart] = fit
         for beaten in sorted(kept.copy())[1:]:
             kept.pop(beaten, None)

@@ -6,6 +6,7 @@ measured as they are needed, so memory is linear.
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -38,13 +39,63 @@ class Search:
     converged: bool
 
 
+class Distances(Protocol):
+    """What the search needs to know of the rows, which it names by position."""
+
+    @property
+    def rows(self) -> Floats:
+        """Equal for rows that are copies of each other."""
+
+    def among(self, positions: Ints) -> "Distances":
+        """The distances between these rows alone."""
+
+    def start(self, init: str, k: int, random: np.random.Generator, workers: Workers) -> Ints:
+        """The first medoids."""
+
+    def two_nearest(self, medoids: Ints) -> tuple[Codes, Floats, Floats]:
+        """Each row's nearest medoid, its distance, and the distance to the second nearest."""
+
+    def best_swap(
+        self, candidates: Ints, owners: Codes, first: Floats, second: Floats, k: int
+    ) -> tuple[float, int, int]:
+        """The lowest change in the loss, which candidate brings it and which medoid leaves."""
+
+
+@dataclass(frozen=True)
+class MeasuredDistances:
+    """Distances between points, in one of the kernels' forms."""
+
+    rows: Floats
+    form: int
+
+    def among(self, positions: Ints) -> "MeasuredDistances":
+        return MeasuredDistances(self._at(positions), self.form)
+
+    def start(self, init: str, k: int, random: np.random.Generator, workers: Workers) -> Ints:
+        centers = STARTS[init](self.rows, k, random, workers)
+        return nearest(centers, self.rows, self.form, workers)[0].astype(np.int64)
+
+    def two_nearest(self, medoids: Ints) -> tuple[Codes, Floats, Floats]:
+        return two_nearest(self.rows, self._at(medoids), self.form)
+
+    def best_swap(
+        self, candidates: Ints, owners: Codes, first: Floats, second: Floats, k: int
+    ) -> tuple[float, int, int]:
+        return _best_swap(self.rows, self._at(candidates), owners, first, second, k, self.form)
+
+    def _at(self, positions: Ints) -> Floats:
+        return frozen_floats(self.rows[positions])
+
+
 def kmedoids(
     settings: KMeansSettings, metric: Metric, size: int, rows: Floats, k: int, workers: Workers
 ) -> Partition:
     """Search among `size` rows at most, and assign all."""
     points = metric.embed(rows)
     searched = sample_positions(points, size, settings.seed, k)
-    search = best_search(points[searched], k, metric.form, settings, workers)
+    search = best_search(
+        MeasuredDistances(points, metric.form).among(searched), k, settings, workers
+    )
     medoids = searched[search.medoids]
     predictor = Nearest(rows[medoids], np.arange(k, dtype=np.int32), metric)
     return Partition(
@@ -57,54 +108,49 @@ def kmedoids(
     ).by_size()
 
 
-def best_search(
-    points: Floats, k: int, form: int, settings: KMeansSettings, workers: Workers
-) -> Search:
+def best_search(apart: Distances, k: int, settings: KMeansSettings, workers: Workers) -> Search:
     """Each start runs on a sample of its own; the best one goes on over all points."""
 
     def start(restart: int) -> tuple[float, Ints]:
         random = np.random.default_rng([settings.seed, restart])
         size = max(_ROWS_FOR_STARTS, _ROWS_PER_MEDOID * k)
-        drawn = sample_positions(points, size, int(random.integers(2**63)), k)
-        sample = frozen_floats(points[drawn])
-        seeds = nearest(STARTS[settings.init](sample, k, random, workers), sample, form, workers)[0]
-        found = swap(sample, seeds.astype(np.int64), form, settings.max_iter, workers)
-        medoids = drawn[found.medoids]
-        return float(nearest(points, points[medoids], form, workers)[1].sum()), medoids
+        drawn = sample_positions(apart.rows, size, int(random.integers(2**63)), k)
+        sample = apart.among(drawn)
+        seeds = sample.start(settings.init, k, random, workers)
+        medoids = drawn[swap(sample, seeds, settings.max_iter, workers).medoids]
+        return float(apart.two_nearest(medoids)[1].sum()), medoids
 
     starts = workers.map(start, range(settings.restarts), Message("progress.restarts", k=k))
     _, medoids = min(starts, key=lambda found: found[0])
-    return swap(points, medoids, form, settings.max_iter, workers)
+    return swap(apart, medoids, settings.max_iter, workers)
 
 
-def swap(points: Floats, medoids: Ints, form: int, max_passes: int, workers: Workers) -> Search:
+def swap(apart: Distances, medoids: Ints, max_passes: int, workers: Workers) -> Search:
     """Swap until no exchange of a medoid for another point lowers the sum of distances."""
-    points, medoids = frozen_floats(points), medoids.copy()
+    rows = len(apart.rows)
+    medoids = medoids.copy()
     # Files are often sorted, and eager swaps do better on candidates from all over.
-    order = np.random.default_rng(0).permutation(len(points))
-    candidates = frozen_floats(points[order])
-    size = min(_PAIRS_A_BATCH // len(points), len(points) // _BATCHES_AT_LEAST)
+    order = np.random.default_rng(0).permutation(rows)
+    size = min(_PAIRS_A_BATCH // rows, rows // _BATCHES_AT_LEAST)
     size = max(1, size // (2 * LANES)) * 2 * LANES
-    batches = range(0, len(points), size)
-    owners, first, second = two_nearest(points, frozen_floats(points[medoids]), form)
+    batches = range(0, rows, size)
+    owners, first, second = apart.two_nearest(medoids)
 
     def price(start: int) -> tuple[float, int, int]:
-        stop = min(start + 2 * LANES, len(points))
-        gain, candidate, medoid = _best_swap(
-            points, candidates[start:stop], owners, first, second, len(medoids), form
-        )
-        return gain, int(order[start + candidate]), medoid
+        candidates = order[start : start + 2 * LANES]
+        gain, candidate, medoid = apart.best_swap(candidates, owners, first, second, len(medoids))
+        return gain, int(candidates[candidate]), medoid
 
     tried = since_swap = 0
     with progress.task(Message("progress.swaps"), len(batches)) as advance:
         while since_swap < len(batches) and tried < max_passes * len(batches):
             start = batches[tried % len(batches)]
-            parts = range(start, min(start + size, len(points)), 2 * LANES)
+            parts = range(start, min(start + size, rows), 2 * LANES)
             change, candidate, medoid = min(workers.map(price, parts))
             tried, since_swap = tried + 1, since_swap + 1
             if change < -_ROUNDING * first.sum():
                 medoids[medoid], since_swap = candidate, 0
-                owners, first, second = two_nearest(points, frozen_floats(points[medoids]), form)
+                owners, first, second = apart.two_nearest(medoids)
             advance()
     return Search(
         medoids, float(first.sum()), -(-tried // len(batches)), since_swap >= len(batches)

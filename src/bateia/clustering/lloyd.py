@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bateia.clustering.assignment import Assignment
-from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.clustering.assignment import Assignment, FarRow
+from bateia.clustering.weights import Block, WeightedRows
+from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.blocks import Blocks, ThreadBlocks, spans
 from bateia.runtime.workers import Workers
 
@@ -26,11 +27,15 @@ class Fit:
         return float(self.inertias.sum())
 
 
-def row_blocks(rows: Floats, workers: Workers) -> Blocks[Floats]:
-    return ThreadBlocks([rows[span] for span in spans(len(rows))], workers)
+def row_blocks(rows: Floats, workers: Workers, weights: Floats | None = None) -> Blocks[Block]:
+    """The rows in blocks. To be fitted they need weights over 0, or a group could weigh nothing."""
+    parts = spans(len(rows))
+    if weights is None:
+        return ThreadBlocks([rows[span] for span in parts], workers)
+    return ThreadBlocks([WeightedRows(rows[span], weights[span]) for span in parts], workers)
 
 
-def lloyd(blocks: Blocks[Floats], start: Floats, max_iter: int, tolerance: float = 0.0) -> Fit:
+def lloyd(blocks: Blocks[Block], start: Floats, max_iter: int, tolerance: float = 0.0) -> Fit:
     """Iterate until no row moves, or the centres' squared moves sum to `tolerance` or less."""
     run = Run(blocks, start)
     for _ in run.passes(max_iter, tolerance):
@@ -38,7 +43,7 @@ def lloyd(blocks: Blocks[Floats], start: Floats, max_iter: int, tolerance: float
     return run.fit()
 
 
-def nearest_centers(blocks: Blocks[Floats], centers: Floats) -> Fit:
+def nearest_centers(blocks: Blocks[Block], centers: Floats) -> Fit:
     """Label rows without moving the centres."""
     run = Run(blocks, centers)
     run.assign()
@@ -48,7 +53,7 @@ def nearest_centers(blocks: Blocks[Floats], centers: Floats) -> Fit:
 class Run:
     """One fit, which asks for its passes over the rows, so that several fits can share them."""
 
-    def __init__(self, blocks: Blocks[Floats], start: Floats) -> None:
+    def __init__(self, blocks: Blocks[Block], start: Floats) -> None:
         self.centers = np.array(start, np.float64, order="C")
         self.iterations, self.converged = 0, False
         self._blocks = blocks.derive(Assignment, len(start))
@@ -74,10 +79,10 @@ class Run:
     def assign(self) -> None:
         self.absorb(self._blocks.map(Assignment.update, self.centers, self._spent))
 
-    def absorb(self, updates: Sequence[tuple[Floats, Ints, int]]) -> None:
+    def absorb(self, updates: Sequence[tuple[Floats, np.ndarray, int]]) -> None:
         sums, sizes, _ = zip(*updates, strict=True)
         self._sums: Floats = sum(sums[1:], sums[0].copy())
-        self._sizes: Ints = sum(sizes[1:], sizes[0].copy())
+        self._sizes: np.ndarray = sum(sizes[1:], sizes[0].copy())
 
     def fit(self) -> Fit:
         """For blocks that remember their labels."""
@@ -88,28 +93,27 @@ class Run:
     def _move_centers(self) -> float:
         """Move each centre to its group's mean; return the sum of the squared moves."""
         sums, sizes = self._sums.copy(), self._sizes[:, None].copy()
-        for empty, donor, row in self._refills():
-            sums[donor] -= row
-            sizes[donor] -= 1
-            sums[empty], sizes[empty] = row, 1
+        for empty, row in self._refills():
+            sums[row.label] -= row.values * row.weight
+            sizes[row.label] -= row.weight
+            sums[empty] = row.values * row.weight
+            sizes[empty] = row.weight
         return self._move_to(np.divide(sums, sizes, self.centers.copy(), where=sizes > 0))
 
     def _refill_only(self) -> None:
         centers = self.centers.copy()
-        for empty, _, row in self._refills():
-            centers[empty] = row
+        for empty, row in self._refills():
+            centers[empty] = row.values
         self._move_to(centers)
 
-    def _refills(self) -> list[tuple[int, int, Floats]]:
+    def _refills(self) -> list[tuple[int, FarRow]]:
         """Each empty group takes one of the rows that lie farthest from their own centres."""
         if self._sizes.all():
             return []
         empty = np.flatnonzero(self._sizes == 0).tolist()
         parts = self._blocks.map(_farthest, self.centers, self._spent, len(empty))
-        farthest = sorted((row for part in parts for row in part), key=lambda row: -row[0])
-        return [
-            (group, donor, row) for group, (_, donor, row) in zip(empty, farthest, strict=False)
-        ]
+        farthest = sorted((row for part in parts for row in part), key=lambda row: -row.cost)
+        return list(zip(empty, farthest, strict=False))
 
     def _move_to(self, centers: Floats) -> float:
         squared = np.square(centers - self.centers).sum(axis=1)
@@ -124,8 +128,6 @@ class Run:
         return float(squared.sum())
 
 
-def _farthest(
-    block: Assignment, centers: Floats, spent: Floats, count: int
-) -> list[tuple[float, int, Floats]]:
+def _farthest(block: Assignment, centers: Floats, spent: Floats, count: int) -> list[FarRow]:
     block.update(centers, spent)  # changes nothing, unless the block was made anew
     return block.farthest(centers, count)

@@ -1,40 +1,78 @@
 """Starting centres for k-means."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from bateia.clustering.tiles import squared_distances, tile_range
+from bateia.clustering.tiles import in_lanes, squared_distances, tile_range
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.jit import kernel
 from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 
+# `_try_centers`, for the candidates at some positions.
+Trial = Callable[[Ints, Floats, Floats], Floats]
 
-def random_rows(rows: Floats, k: int, random: np.random.Generator, workers: Workers) -> Floats:
-    return rows[random.choice(len(rows), k, replace=False)]
+
+def random_rows(
+    rows: Floats,
+    k: int,
+    random: np.random.Generator,
+    workers: Workers,
+    weights: Floats | None = None,
+) -> Floats:
+    chances = None if weights is None else weights / weights.sum()
+    return rows[random.choice(len(rows), k, replace=False, p=chances)]
 
 
-def kmeans_plus_plus(rows: Floats, k: int, random: np.random.Generator, workers: Workers) -> Floats:
-    """Greedy k-means++: draw a few rows by squared distance, keep the one that helps most."""
+def kmeans_plus_plus(
+    rows: Floats,
+    k: int,
+    random: np.random.Generator,
+    workers: Workers,
+    weights: Floats | None = None,
+) -> Floats:
+    def try_rows(drawn: Ints, costs: Floats, trial_costs: Floats) -> Floats:
+        return _try_centers(rows, rows[drawn], costs, trial_costs)
+
+    return rows[greedy_positions(try_rows, len(rows), k, random, workers, weights)]
+
+
+def greedy_positions(
+    try_rows: Trial,
+    rows: int,
+    k: int,
+    random: np.random.Generator,
+    workers: Workers,
+    weights: Floats | None = None,
+) -> Ints:
+    """Greedy k-means++: draw a few rows by weighted squared distance, keep the most helpful."""
     trials = 2 + int(math.log(k))
-    tiles = -(-len(rows) // LANES)
+    tiles = -(-rows // LANES)
     costs = np.full((tiles, LANES), np.inf)
-    costs.flat[len(rows) :] = 0
+    costs.flat[rows:] = 0
     trial_costs = np.empty((trials, tiles, LANES))
-    centers = np.empty((k, rows.shape[1]))
-    drawn = random.integers(len(rows), size=1)
+    positions = np.empty(k, np.int64)
+    tiled_weights = None if weights is None else in_lanes(weights, 0.0)
+    if weights is None:
+        drawn = random.integers(rows, size=1)
+    else:
+        drawn = _draw(np.cumsum(weights)[None], random.random(1))
     for center in range(k):
         workers.raise_if_stopped()
-        tile_costs = _try_centers(rows, rows[drawn], costs, trial_costs)
+        tile_costs = try_rows(drawn, costs, trial_costs)
+        if tiled_weights is not None:
+            tile_costs = np.einsum("tpl,pl->tp", trial_costs[: len(drawn)], tiled_weights)
         best = tile_costs.sum(axis=1).argmin()
-        centers[center] = rows[drawn[best]]
+        positions[center] = drawn[best]
         costs[:] = trial_costs[best]
         # Drawing a tile and then a lane spares a running sum over all rows.
         chosen = _draw(np.cumsum(tile_costs[best])[None], random.random(trials))
-        drawn = chosen * LANES + _draw(np.cumsum(costs[chosen], axis=1), random.random(trials))
-    return centers
+        chances = costs[chosen] if tiled_weights is None else costs[chosen] * tiled_weights[chosen]
+        drawn = chosen * LANES + _draw(np.cumsum(chances, axis=1), random.random(trials))
+    return positions
 
 
 def _draw(running_sums: Floats, uniform: Floats) -> Ints:

@@ -39,6 +39,10 @@ class Tree:
 
     def cut(self, k: int, workers: Workers) -> Partition:
         require_distinct_rows(self.metric.embed(self.rows[self.leaves]), k)
+        return self.cut_through_copies(k, workers)
+
+    def cut_through_copies(self, k: int, workers: Workers) -> Partition:
+        """A cut that may part equal rows. The predictor gives them all the group of the first."""
         if self.least_group > 1:
             found = linkage.cut_without_strays(self.merges, k, self.least_group)
         else:

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from bateia.clustering.kmeans import KMeansSettings
 from bateia.clustering.methods import ROW_LIMITS, Toolbox
 from bateia.clustering.metric import Metric
-from bateia.clustering.partition import Partition
-from bateia.clustering.rows import require_distinct_rows
+from bateia.clustering.partition import Partition, size_order
 from bateia.errors import InputError, LimitError
-from bateia.runtime.arguments import one_of, whole_number
-from bateia.runtime.arrays import Codes, Floats, frozen_floats
+from bateia.estimators.inputs import checked_distances, checked_square
+from bateia.runtime.arguments import one_of
+from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.magnitudes import LARGEST, SMALLEST_SPREAD, require_measurable
 from bateia.runtime.workers import Workers
@@ -53,31 +53,60 @@ class Estimator(ClusterMixin, BaseEstimator):
 class MethodEstimator(Estimator):
     metric: str
     limits: Limits | None
+    labels_: Codes
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self._precomputed
+        tags.input_tags.positive_only = self._precomputed
+        tags.input_tags.sparse = not self._precomputed
+        return tags
 
     def predict(self, X: Any) -> Codes:
-        """The group of each row."""
+        """The group of each row.
+
+        With `metric="precomputed"`, `X` holds each row's distances to all the fitted rows.
+        """
         check_is_fitted(self)
+        if self._precomputed:
+            nearest = self._distances(X, reset=False)[:, self._landmarks].argmin(axis=1)
+            return np.asarray(self._landmark_labels[nearest])
         with Workers() as workers:
             return self._predictor.assign(self._rows(X, reset=False), workers)
 
+    @property
+    def _precomputed(self) -> bool:
+        return self.metric == "precomputed"
+
+    def _distances(self, X: Any, reset: bool) -> Floats:
+        if issparse(X):
+            raise InputError(Message("estimators.sparse_distances"))
+        distances = checked_distances(self._rows(X, reset))
+        return checked_square(distances) if reset else distances
+
     def _run(
-        self, method: str, rows: Floats, k: object, settings: KMeansSettings, workers: Workers
+        self, method: str, rows: Floats, k: int, settings: KMeansSettings, workers: Workers
     ) -> Partition:
-        k, metric = whole_number("n_clusters", k), self._metric()
-        fit = Toolbox(settings, metric, self.limits or Limits()).method(method)
-        require_distinct_rows(metric.embed(rows), k)
+        fit = Toolbox(settings, self._metric(), self.limits or Limits()).method(method)
         partition = fit(rows, k, workers)
         if sample := partition.searched_rows:
             details = {"sample": sample, "rows": len(rows), "limit": ROW_LIMITS[method]}
-            warnings.warn(say("groups.method_sampled", method=method, **details), stacklevel=3)
+            warnings.warn(say("groups.method_sampled", method=method, **details), stacklevel=4)
         return partition
 
     def _keep(self, partition: Partition) -> None:
         self.labels_ = partition.labels
         self._predictor = partition.predictor
 
+    def _keep_precomputed(self, labels: Codes, landmarks: Ints, landmark_labels: Codes) -> None:
+        """Number the groups by size. New rows will join the nearest of the rows at `landmarks`."""
+        numbers = np.argsort(size_order(labels)).astype(np.int32)
+        self.labels_ = numbers[labels]
+        self._landmarks = landmarks
+        self._landmark_labels = numbers[landmark_labels]
+
     def _metric(self) -> Metric:
-        one_of("metric", self.metric, tuple(_METRICS))
+        one_of("metric", self.metric, (*_METRICS, "precomputed"))
         return Metric(_METRICS[self.metric])
 
 

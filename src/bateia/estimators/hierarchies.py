@@ -1,48 +1,100 @@
 """The hierarchies behind scikit-learn's interface."""
 
+from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, Self, cast
 
 import numpy as np
 
+from bateia.clustering import linkage
 from bateia.clustering.kmeans import KMeansSettings
+from bateia.clustering.methods import require_metric
 from bateia.clustering.partition import Hierarchy
+from bateia.clustering.precomputed import precomputed_linkage
+from bateia.clustering.rows import distinct_rows
+from bateia.clustering.stored_matrix import matrix_linkage
+from bateia.clustering.trees import Tree
 from bateia.errors import InputError
 from bateia.estimators.base import MethodEstimator
-from bateia.runtime.arguments import not_negative, one_of
+from bateia.runtime.arguments import not_negative, one_of, whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.randomness import RandomState, random_seed
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# Heights this close, as a share of their size, differ by rounding alone.
+_TIE = 1e-12
 
-class _TreeEstimator(MethodEstimator):
+
+class _TreeEstimator(MethodEstimator, ABC):
     n_clusters: int | None
     distance_threshold: float | None
     random_state: RandomState
 
-    def _fit_tree(self, method: str, X: Any) -> Self:
-        threshold = self.distance_threshold
-        if (self.n_clusters is None) == (threshold is None):
+    def fit(self, X: Any, y: Any = None) -> Self:
+        method = self._method()
+        if (self.n_clusters is None) == (self.distance_threshold is None):
             raise InputError(Message("estimators.k_or_threshold"))
-        rows, settings = (
-            self._rows(X, reset=True),
-            KMeansSettings(seed=random_seed(self.random_state)),
-        )
+        if self.n_clusters is None:
+            not_negative("distance_threshold", self.distance_threshold)
+        else:
+            whole_number("n_clusters", self.n_clusters)
         with Workers() as workers:
-            k = self.n_clusters if threshold is None else 1
-            partition = self._run(method, rows, k, settings, workers)
-            tree = cast(Hierarchy, partition.hierarchy)
-            if threshold is not None:
-                # As in scikit-learn, a merge at exactly the threshold is not made.
-                height = np.nextafter(not_negative("distance_threshold", threshold), 0)
-                partition = tree.cut(tree.groups_at(float(height), workers), workers)
-            self.linkage_ = tree.linkage(workers)
-        self._keep(partition)
-        self.n_clusters_ = partition.k
+            if self._precomputed:
+                self._fit_distances(method, X, workers)
+            else:
+                self._fit_rows(method, X, workers)
+        self.n_clusters_ = self._group_count()
         self.n_leaves_ = len(self.linkage_) + 1
+        self.n_connected_components_ = 1
         self.children_ = self.linkage_[:, :2].astype(np.intp)
         self.distances_ = self.linkage_[:, 2]
         return self
+
+    @abstractmethod
+    def _method(self) -> str:
+        """The name that `bateia.cluster` gives to this tree."""
+
+    def _fit_rows(self, method: str, X: Any, workers: Workers) -> None:
+        rows = self._rows(X, reset=True)
+        settings = KMeansSettings(seed=random_seed(self.random_state))
+        distinct = distinct_rows(self._metric().embed(rows), int(self.n_clusters or 1))
+        partition = self._run(method, rows, distinct, settings, workers)
+        tree = cast(Hierarchy, partition.hierarchy)
+        if method == "ward":
+            tree = self._with_ties_as_in_scipy(cast(Tree, tree), workers)
+        self.linkage_ = tree.linkage(workers)
+        if (k := self._group_count()) != partition.k or tree is not partition.hierarchy:
+            cut = tree.cut_through_copies if isinstance(tree, Tree) else tree.cut
+            partition = cut(k, workers)
+        self._keep(partition)
+
+    def _with_ties_as_in_scipy(self, tree: Tree, workers: Workers) -> Tree:
+        """Ward's tree, built again by SciPy if heights tie with each other or with the threshold.
+
+        Rounding settles such ties, so only scikit-learn's own arithmetic gives its groups.
+        """
+        heights = np.sort(np.append(tree.merges[:, 2], self.distance_threshold or []))
+        tied = np.isclose(heights[:-1], heights[1:], rtol=_TIE, atol=0).any()
+        if not tied or len(tree.leaves) > (self.limits or Limits()).matrix_rows:
+            return tree
+        merges = matrix_linkage("ward", tree.rows[tree.leaves], tree.metric.form, workers)
+        return replace(tree, merges=merges)
+
+    def _fit_distances(self, method: str, X: Any, workers: Workers) -> None:
+        require_metric(method, self.metric)
+        self.linkage_ = precomputed_linkage(method, self._distances(X, reset=True), workers)
+        labels = linkage.cut(self.linkage_, self._group_count())
+        self._keep_precomputed(labels, np.arange(len(labels)), labels)
+
+    def _group_count(self) -> int:
+        """The groups to cut. As in scikit-learn, a merge at exactly the threshold is not made."""
+        if self.distance_threshold is not None:
+            return 1 + int(np.count_nonzero(self.linkage_[:, 2] >= self.distance_threshold))
+        k = whole_number("n_clusters", self.n_clusters)
+        if k > (leaves := len(self.linkage_) + 1):
+            raise InputError(Message("estimators.more_groups_than_leaves", k=k, leaves=leaves))
+        return k
 
 
 class AgglomerativeClustering(_TreeEstimator):
@@ -51,6 +103,9 @@ class AgglomerativeClustering(_TreeEstimator):
     `linkage_` is the tree in SciPy's format, and `predict` gives the nearest fitted row's group.
     The whole tree and its distances are always computed. Past `limits` it is built on a sample,
     drawn by `random_state`, with a warning.
+
+    With `metric="precomputed"`, `X` is a square matrix of distances, which is used whole; Ward's
+    linkage cannot take one. `memory` has no effect, and a `connectivity` is refused.
     """
 
     def __init__(
@@ -58,6 +113,8 @@ class AgglomerativeClustering(_TreeEstimator):
         n_clusters: int | None = 2,
         *,
         metric: str = "euclidean",
+        memory: Any = None,
+        connectivity: Any = None,
         linkage: str = "ward",
         distance_threshold: float | None = None,
         compute_full_tree: bool | str = "auto",
@@ -67,6 +124,8 @@ class AgglomerativeClustering(_TreeEstimator):
     ) -> None:
         self.n_clusters = n_clusters
         self.metric = metric
+        self.memory = memory
+        self.connectivity = connectivity
         self.linkage = linkage
         self.distance_threshold = distance_threshold
         self.compute_full_tree = compute_full_tree
@@ -74,16 +133,18 @@ class AgglomerativeClustering(_TreeEstimator):
         self.random_state = random_state
         self.limits = limits
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        one_of("linkage", self.linkage, ("ward", "average", "complete", "single"))
-        return self._fit_tree(self.linkage, X)
+    def _method(self) -> str:
+        if self.connectivity is not None:
+            raise InputError(Message("estimators.connectivity"))
+        return one_of("linkage", self.linkage, ("ward", "average", "complete", "single"))
 
 
 class DivisiveClustering(_TreeEstimator):
     """A tree from the top down, with `method` "diana" or "bisecting".
 
     `linkage_` is the tree in SciPy's format. Past `limits.pairwise_rows` DIANA builds it on a
-    sample, with a warning.
+    sample, with a warning. With `metric="precomputed"`, DIANA takes a square matrix of distances
+    as `X`, and uses it whole.
     """
 
     def __init__(
@@ -103,6 +164,5 @@ class DivisiveClustering(_TreeEstimator):
         self.random_state = random_state
         self.limits = limits
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        one_of("method", self.method, ("diana", "bisecting"))
-        return self._fit_tree(self.method, X)
+    def _method(self) -> str:
+        return one_of("method", self.method, ("diana", "bisecting"))
