@@ -73,10 +73,8 @@ def _language(words: list[str]) -> str | None:
     return str(given[-1]) if given else None
 
 
-def _dispatch(words: list[str]) -> None:
-    from bateia.cli.commands.running import as_typed
-    from bateia.cli.flags import command_line
-
+def _app() -> App:
+    """The commands with their flags, and their help in the current language."""
     app = App(
         name="bateia",
         help=say("help.bateia"),
@@ -89,9 +87,16 @@ def _dispatch(words: list[str]) -> None:
     for name in _COMMANDS:
         command = getattr(import_module(f"bateia.cli.commands.{name}"), name)
         app.command(command, help=say(f"help.{name}"))
+    return app
+
+
+def _dispatch(words: list[str]) -> None:
+    from bateia.cli.commands.running import as_typed
+    from bateia.cli.flags import command_line
+
     as_typed.set(command_line(*words))
     try:
-        app(words, exit_on_error=False, print_error=False)
+        _app()(words, exit_on_error=False, print_error=False)
     except CycloptsError as error:
         # The parser's own messages suggest near misses, but only in English.
         raise error if language() == "en" else bateia.InputError(_translated(error)) from None
