@@ -12,6 +12,9 @@ from bateia.tables.roles import are_whole
 from bateia.tables.scaling import CLIP, Scaling
 from bateia.tables.spelling import folded
 
+# The deviation of a sample of 20,000 rows or more is well within this factor of the table's.
+_SAMPLING_ERROR = 1.1
+
 
 @dataclass(frozen=True)
 class Moments:
@@ -50,7 +53,7 @@ def measured(feature: Feature, values: pl.Series) -> Statistic:
     if not len(present):
         return Moments()
     numbers = present.to_numpy()
-    shaped = Scaling(log_unit=feature.scaling.log_unit).apply(numbers)
+    shaped = feature.scaling.reshape(numbers)
     return Moments(
         len(numbers),
         float(shaped.mean()),
@@ -89,7 +92,7 @@ def _scaling(sampled: Scaling, whole: Moments, scale: str) -> Scaling:
     if scale != "auto" or whole.is_two_valued:
         return sampled
     if sampled.two_valued:
-        return Scaling(whole.mean, deviation, clip=CLIP)
+        return replace(sampled, clip=CLIP, two_valued=False, nearly_two_valued=True)
     # A few wild values get no say, as on one machine, whether or not the sample met them.
-    is_swayed = deviation > 2 * sampled.spread
+    is_swayed = sampled.nearly_two_valued or deviation > _SAMPLING_ERROR * sampled.spread
     return sampled if is_swayed else replace(sampled, center=whole.mean, spread=deviation)

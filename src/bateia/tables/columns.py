@@ -8,7 +8,7 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.tables import dates, spelling
-from bateia.tables.grid import Table
+from bateia.tables.grid import Table, has_text_form
 from bateia.tables.names import is_pattern, sounds_like_date
 from bateia.tables.numbers import OTHER_MARK, Evidence, PlainNumbers, WrittenNumbers
 from bateia.tables.options import Reading
@@ -17,7 +17,7 @@ from bateia.text import Message
 Kind = Literal["number", "code", "text", "date", "other"]
 
 # Digits that arithmetic would spoil: leading zeros, or more than an integer holds.
-_CODE = r"^\s*(0[0-9]+|[0-9]{19,})\s*$"
+CODE = r"^\s*(0[0-9]+|[0-9]{19,})\s*$"
 _STRAY_WORD_SHARE = 0.1
 
 
@@ -31,6 +31,7 @@ class Column:
     decimal: str | None = None
     dashes: int = 0
     has_words: bool = False
+    is_percent: bool = False
     notes: list[Message] = field(default_factory=list)
 
 
@@ -57,19 +58,20 @@ def _examine(
     if is_pattern(name):
         raise InputError(Message("columns.pattern", column=name))
     if dtype.is_numeric() or dtype == pl.Duration or (dtype == pl.Boolean and must_be_number):
-        return _stored_numbers(cells, must_be_number)
+        return stored_numbers(cells, must_be_number)
     if dtype in (pl.Date, pl.Datetime):
         return Column(name, "date", cells)
-    if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Time):
+    if dtype == pl.Time or not has_text_form(dtype):
         return Column(name, "other", cells)
     text = cells.cast(pl.String)
     if dtype != pl.String and not must_be_number:
         return Column(name, "text", text)
-    if plain := PlainNumbers.of(text):
+    stored = table.numbers.get(name)
+    if stored is None and (plain := PlainNumbers.of(text)):
         return plain if must_be_number else _not_a_quantity(text, plain.values) or plain
     if not must_be_number and dates.holds_dates(text):
         return Column(name, "date", text)
-    written = WrittenNumbers(text)
+    written = WrittenNumbers(text, stored)
     few_words = written.words <= max(2, _STRAY_WORD_SHARE * (written.numbers + written.words))
     if must_be_number or (written.words < written.numbers and few_words) or not written.words:
         return written if must_be_number else _not_a_quantity(text, None) or written
@@ -82,7 +84,8 @@ def _examine(
     )
 
 
-def _stored_numbers(cells: pl.Series, must_be_number: bool) -> Column:
+def stored_numbers(cells: pl.Series, must_be_number: bool) -> Column:
+    """A column that came with a type of numbers, flags or durations, which count as days."""
     if cells.dtype == pl.Duration:
         cells = cells.dt.total_microseconds() / 86_400e6
     if not cells.dtype.is_integer():
@@ -96,7 +99,7 @@ def _stored_numbers(cells: pl.Series, must_be_number: bool) -> Column:
 def _not_a_quantity(text: pl.Series, values: pl.Series | None) -> Column | None:
     if values is not None and sounds_like_date(text.name) and dates.holds_compact_dates(values):
         return Column(text.name, "date", text)
-    if text.head(200).str.contains(r"[0-9][.,]").any() or not text.str.contains(_CODE).any():
+    if text.head(200).str.contains(r"[0-9][.,]").any() or not text.str.contains(CODE).any():
         return None
     return Column(text.name, "code", text)
 
@@ -116,14 +119,36 @@ def _as_numbers(
             values = found.values.fill_nan(None) if found.values.dtype.is_float() else found.values
             return Column(text.name, "number", values, mark, notes=notes)
         found = WrittenNumbers(text)
-    if found.words:
-        notes.append(_words_note("columns.words", text, found, table))
-    if found.footnoted:
-        notes.append(Message("columns.footnotes", column=text.name, cells=found.footnoted))
-    if 0 < found.percentages < found.numbers:
-        notes.append(Message("columns.some_percentages", column=text.name, cells=found.percentages))
     values = found.values(mark or ".", reading.dash == "zero")
-    return Column(text.name, "number", values, mark, found.dashes, found.words > 0, notes)
+    return written_column(text, found, values, mark, table, notes)
+
+
+def written_column(
+    text: pl.Series,
+    written: WrittenNumbers,
+    values: pl.Series,
+    mark: str | None,
+    table: Table,
+    notes: list[Message],
+) -> Column:
+    """The column of the numbers that `text` spells, with notes on the rest that it held."""
+    name, percentages, notes = text.name, written.percentages, list(notes)
+    if written.words:
+        notes.append(_words_note("columns.words", text, written, table))
+    if written.footnoted:
+        notes.append(Message("columns.footnotes", column=name, cells=written.footnoted))
+    if 0 < percentages < written.numbers:
+        notes.append(Message("columns.some_percentages", column=name, cells=percentages))
+    return Column(
+        name,
+        "number",
+        values,
+        mark,
+        written.dashes,
+        has_words=written.words > 0,
+        is_percent=2 * percentages > written.numbers,
+        notes=notes,
+    )
 
 
 def _decimal_mark(
@@ -136,45 +161,48 @@ def _decimal_mark(
 ) -> str | None:
     """The column's decimal mark, or None if it has only whole numbers."""
     column = text.name
-
-    def quote(cell: str) -> Message:
-        return Message("common.cell", value=cell, place=_place(text, cell, table))
-
-    if given and (against := evidence.shows.get(OTHER_MARK[given])):
-        raise InputError(
-            Message("columns.against_decimal", column=column, cell=quote(against), mark=given)
-        )
+    require_mark(text, evidence, table, given)
     if len(evidence.shows) > 1:
-        point, comma = map(quote, evidence.shows.values())
+        point, comma = (quoted(text, cell, table) for cell in evidence.shows.values())
         raise InputError(Message("columns.two_decimals", column=column, point=point, comma=comma))
     if evidence.shows or evidence.either is None:
         return next(iter(evidence.shows), None)
+    cell = quoted(text, evidence.either, table)
     if file_mark:
+        if not given and file_mark == "," == table.separator and "." in evidence.either:
+            notes.append(Message("columns.assumed_comma", column=column, cell=cell))
         return file_mark
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     if "," in evidence.either or "R$" in evidence.either or table.separator == ";":
-        raise InputError(
-            Message("columns.ambiguous_decimal", column=column, cell=quote(evidence.either))
-        )
-    notes.append(Message("columns.assumed_point", column=column, cell=quote(evidence.either)))
+        raise InputError(Message("columns.ambiguous_decimal", column=column, cell=cell))
+    notes.append(Message("columns.assumed_point", column=column, cell=cell))
     return "."
 
 
+def require_mark(text: pl.Series, evidence: Evidence, table: Table, given: str | None) -> None:
+    """Refuse a cell that cannot have the decimal mark that the user named."""
+    if given and (against := evidence.shows.get(OTHER_MARK[given])):
+        cell = quoted(text, against, table)
+        raise InputError(
+            Message("columns.against_decimal", column=text.name, cell=cell, mark=given)
+        )
+
+
 def _words_note(key: str, text: pl.Series, written: WrittenNumbers, table: Table) -> Message:
-    word = written.first_word() or ""
-    cell = Message("common.cell", value=word, place=_place(text, word, table))
+    cell = quoted(text, written.first_word() or "", table)
     return Message(key, column=text.name, cells=written.words, cell=cell)
 
 
-def _place(text: pl.Series, cell: str, table: Table) -> Message:
-    return table.place(text.index_of(cell) or 0)
+def quoted(text: pl.Series, cell: str, table: Table) -> Message:
+    """A cell of the column, with the first place where it stands."""
+    return Message("common.cell", value=cell, place=table.place(text.index_of(cell) or 0))
 
 
 def as_text(column: Column) -> tuple[pl.Series, list[str]]:
     """The column as categories, with variants unified, and the categories that had variants."""
     values = column.values
     if values.dtype.is_float():
-        return values.cast(pl.String).str.strip_suffix(".0"), []
+        return spelling.spelled(values), []
     return spelling.unify(values.cast(pl.String))
 
 

@@ -102,7 +102,7 @@ class Delimited:
             # Under a full header, every version of Polars keeps short and blank first lines.
             header = f"{separator.join(_text_schema(width))}\n".encode()
             return pl.read_csv(header + self.text, separator=separator, schema=_text_schema(width))
-        except pl.exceptions.PolarsError:
+        except (pl.exceptions.PolarsError, OSError):  # it takes text that starts x^ for zlib
             return None
 
     def _has_loose_quotes(self, separator: str) -> bool:

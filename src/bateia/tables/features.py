@@ -27,6 +27,8 @@ class NumericFeature:
     low: float
     high: float
     is_whole: bool
+    typical_percent: float | None = None
+    """The median size of the values other than zero, if they were written with a % sign."""
 
     width = 1
 
@@ -59,7 +61,10 @@ class NumericFeature:
     def steps(self, scale: str) -> list[Message]:
         steps = [Message("action.days")] if self.is_date else []
         if self.scaling.log_unit is not None:
-            steps.append(Message("action.log"))
+            power = self.scaling.power
+            steps.append(Message("action.power", power=power) if power else Message("action.log"))
+        if self.scaling.nearly_two_valued:
+            return [*steps, Message("action.nearly_two_valued")]
         return [
             *steps,
             Message("action.two_valued" if self.scaling.two_valued else f"scale.{scale}"),
@@ -113,6 +118,7 @@ def fit_feature(role: Role, scale: str, weight: float) -> Feature:
     require_measurable(role.name, low, high)
     median, is_date = cast(float, present.median()), role.column.kind == "date"
     scaling, is_whole = fit_scaling(values, scale), are_whole(present)
+    typical = float(np.median(np.abs(values[values != 0]))) if role.column.is_percent else None
     return NumericFeature(
-        role.name, weight, median, scaling, is_date, role.day_first, low, high, is_whole
+        role.name, weight, median, scaling, is_date, role.day_first, low, high, is_whole, typical
     )

@@ -5,14 +5,15 @@ import io
 import os
 import zlib
 from pathlib import Path
-from typing import Any, Literal, TypeGuard
+from typing import IO, Any, Literal, TypeGuard
 
 from bateia.errors import InputError
 from bateia.runtime.limits import Limits, passed
-from bateia.tables.folders import is_many
+from bateia.tables.folders import is_many, missing, refuse_versioned
 from bateia.text import Message
 
 FilePath = str | os.PathLike[str]
+File = FilePath | IO[Any]
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _CHUNK_BYTES = 1 << 24
@@ -22,22 +23,48 @@ def is_path(data: Any) -> TypeGuard[FilePath]:
     return isinstance(data, str | os.PathLike)
 
 
-def read_bytes(path: FilePath, limits: Limits) -> bytes:
+def is_file(data: Any) -> TypeGuard[File]:
+    """Whether the data is a path or an open file."""
+    return is_path(data) or callable(getattr(data, "read", None))
+
+
+def name_of(file: File) -> str:
+    """What to call the file in a message."""
+    return str(file if is_path(file) else getattr(file, "name", type(file).__name__))
+
+
+def read_bytes(file: File, limits: Limits) -> bytes:
     """The file's content, decompressed if it is gzip."""
     try:
-        file = Path(path).expanduser()
-        if is_many(file):
-            raise InputError(Message("parts.needs_scheduler", path=str(path)))
-        if file.stat().st_size > limits.file_bytes:
-            raise passed(limits, "file_bytes")
-        content = file.read_bytes()
+        content = _read_path(file, limits) if is_path(file) else _read_stream(file, limits)
         return _gunzip(content, limits) if content.startswith(b"\x1f\x8b") else content
     except InputError:
         raise
     except FileNotFoundError:
-        raise InputError(Message("reading.no_file", path=str(path))) from None
+        raise missing(name_of(file)) from None
     except (OSError, EOFError, ValueError, zlib.error) as error:
-        raise unreadable(path, error) from None
+        raise unreadable(name_of(file), error) from None
+
+
+def _read_path(path: FilePath, limits: Limits) -> bytes:
+    file = Path(path).expanduser()
+    if is_many(file):
+        refuse_versioned(file)
+        raise InputError(Message("parts.needs_scheduler", path=str(path)))
+    if file.stat().st_size > limits.file_bytes:
+        raise passed(limits, "file_bytes")
+    with file.open("rb") as stream:
+        return stream.read() if file.is_file() else _read_stream(stream, limits)
+
+
+def _read_stream(stream: Any, limits: Limits) -> bytes:
+    """What is left of a pipe or an open file, whose size cannot be known beforehand."""
+    content = io.BytesIO()
+    while chunk := stream.read(_CHUNK_BYTES):
+        content.write(chunk.encode() if isinstance(chunk, str) else chunk)
+        if content.tell() > limits.file_bytes:
+            raise passed(limits, "file_bytes")
+    return content.getvalue()
 
 
 def _gunzip(content: bytes, limits: Limits) -> bytes:

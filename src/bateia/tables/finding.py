@@ -43,11 +43,8 @@ def find_table(
     rows = _without_footer(grid[start:], empty_lines, body, notes) if has_end else grid[start:]
     if not len(rows):
         raise InputError(Message("reading.no_rows"))
-    if gaps := int(
-        ((empty_lines > grid.lines[max(start - 1, 0)]) & (empty_lines < rows.lines[-1])).sum()
-    ):
+    if gaps := int((empty_lines > grid.lines[max(start - 1, 0)]).sum()):
         notes.append(Message("reading.empty_rows", rows=gaps))
-
     if header is None:
         names, fact = [""] * grid.cells.width, Message("fact.no_header")
     else:
@@ -103,7 +100,7 @@ def _kept_columns(rows: Grid, names: Row, notes: list[Message]) -> list[int]:
             Message("reading.extra_field", line=line, value=value, columns=last_named + 1)
         )
     kept = [position for position in range(len(names)) if unnamed.get(position, 0) is not None]
-    if dropped := kept[-1] + 1 - len(kept):
+    if dropped := len(names) - len(kept):
         notes.append(Message("reading.empty_columns", columns=dropped))
     return kept
 

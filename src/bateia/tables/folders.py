@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,21 +10,46 @@ from bateia.errors import BateiaError, InputError
 from bateia.text import Message
 
 _SUFFIXES = {".parquet", ".parq", ".pq", ".csv", ".tsv", ".txt", ".dat"}
+# As a Path, s3://bucket has one slash. A Windows drive has one letter.
+_URL = re.compile(r"(?i)([a-z][a-z0-9+.-]+):[/\\]")
+_VERSIONED = {
+    "_delta_log": "Delta Lake",
+    ".hoodie": "Apache Hudi",
+    "metadata/*.metadata.json": "Apache Iceberg",
+}
 _NOTHING_IN_IT = ("reading.empty", "reading.no_rows")
 
 
 def is_many(path: Path) -> bool:
-    return path.is_dir() or (not path.exists() and glob.has_magic(str(path)))
+    """Whether the path is a folder or a glob."""
+    is_glob = glob.has_magic(str(path)) and not _URL.match(str(path))
+    return path.is_dir() or (not path.exists() and is_glob)
+
+
+def missing(path: str) -> InputError:
+    """The error for a path at which there is nothing."""
+    if url := _URL.match(path):
+        return InputError(Message("reading.url", scheme=url[1]))
+    return InputError(Message("reading.no_file", path=path))
+
+
+def refuse_versioned(path: Path, files: Iterable[Path] = ()) -> None:
+    """Refuse a folder, or files, of a table that keeps its superseded rows beside the current."""
+    for folder in {path.absolute(), *(above for file in files for above in file.parents)}:
+        for marker, name in _VERSIONED.items():
+            if any(folder.glob(marker)):
+                raise InputError(Message("parts.versioned", path=str(folder), format=name))
 
 
 def files_in(path: Path) -> tuple[list[Path], list[Message]]:
     """By name, with part-2 before part-10. Hidden files, and markers such as _SUCCESS, are not
     data."""
-    path, notes = path.expanduser().absolute(), []
+    path = path.expanduser()
+    if not (path.is_file() or is_many(path)):
+        raise missing(str(path))
+    path, notes = path.absolute(), []
     if path.is_file():
         return [path], []
-    if not is_many(path):
-        raise InputError(Message("reading.no_file", path=str(path)))
     found, others = list[Path](), list[Path]()
     for match in [path] if path.is_dir() else map(Path, glob.glob(str(path), recursive=True)):
         if match.is_file() and not match.name.startswith("_"):
@@ -34,6 +59,7 @@ def files_in(path: Path) -> tuple[list[Path], list[Message]]:
             if file.is_file() and not any(name.startswith((".", "_")) for name in inside):
                 is_data = _SUFFIXES.intersection(map(str.lower, file.suffixes))
                 (found if is_data else others).append(file)
+    refuse_versioned(path, found)
     if not found:
         raise InputError(Message("parts.no_files", path=str(path)))
     if others:

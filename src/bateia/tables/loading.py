@@ -21,12 +21,7 @@ def load(data: Any, reading: Reading, limits: Limits) -> Loaded:
     return with_types(open_table(data, reading, limits), reading)
 
 
-def with_types(
-    table: Table, reading: Reading, numbers: tuple[str, ...] = (), usual_decimal: str | None = None
-) -> Loaded:
-    columns = typed_columns(table, reading, numbers, usual_decimal)
+def with_types(table: Table, reading: Reading) -> Loaded:
+    columns = typed_columns(table, reading)
     trimmed = without_totals(table, columns)
-    return Loaded(
-        trimmed,
-        columns if trimmed is table else typed_columns(trimmed, reading, numbers, usual_decimal),
-    )
+    return Loaded(trimmed, columns if trimmed is table else typed_columns(trimmed, reading))

@@ -11,12 +11,19 @@ OTHER_MARK = {".": ",", ",": "."}
 # One separator before exactly three digits may be a decimal mark or may group thousands.
 _EITHER = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _LOOK_FIRST = 200
+_LARGEST_EXACT = 2**53
 
 
 def _written_with(mark: str) -> str:
     group = f"[{OTHER_MARK[mark]}]"
     whole = rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
     return rf"^{whole}(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?$"
+
+
+def whole_if_exact(floats: pl.Series) -> pl.Series:
+    """The values as integers, if they all are and a float holds each exactly."""
+    are_whole = ((floats % 1 == 0) & (floats.abs() <= _LARGEST_EXACT)).all()
+    return floats.cast(pl.Int64) if are_whole else floats
 
 
 @dataclass(frozen=True)
@@ -52,10 +59,14 @@ class PlainNumbers:
 
 
 class WrittenNumbers:
-    """A column of text, sorted into numbers, gaps and words. Each spelling is examined once."""
+    """A column of text, sorted into numbers, gaps and words. Each spelling is examined once.
 
-    def __init__(self, cells: pl.Series) -> None:
-        self._cells = cells
+    Where `stored` has a value, the cell came as that number, and its text is not looked at.
+    """
+
+    def __init__(self, cells: pl.Series, stored: pl.Series | None = None) -> None:
+        cells = cells if stored is None else cells.set(stored.is_not_null(), None)
+        self._cells, self._stored = cells, stored
         text = pl.col("typed").str.strip_chars()
         digits = text.str.extract(spelling.NUMBER_DIGITS).str.replace_all(r"[\s'’]", "")
         self._seen = (
@@ -77,7 +88,7 @@ class WrittenNumbers:
             )
             .with_columns(number=pl.col(".") | pl.col(",") | pl.col("infinite"))
         )
-        self.numbers = self._count(pl.col("number"))
+        self.numbers = self._count(pl.col("number")) + (0 if stored is None else stored.count())
         self.dashes = self._count(pl.col("dash"))
         self.words = self._count(_IS_WORD)
 
@@ -101,6 +112,7 @@ class WrittenNumbers:
         return self._example(_IS_WORD)
 
     def values(self, mark: str, dash_is_zero: bool) -> pl.Series:
+        """The numbers as read with this decimal mark, and null where a cell cannot have it."""
         plain = (
             pl.col("digits")
             .str.replace_all(OTHER_MARK[mark], "", literal=True)
@@ -121,9 +133,12 @@ class WrittenNumbers:
         ).to_series()
         whole = spelled.cast(pl.Int64, strict=False)
         numbers = whole if whole.null_count() == spelled.null_count() else spelled.cast(pl.Float64)
-        return self._cells.replace_strict(
+        values = self._cells.replace_strict(
             self._seen["typed"], numbers, default=None, return_dtype=numbers.dtype
         )
+        if self._stored is None:
+            return values
+        return whole_if_exact(values.cast(pl.Float64).fill_null(self._stored))
 
     def _count(self, condition: pl.Expr) -> int:
         return int(self._seen.filter(condition)["count"].sum())

@@ -26,7 +26,6 @@ class PlainRows:
         ]
         settings = [
             (
-                one.scaling.log_unit or 0,
                 one.scaling.center,
                 one.scaling.spread,
                 one.scaling.clip or np.inf,
@@ -34,10 +33,8 @@ class PlainRows:
             )
             for one in self._numbers
         ]
-        self._units, self._centers, self._spreads, self._clips, self._weights = np.reshape(
-            settings, (-1, 5)
-        ).T
-        self._logged = np.flatnonzero(self._units)
+        self._centers, self._spreads, self._clips, self._weights = np.reshape(settings, (-1, 4)).T
+        self._reshaped = [at for at, one in enumerate(self._numbers) if one.scaling.log_unit]
 
     def matrix(self, data: Any) -> Floats | None:
         """None unless every row is a dictionary of numbers in range and categories as fitted."""
@@ -52,6 +49,7 @@ class PlainRows:
                 if (
                     type(cell) not in (int, float)
                     or feature.is_date
+                    or feature.typical_percent
                     or not feature.low <= cell <= feature.high
                 ):
                     return None
@@ -61,8 +59,8 @@ class PlainRows:
                     return None
                 matrix[at, places[cell]] = DUMMY_HEIGHT * weight
         values = np.array(numbers, float).reshape(len(data), -1)
-        if len(logged := self._logged):
-            values[:, logged] = np.log1p(values[:, logged] / self._units[logged])
+        for at in self._reshaped:
+            values[:, at] = self._numbers[at].scaling.reshape(values[:, at])
         scores = np.maximum(
             np.minimum((values - self._centers) / self._spreads, self._clips), -self._clips
         )

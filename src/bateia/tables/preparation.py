@@ -23,6 +23,8 @@ from bateia.text import Message
 
 _HEAVIEST = 1e6
 _CELLS_AT_ONCE = 500_000
+# A column's weight falls from 1 to 0 as its blanks go from 40% to 50% of the rows.
+_FADING_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,8 @@ def fit_preparation(
         raise InputError(
             Message("columns.none_usable", reasons=reasons or [Message("role.no_weight")])
         )
+    if scale == "auto":
+        factors = {role.name: _fading(role) for role in used} | factors
     features = workers.map(lambda role: fit_feature(role, scale, factors.get(role.name, 1.0)), used)
     by_name = {feature.name: feature for feature in features}
     steps = [_step(role, by_name.get(role.name), scale) for role in roles]
@@ -118,6 +122,19 @@ def fit_preparation(
     return Preparation(features, steps, decimal), pl.DataFrame(
         {role.name: role.values for role in used}
     )
+
+
+def _fading(role: Role) -> float:
+    """The weight of a column that is nearly half empty, and would be set aside if it were more."""
+    rows = len(role.values)
+    room = (rows // 2 + 1 - role.values.null_count()) / (_FADING_SHARE * rows)
+    return 1.0 if role.asked_for else min(1.0, float(f"{room:.2g}"))
+
+
+def fading_notes(roles: list[Role], preparation: Preparation) -> list[Message]:
+    weights = {feature.name: feature.weight for feature in preparation.features}
+    faded = [role.name for role in roles if weights.get(role.name) == _fading(role) < 1]
+    return [Message("prepared.faded", columns=faded)] if faded else []
 
 
 def _checked_weights(weights: Mapping[Any, float] | None, roles: list[Role]) -> dict[str, float]:
@@ -180,8 +197,11 @@ def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Messag
 def reshaping_notes(preparation: Preparation, matrix: Floats) -> list[Message]:
     numeric = [feature for feature in preparation.features if isinstance(feature, NumericFeature)]
     notes = []
-    if logged := [feature.name for feature in numeric if feature.scaling.log_unit is not None]:
+    reshaped = [feature for feature in numeric if feature.scaling.log_unit is not None]
+    if logged := [feature.name for feature in reshaped if not feature.scaling.power]:
         notes.append(Message("prepared.logged", columns=logged))
+    if powered := [feature.name for feature in reshaped if feature.scaling.power]:
+        notes.append(Message("prepared.powered", columns=powered))
     if clipped := [feature for feature in numeric if feature.scaling.clip]:
         columns = preparation.matrix_columns()
         bounds = np.full(matrix.shape[1], np.inf)

@@ -1,22 +1,21 @@
 """New rows read the way the fitted table was."""
 
-from dataclasses import replace
 from typing import cast
 
-import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.magnitudes import require_measurable
 from bateia.tables import dates
-from bateia.tables.columns import Column, as_text, reading_notes
-from bateia.tables.features import CategoryFeature, Feature, NumericFeature
-from bateia.tables.grid import Table
-from bateia.tables.loading import with_types
-from bateia.tables.names import is_pattern
+from bateia.tables.columns import Column, reading_notes, stored_numbers
+from bateia.tables.features import CategoryFeature, NumericFeature
+from bateia.tables.grid import Table, has_text_form
+from bateia.tables.new_numbers import check_percentages, read_numbers
+from bateia.tables.numbers import OTHER_MARK, WrittenNumbers
 from bateia.tables.options import Reading
 from bateia.tables.preparation import Preparation
-from bateia.tables.spelling import folded
+from bateia.tables.spelling import DASHES, GAPS, folded, is_number, spelled, unify
+from bateia.tables.totals import LABEL_COLUMNS, may_hold_totals, without_totals
 from bateia.text import Message
 
 
@@ -26,24 +25,16 @@ def typed_values(
     """The table's cells without Total rows, the columns that the preparation needs typed as it
     expects, and what had to be assumed."""
     sources = _match_columns(preparation, table)
-    numbers = tuple(
-        sources[feature.name]
+    numeric = {
+        sources[feature.name]: feature
         for feature in preparation.features
         if isinstance(feature, NumericFeature) and not feature.is_date
-    )
-    # Labels in the first columns mark total rows; no other unused column is read at all.
-    labels = [
-        name
-        for name in table.cells.columns[:3]
-        if table.cells[name].dtype == pl.String and table.is_file and not is_pattern(name)
-    ]
-    needed = dict.fromkeys([*labels, *sources.values()])
-    narrowed = replace(table, cells=pl.DataFrame([table.cells[name] for name in needed]))
-    loaded = with_types(narrowed, reading, numbers, preparation.decimal)
-    typed = {column.name: column for column in loaded.columns}
-    used = [typed[name] for name in sources.values()]
-
-    notes = [*loaded.table.notes, *reading_notes(used, reading)]
+    }
+    numbers = read_numbers(numeric, table, reading, preparation.decimal)
+    if may_hold_totals(table):
+        table = without_totals(table, _for_totals(table, numbers))
+        numbers = read_numbers(numeric, table, reading, preparation.decimal)
+    notes = [*table.notes, *reading_notes(list(numbers.values()), reading)]
     fitted = {step.column for step in preparation.steps}
     if extra := [
         name for name in table.cells.columns if name not in fitted and name not in sources.values()
@@ -51,13 +42,28 @@ def typed_values(
         notes.append(Message("predict.extra", columns=extra))
     if list(sources.values()) != [name for name in table.cells.columns if name in sources.values()]:
         notes.append(Message("predict.reordered"))
-    values = pl.DataFrame(
-        {
-            feature.name: _values(feature, column, loaded.table, notes)
-            for feature, column in zip(preparation.features, used, strict=True)
-        }
-    )
-    return table.cells.filter(np.isin(table.row_numbers, loaded.table.row_numbers)), values, notes
+    values = {}
+    for feature in preparation.features:
+        cells = table.cells[sources[feature.name]]
+        if isinstance(feature, CategoryFeature):
+            values[feature.name] = _categories(
+                feature, cells, table, reading, preparation.decimal, notes
+            )
+        elif feature.is_date:
+            values[feature.name] = _days(feature, cells)
+        else:
+            values[feature.name] = _measurable(numbers[cells.name], table)
+            notes += check_percentages(numbers[cells.name], feature, table)
+    return table.cells, pl.DataFrame(values), notes
+
+
+def _for_totals(table: Table, numbers: dict[str, Column]) -> list[Column]:
+    """The first columns, whose labels mark Total rows, and the numbers that those add up."""
+    first = [
+        numbers.get(cells.name, Column(cells.name, "text", cells))
+        for cells in table.cells.get_columns()[:LABEL_COLUMNS]
+    ]
+    return list(({column.name: column for column in first} | numbers).values())
 
 
 def _match_columns(preparation: Preparation, table: Table) -> dict[str, str]:
@@ -68,22 +74,16 @@ def _match_columns(preparation: Preparation, table: Table) -> dict[str, str]:
             if len(names) == len(given):
                 return {name: given[names.index(name)] for name in wanted}
         raise InputError(Message("predict.width", found=len(given), columns=wanted))
-    by_spelling = {folded(name): name for name in given}
+    # In a CSV that Bateia wrote, a name that looks like a formula has an apostrophe before it.
+    by_spelling = {folded(name.removeprefix("'")): name for name in given}
+    by_spelling |= {folded(name): name for name in given}
     sources = {name: name if name in given else by_spelling.get(folded(name)) for name in wanted}
     if missing := [name for name, source in sources.items() if source is None]:
         raise InputError(Message("predict.missing", columns=missing))
     return cast(dict[str, str], sources)
 
 
-def _values(feature: Feature, column: Column, table: Table, notes: list[Message]) -> pl.Series:
-    if column.kind == "other":
-        raise InputError(Message("predict.wrong_kind", column=column.name))
-    if isinstance(feature, CategoryFeature):
-        return _categories(feature, column, table.cells[column.name], notes)
-    if feature.is_date:
-        return dates.as_days(column.values, feature.day_first)[0]
-    if column.kind != "number" or (column.has_words and not column.values.count()):
-        raise InputError(Message("predict.wrong_kind", column=column.name))
+def _measurable(column: Column, table: Table) -> pl.Series:
     values = column.values.cast(pl.Float64)
     if len(infinite := values.is_infinite().arg_true()):
         raise InputError(
@@ -94,16 +94,42 @@ def _values(feature: Feature, column: Column, table: Table, notes: list[Message]
     return values
 
 
+def _days(feature: NumericFeature, cells: pl.Series) -> pl.Series:
+    is_date = cells.dtype in (pl.Date, pl.Datetime)
+    return dates.as_days(cells if is_date else _text(cells), feature.day_first)[0]
+
+
+def _text(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.Duration or cells.dtype.is_numeric():
+        return spelled(stored_numbers(cells, must_be_number=True).values)
+    if not has_text_form(cells.dtype):
+        raise InputError(Message("predict.wrong_kind", column=cells.name))
+    return cells.cast(pl.String)
+
+
 def _categories(
-    feature: CategoryFeature, column: Column, cells: pl.Series, notes: list[Message]
+    feature: CategoryFeature,
+    cells: pl.Series,
+    table: Table,
+    reading: Reading,
+    mark: str | None,
+    notes: list[Message],
 ) -> pl.Series:
-    """A few new rows can look like numbers or gaps where the fitted column was text, and the
-    other way round, so each cell is tried both as typed and as read."""
-    values = as_text(column)[0]
-    if cells.dtype == pl.String and column.kind == "number":
-        typed = as_text(Column(column.name, "text", cells))[0]
-        values = typed.zip_with(pl.Series(feature.positions(typed) >= 0), values)
+    """Each cell as typed or, if that is no fitted category, as the number that it spells."""
+    values = unify(_text(cells))[0]
+    if (unknown := pl.Series(feature.positions(values) < 0) & values.is_not_null()).any():
+        written = WrittenNumbers(values.set(~unknown, None), table.numbers.get(cells.name))
+        usual, other = (
+            written.values(one, reading.dash == "zero").cast(pl.Float64)
+            for one in (mark or ".", OTHER_MARK[mark or "."])
+        )
+        numbers = spelled(usual.fill_null(other))
+        values = numbers.zip_with(unknown & pl.Series(feature.positions(numbers) >= 0), values)
+        if all(map(is_number, feature.categories)):
+            values = values.set(
+                values.str.to_lowercase().is_in([*GAPS, *DASHES]).fill_null(False), None
+            )
     unseen = values.filter(feature.positions(values) < 0).drop_nulls().unique().sort()
     if len(unseen):
-        notes.append(Message("predict.unseen", column=column.name, values=unseen.to_list()))
+        notes.append(Message("predict.unseen", column=cells.name, values=unseen.to_list()))
     return values

@@ -10,7 +10,7 @@ import polars as pl
 from bateia.errors import BateiaError, InputError
 from bateia.runtime.limits import Limits, passed
 from bateia.tables import dates
-from bateia.tables.columns import Column, as_text
+from bateia.tables.columns import CODE, Column, as_text
 from bateia.tables.loading import Loaded
 from bateia.tables.names import Names, resolve_all, sounds_like_code, sounds_like_id
 from bateia.text import Message
@@ -20,6 +20,7 @@ _FEW_CODES = 30
 _LONG_TEXT = 50
 _SPACES_IN_PROSE = 4
 _ROUNDING = 1e-15
+_FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,9 @@ def _role(
             return _ignored(column, "role.date")
         days, day_first = dates.as_days(column.values)
         return replace(_numeric(column, days, "role.days", loaded, asked_for), day_first=day_first)
-    if column.kind == "code" and asked_for and not is_category:
+    if column.kind == "code" and not is_category and (asked_for or _has_few_codes(column)):
         values = column.values.str.strip_chars().cast(pl.Float64, strict=False)
-        return _numeric(column, values, "role.numbers", loaded, asked_for)
+        column = replace(column, kind="number", values=values)
     if column.kind != "number" or is_category:
         return _category(column, asked_for, limits)
     if not asked_for and loaded.table.origin != "array" and are_whole(column.values):
@@ -120,6 +121,14 @@ def _role(
                 else _ignored(column, "role.code")
             )
     return _numeric(column, column.values.cast(pl.Float64), "role.numbers", loaded, asked_for)
+
+
+def _has_few_codes(column: Column) -> bool:
+    """Whether only a stray cell, such as 05 among amounts, made the column look like codes."""
+    cells = column.values.drop_nulls()
+    are_plain = cells.str.strip_chars().cast(pl.Float64, strict=False).null_count() == 0
+    is_stray = cells.str.contains(CODE).sum() <= min(2, _stray_rows(len(cells)))
+    return are_plain and is_stray and not sounds_like_id(column.name)
 
 
 def _numeric(
@@ -178,26 +187,37 @@ def are_whole(values: pl.Series) -> bool:
 
 
 def _is_id(column: Column, drawn_from: int | None) -> bool:
-    """Unique whole numbers are often amounts, so an id must also be named like one, or count."""
+    """Whether whole numbers are an id: different in nearly every row, and named so or counting.
+
+    Amounts are often all different too.
+    """
     values = column.values.drop_nulls()
-    if len(values) < 3:
+    strays = _stray_rows(len(values))
+    if len(values) < 3 or values.head(1000).n_unique() < min(len(values), 1000) - strays:
         return False
-    span = cast(int, values.max()) - cast(int, values.min()) + 1
-    # A sample misses a few numbers at either end.
-    fills_its_range = (
-        0.999 * drawn_from <= span <= drawn_from if drawn_from else span == len(values)
-    )
+    ordered = values.unique().sort()
+    if len(ordered) < len(values) - strays:
+        return False
+    inner = ordered[strays : len(ordered) - strays]
+    span = cast(int, inner.max()) - cast(int, inner.min()) + 1
+    # A sample has gaps that the table has not.
+    expected = len(inner) * (drawn_from or len(values)) / len(values)
     # A counter still counts after the table is sorted, but a few rows can do that by chance.
-    counts = fills_its_range and (len(values) >= 20 or values.is_sorted())
+    counts = abs(span - expected) <= strays * expected / len(inner) and (
+        len(values) >= _FEW_ROWS or values.is_sorted()
+    )
     is_row_label = (
         column.name in ("column_1", "Unnamed: 0", "")
-        and values.is_sorted()
-        and len(values) >= 20
+        and len(values) >= _FEW_ROWS
+        and (values.cast(pl.Float64).diff() < 0).sum() <= strays
         and values[0] < len(values)
     )
-    return (counts or is_row_label or sounds_like_id(column.name)) and values.n_unique() == len(
-        values
-    )
+    return counts or is_row_label or sounds_like_id(column.name)
+
+
+def _stray_rows(rows: int) -> int:
+    """How many rows may break a pattern without changing what the column is taken for."""
+    return 0 if rows < _FEW_ROWS else max(2, rows // 100)
 
 
 def _ignored(column: Column, reason: str, **details: object) -> Role:

@@ -13,6 +13,7 @@ from bateia.tables.finding import find_table
 from bateia.tables.frames import from_memory
 from bateia.tables.grid import BEGINNING_ROWS, Table
 from bateia.tables.options import Reading, unused_notes
+from bateia.tables.other_formats import refuse_other_format
 from bateia.tables.parquet import read_parquet
 from bateia.tables.spelling import is_number
 from bateia.tables.workbook import Sheet
@@ -52,9 +53,10 @@ class TextFile:
 Source = TextFile | Sheet | Table
 
 
-def open_file(path: files.FilePath, reading: Reading, limits: Limits) -> Source:
+def open_file(file: files.File, reading: Reading, limits: Limits) -> Source:
     require_polars_threads()
-    content = files.read_bytes(path, limits)
+    path, content = files.name_of(file), files.read_bytes(file, limits)
+    refuse_other_format(path, content)
     match files.format_of(content):
         case "workbook":
             return Sheet(path, content, reading.sheet, limits)
@@ -69,7 +71,9 @@ def open_file(path: files.FilePath, reading: Reading, limits: Limits) -> Source:
 
 def open_table(data: Any, reading: Reading, limits: Limits) -> Table:
     if not isinstance(data, Table):
-        data = open_file(data, reading, limits) if files.is_path(data) else from_memory(data)
+        data = (
+            open_file(data, reading, limits) if files.is_file(data) else from_memory(data, limits)
+        )
     return table_of(data, reading, limits)
 
 

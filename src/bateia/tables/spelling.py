@@ -64,6 +64,12 @@ def is_gap(cell: str) -> bool:
     return cell.lower() in GAPS or cell in DASHES
 
 
+def spelled(values: pl.Series) -> pl.Series:
+    """The values as text. A whole number is spelled alike whether or not it came as a float."""
+    text = values.cast(pl.String)
+    return text.str.strip_suffix(".0") if values.dtype.is_float() else text
+
+
 def tidy(cells: pl.Series) -> pl.Series:
     """Without stray spaces, and with accents in one form."""
     return cells.str.normalize("NFC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()

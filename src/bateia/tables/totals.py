@@ -9,11 +9,19 @@ from bateia.text import Message
 
 _LABEL = r"(?i)^\s*(grand |sub-?)?tota(l|is)\b|\stotal\s*$"
 _MOST_LABELLED = 1000
+LABEL_COLUMNS = 3
 
 
 def may_hold_totals(table: Table) -> bool:
-    text = (cells for cells in table.cells.get_columns()[:3] if cells.dtype == pl.String)
-    return table.is_file and any(cells.str.contains(_LABEL).any() for cells in text)
+    first = table.cells.get_columns()[:LABEL_COLUMNS]
+    return table.is_file and any(len(_labelled_rows(cells)) for cells in first)
+
+
+def _labelled_rows(cells: pl.Series) -> pl.Series:
+    if cells.dtype != pl.String:
+        return pl.Series(dtype=pl.UInt32)
+    # Polars would take some names for patterns.
+    return cells.alias("").str.contains(_LABEL).arg_true()[: _MOST_LABELLED + 1]
 
 
 def without_totals(table: Table, columns: list[Column]) -> Table:
@@ -21,10 +29,9 @@ def without_totals(table: Table, columns: list[Column]) -> Table:
     numbers = [column.values for column in columns if column.kind == "number"]
     labelled = {
         int(row)
-        for column in columns[:3]
+        for column in columns[:LABEL_COLUMNS]
         if column.kind in ("text", "code", "date") or column.has_words
-        if (cells := table.cells[column.name]).dtype == pl.String
-        for row in cells.str.contains(_LABEL).arg_true()[: _MOST_LABELLED + 1]
+        for row in _labelled_rows(table.cells[column.name])
     }
     if not table.is_file or not numbers or not 0 < len(labelled) <= _MOST_LABELLED:
         return table

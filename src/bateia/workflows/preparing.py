@@ -16,7 +16,13 @@ from bateia.tables.columns import reading_notes
 from bateia.tables.loading import load
 from bateia.tables.names import Names
 from bateia.tables.options import Reading
-from bateia.tables.preparation import Prepared, fit_preparation, missing_notes, reshaping_notes
+from bateia.tables.preparation import (
+    Prepared,
+    fading_notes,
+    fit_preparation,
+    missing_notes,
+    reshaping_notes,
+)
 from bateia.tables.roles import Role, assign_roles, role_notes, roles_if_used
 from bateia.text import Message
 
@@ -48,6 +54,7 @@ def prepare(
         ),
         rows,
         notes
+        + fading_notes(roles, preparation)
         + missing_notes(values.null_count(), preparation)
         + reshaping_notes(preparation, rows),
     )

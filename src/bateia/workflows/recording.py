@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from bateia.results.handover import Reportable
+from bateia.runtime.keywords import checked_keywords
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", bound=Reportable)
@@ -15,9 +16,12 @@ _LONGEST = 400
 
 
 def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make a workflow check its keywords, and give its result the call as text."""
+    checked = checked_keywords(function)
+
     @wraps(function)
     def call(*positional: Arguments.args, **named: Arguments.kwargs) -> Result:
-        result = function(*positional, **named)
+        result = checked(*positional, **named)
         words = [_data(value) if at == 0 else _option(value) for at, value in enumerate(positional)]
         words += [
             f"{name}={_data(value) if name in ('data', 'baskets') else _option(value)}"

@@ -18,7 +18,7 @@ from bateia.tables import files, frames
 from bateia.tables.baskets.coding import CodedBaskets, Item, Vocabulary, sorted_codes
 from bateia.tables.baskets.lists import is_blank, is_integer
 from bateia.tables.options import Reading
-from bateia.tables.sources import open_table
+from bateia.tables.sources import open_file, table_of
 from bateia.tables.spelling import unify
 from bateia.text import Message, say
 
@@ -40,7 +40,7 @@ def with_groups(baskets: CodedBaskets, taxonomy: Any, limits: Limits) -> tuple[C
     vocabulary, notes = baskets.vocabulary, list(baskets.notes)
     if isinstance(taxonomy, Mapping):
         edges = list(_from_mapping(taxonomy, vocabulary))
-    elif files.is_path(taxonomy) or frames.is_frame(taxonomy):
+    elif files.is_file(taxonomy) or frames.is_frame(taxonomy):
         edges = list(_from_levels(_levels(taxonomy, vocabulary, limits, notes), vocabulary))
     else:
         raise InputError(Message("taxonomy.unreadable", kind=type(taxonomy).__name__))
@@ -87,13 +87,15 @@ def _from_mapping(parents: Mapping[Any, Any], vocabulary: Vocabulary) -> Iterato
 def _levels(
     data: Any, vocabulary: Vocabulary, limits: Limits, notes: list[Message]
 ) -> pl.DataFrame:
-    table = open_table(data, Reading(), limits)
+    # Opened once, since a pipe cannot be read again.
+    source = open_file(data, Reading(), limits) if files.is_file(data) else frames.from_memory(data)
+    table = replace(table_of(source, Reading(), limits), index=()).without_index()
     if table.cells.width < 2:
         raise InputError(Message("taxonomy.one_column"))
     if not table.is_file:
         return table.cells
-    if vocabulary.find(table.cells.columns[0]) is not None:
-        table = open_table(data, Reading(header_row="none"), limits)
+    if table.origin != "parquet" and vocabulary.find(table.cells.columns[0]) is not None:
+        table = table_of(source, Reading(header_row="none"), limits)
     notes += [Message("taxonomy.reading", note=note) for note in table.notes]
     items, *groups = table.cells
     return pl.DataFrame([items, *(unify(names.cast(pl.String))[0] for names in groups)])

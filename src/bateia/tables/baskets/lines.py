@@ -90,7 +90,7 @@ def from_file_lines(
         code_baskets(lines.filter(sizes > 0).explode(), bounds_of(sizes.to_numpy())), keep_case
     )
     filled = np.flatnonzero(np.diff(coded.bounds))
-    if len(filled) and (empty := int(filled[-1]) + 1 - len(filled)):
+    if empty := len(coded) - len(filled):
         notes.append(Message("reading.empty_rows", rows=empty))
     bounds = np.concatenate([[0], coded.bounds[filled + 1]])
     return replace(coded, bounds=bounds, notes=notes + coded.notes)

@@ -62,7 +62,7 @@ class BasketReading(Reading):
 
 
 def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBaskets:
-    if files.is_path(data):
+    if files.is_file(data):
         return from_source(open_file(data, reading, limits), reading, limits)
     if hasattr(data, "tocsr"):
         baskets = one_hot.from_sparse(data)
@@ -74,7 +74,7 @@ def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBask
         or reading.layout not in (None, "rows")
     ):
         baskets = from_source(
-            frames.from_memory(data), replace(reading, exclude_items=None), limits
+            frames.from_memory(data, limits), replace(reading, exclude_items=None), limits
         )
     else:
         baskets = from_lists(data)

@@ -81,6 +81,10 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
         .group_by(kept.columns, maintain_order=True)
         .agg("line")
     )
+    if not keep.all() and (
+        emptied := kept.filter(checks["baskets.no_id"]).n_unique() - len(orders)
+    ):
+        notes.append(Message("baskets.emptied", rows=emptied))
     groups, labels = orders["line"], None
     order = groups.explode() if len(groups) else pl.Series(dtype=pl.UInt32)
     coded = code_baskets(items.gather(order), bounds_of(groups.list.len().to_numpy()))

@@ -1,0 +1,51 @@
+"""Files that hold no table that Bateia reads, named for what they are."""
+
+import re
+import zipfile
+
+from bateia.errors import InputError
+from bateia.text import Message
+
+# How each format's files begin.
+_DATA_FORMATS = {
+    "SPSS": rb"\$FL[23]",
+    "Stata": rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\x00",
+    "SAS": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIBRARY",
+    "R": rb"RD[XA][23]\n|X\n\0\0\0",
+    "SQLite": rb"SQLite format 3\0",
+    "DuckDB": rb".{8}DUCK.\0",
+    "Arrow (Feather)": rb"ARROW1\0|FEA1\0",
+    "HDF5": rb"\x89HDF",
+    "NumPy": rb"\x93NUMPY",
+    "pickle": rb"\x80[\x02-\x05]",
+    "JSON": rb'\s*\[?\s*\{\s*"[^"\n]*"\s*:',
+    "HTML": rb"(?i:\s*<(!doctype html|html|table))",
+    "XML": rb"<\?xml ",
+    "PDF": rb"%PDF-",
+}
+_ARCHIVES = {
+    "bzip2": rb"BZh\d1AY&SY",
+    "xz": rb"\xfd7zXZ",
+    "Zstandard": rb"\x28\xb5\x2f\xfd",
+    "7z": rb"7z\xbc\xaf",
+    "RAR": rb"Rar!\x1a",
+}
+
+
+def refuse_other_format(path: str, content: bytes) -> None:
+    """Raise an error that names the file's format, if it is one that Bateia does not read."""
+    for key, formats in (("reading.other_format", _DATA_FORMATS), ("reading.archive", _ARCHIVES)):
+        for name, beginning in formats.items():
+            if re.match(beginning, content[:1000], re.DOTALL):
+                raise InputError(Message(key, path=path, format=name))
+
+
+def refuse_other_zip(path: str, archive: zipfile.ZipFile) -> None:
+    """The same for a zip that is no workbook."""
+    members = archive.namelist()
+    if "model.json" in members:
+        raise InputError(Message("reading.model", path=path))
+    if "word/document.xml" in members:
+        raise InputError(Message("reading.other_format", path=path, format="Word"))
+    if not any(name.lower().startswith("xl") or name == "content.xml" for name in members):
+        raise InputError(Message("reading.archive", path=path, format="zip"))
