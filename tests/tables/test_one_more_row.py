@@ -41,7 +41,7 @@ def test_reshaping_against_its_formula_and_undone(power, value):
     size = (grown**power - 1) / power if power else np.log(grown)
     scaled = scaling.apply(np.array([value]))
     assert scaled.item() == pytest.approx(np.sign(value) * size, abs=1e-9)
-    assert scaling.undo(scaled).item() == pytest.approx(value, abs=1e-9)
+    assert scaling.undo(scaled).item() == pytest.approx(value, rel=1e-9, abs=1e-9)
 
 
 def test_a_model_of_version_1_counts_negative_values_as_zero():

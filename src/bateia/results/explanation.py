@@ -24,6 +24,7 @@ from bateia.results.model import Model, Why
 from bateia.results.records import records
 from bateia.results.rule_tree import RuleTree
 from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.workers import Workers
 from bateia.tables.frames import for_user, is_pandas_column
 from bateia.tables.options import ReadOptions
@@ -127,6 +128,7 @@ class Explanation(Reportable):
             return self._model.why(values, rows[0], int(labels[0]))
         return self._model.why(table.values[at], table.rows[at], int(self._study.labels[at]))
 
+    @checked_keywords
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
         """The groups of new rows. Columns are matched by name, or by position in an array."""
         labels, self._prediction_notes = self._predict(data, reading)

@@ -66,8 +66,13 @@ class Model:
     def plain_rows(self) -> PlainRows:
         return PlainRows(self.preparation)
 
+    def reading(self, given: ReadOptions) -> Reading:
+        """How new rows are read: as the fitted ones were, but for the options given."""
+        columns = tuple(feature.name for feature in self.preparation.features)
+        return replace(Reading(dash=self.dash, known_columns=columns), **given)
+
     def read(self, data: Any, reading: ReadOptions) -> tuple[pl.DataFrame, list[Message]]:
-        options = replace(Reading(dash=self.dash), **reading)
+        options = self.reading(reading)
         table = open_table([data] if _is_one_row(data) else data, options, self.limits)
         _, values, notes = typed_values(self.preparation, table, options)
         return values, notes + missing_notes(values.null_count(), self.preparation)

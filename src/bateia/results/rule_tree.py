@@ -8,6 +8,7 @@ import polars as pl
 from bateia.explanation.tree import RuleSet, in_words
 from bateia.results.model import Model
 from bateia.runtime.arrays import Ints
+from bateia.runtime.keywords import checked_keywords
 from bateia.tables.frames import for_user
 from bateia.tables.options import ReadOptions
 from bateia.text import say
@@ -33,6 +34,7 @@ class RuleTree:
         of the `rows` that meet it that are in the group."""
         return for_user(self._frame(), self._as_pandas)
 
+    @checked_keywords
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
         """The groups that the rules give."""
         values, _ = self._model.read(data, reading)

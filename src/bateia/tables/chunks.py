@@ -57,16 +57,16 @@ class Opening:
     def of(cls, beginning: Delimited, reading: Reading, limits: Limits) -> "Opening":
         separator = beginning.table_separator()
         grid = beginning.grid(separator, limits)
-        table, _ = find_table(grid, reading.header_row, has_end=False)
+        table, _ = find_table(grid, reading, has_end=False)
         line = table.facts[0].arguments.get("line", 0)
         return cls(separator, grid.without(np.flatnonzero(grid.lines != line)))
 
     def table(self, chunk: bytes, place: Place, reading: Reading, limits: Limits) -> Table:
         grid = Delimited(chunk, self.separator).grid(self.separator, limits)
-        header_row = reading.header_row
         if place.first_line > 1:
-            header_row = int(self.header.lines[0]) if len(self.header) else "none"
+            line = int(self.header.lines[0]) if len(self.header) else None
+            reading = replace(reading, header_row=line or "none")
             lines = np.concatenate([self.header.lines, grid.lines + place.first_line - 1])
             grid = Grid(pl.concat([self.header.cells, grid.cells], how="diagonal"), lines)
-        table, _ = find_table(grid, header_row, has_end=place.is_last)
+        table, _ = find_table(grid, reading, has_end=place.is_last)
         return replace(table, separator=self.separator)

@@ -1,7 +1,6 @@
 """Cut the table out of a grid, name its columns, and say what was left out."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -9,14 +8,14 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.tables.edges import Body, find_end, find_header, is_total
 from bateia.tables.grid import Grid, Row, Table, first_filled
+from bateia.tables.options import Reading
+from bateia.tables.spelling import folded
 from bateia.text import Message
 
 _EDGE_ROWS = 120
 
 
-def find_table(
-    grid: Grid, header_row: int | Literal["none"] | None, has_end: bool = True
-) -> tuple[Table, list[int]]:
+def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Table, list[int]]:
     """The table, and the grid's column for each of its own. Only its end can hold notes."""
     empty = grid.rows_equal_to([""] * grid.cells.width)
     empty_lines = grid.lines[empty]
@@ -25,6 +24,7 @@ def find_table(
         raise InputError(Message("reading.empty"))
     notes: list[Message] = []
 
+    header_row = reading.header_row or _line_naming(grid, reading.known_columns)
     if isinstance(header_row, int):
         if header_row not in grid.lines:
             raise InputError(Message("reading.no_such_header", line=header_row))
@@ -59,6 +59,13 @@ def find_table(
     unique = unique_names(names[position] or f"column_{at + 1}" for at, position in enumerate(kept))
     cells = pl.DataFrame({name: rows.cells[:, at] for name, at in zip(unique, kept, strict=True)})
     return Table(cells, "text", rows.lines, facts=[fact], notes=notes), kept
+
+
+def _line_naming(grid: Grid, columns: tuple[str, ...]) -> int | None:
+    """The first line that holds all these names, if there are any and one does."""
+    wanted = set(map(folded, columns))
+    head = zip(grid.lines, grid[: _EDGE_ROWS if wanted else 0].rows(), strict=False)
+    return next((int(line) for line, row in head if wanted <= set(map(folded, row))), None)
 
 
 def unique_names(names: Iterable[object]) -> list[str]:

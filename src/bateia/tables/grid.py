@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -150,7 +150,7 @@ def is_text(dtype: pl.DataType) -> bool:
     return dtype in (pl.String, pl.Categorical, pl.Enum)
 
 
-def has_text_form(dtype: pl.DataType) -> bool:
+def has_text_form(dtype: Any) -> bool:
     """Whether each cell is one plain value. Lists, bytes and other libraries' types are not."""
     plain = pl.Boolean, pl.Null, pl.Date, pl.Datetime, pl.Time
     return is_text(dtype) or dtype.is_numeric() or dtype in plain

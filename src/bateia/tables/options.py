@@ -40,6 +40,8 @@ class Reading:
     sheet: str | int | None = None
     header_row: int | Literal["none"] | None = None
     dash: str = "missing"
+    known_columns: tuple[str, ...] = ()
+    """A fitted model's columns, by which the header of its new rows is found."""
 
     def __post_init__(self) -> None:
         if self.separator is not None:

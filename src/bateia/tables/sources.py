@@ -31,7 +31,7 @@ class TextFile:
 
     def table(self, reading: Reading) -> Table:
         separator = self.content.table_separator()
-        table, _ = find_table(self.content.grid(separator, self.limits), reading.header_row)
+        table, _ = find_table(self.content.grid(separator, self.limits), reading)
         return replace(table, separator=separator, facts=[self.fact(separator), *table.facts])
 
     def beginning(self, reading: Reading) -> Table:

@@ -66,7 +66,7 @@ class Sheet:
 
     def table(self, reading: Reading) -> Table:
         """The table, in which a cell that holds a number keeps all its digits."""
-        table, positions = find_table(self.grid, reading.header_row)
+        table, positions = find_table(self.grid, reading)
         assert table.lines is not None
         typed = self._cells(table.lines, None)
         columns = [
@@ -92,7 +92,7 @@ class Sheet:
 
     def beginning(self, reading: Reading) -> Table:
         """The table in the first few rows."""
-        return find_table(self.grid[:BEGINNING_ROWS], reading.header_row)[0]
+        return find_table(self.grid[:BEGINNING_ROWS], reading)[0]
 
     def fact(self) -> Message:
         return Message("fact.sheet", sheet=self.name)

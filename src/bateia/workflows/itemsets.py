@@ -9,6 +9,7 @@ from bateia.association.miners import Mining
 from bateia.association.thresholds import Frequency, Threshold
 from bateia.results.itemsets import Itemsets
 from bateia.runtime.arguments import one_of
+from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading
@@ -16,6 +17,7 @@ from bateia.text import Message
 from bateia.workflows.mining import DEFAULT_SIZE, Shop, check_miner, open_shop, size_cap
 
 
+@checked_keywords
 def itemsets(
     baskets: Any,
     *,

@@ -6,6 +6,7 @@ from typing import Unpack
 import polars as pl
 
 from bateia.runtime.arrays import Ints
+from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
 from bateia.tables.columns import Column
 from bateia.tables.files import FilePath
@@ -16,6 +17,7 @@ from bateia.tables.options import Reading, ReadOptions
 _FLOAT_DIGITS = 15
 
 
+@checked_keywords
 def read(
     path: FilePath, *, limits: Limits | None = None, **reading: Unpack[ReadOptions]
 ) -> pl.DataFrame:

@@ -91,7 +91,7 @@ class Scoring:
     def __init__(
         self, found: Segmentation, reading: ReadOptions, why: bool = False, keeps_all: bool = False
     ) -> None:
-        options = replace(Reading(dash=found._model.dash), **reading)
+        options = found._model.reading(reading)
         kept_rows = None if keeps_all else ROWS_SHOWN
         self.found, self._scorer = (
             found,

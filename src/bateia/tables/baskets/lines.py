@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, renamed
 from bateia.tables.baskets.lists import from_list_column
 from bateia.tables.delimited import SEPARATORS, Delimited
-from bateia.tables.grid import Row
+from bateia.tables.grid import Row, has_text_form
 from bateia.tables.spelling import unify
 from bateia.text import Message
 
@@ -47,7 +48,13 @@ def from_text(content: Delimited, separator: str) -> pl.Series:
 def from_cells(cells: pl.DataFrame) -> pl.Series:
     if cells.width == 1 and cells.dtypes[0].is_nested():
         return cells.to_series()
+    if odd := [column.name for column in cells if not _can_be_items(column.dtype)]:
+        raise InputError(Message("baskets.nested", column=odd[0]))
     return cells.select(pl.concat_list(pl.all())).to_series()
+
+
+def _can_be_items(dtype: pl.DataType) -> bool:
+    return has_text_form(dtype.inner if isinstance(dtype, pl.List) else dtype)
 
 
 def is_numbered_header(row: Row) -> bool:

@@ -97,7 +97,9 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
 
 def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
     """Integers or text, with null for a blank. Text is never read as a number."""
-    if not has_text_form(cells.dtype) and cells.dtype != pl.Binary:
+    if cells.dtype == pl.Binary:  # as Parquet stores a UUID, and some writers any text
+        cells = pl.Series(cells.name, [_decoded(cell) for cell in cells], pl.String)
+    if not has_text_form(cells.dtype):
         raise InputError(Message("baskets.nested", column=cells.name))
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
@@ -108,6 +110,10 @@ def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
     text = cells.cast(pl.String)
     bare = text.str.strip_chars()
     return (bare.str.to_lowercase() if fold else text).set((bare == "").fill_null(False), None)
+
+
+def _decoded(cell: bytes | None) -> str | None:
+    return None if cell is None else cell.decode(errors="backslashreplace")
 
 
 def _is_sale(table: Table, quantity: str, reading: Reading, notes: list[Message]) -> Flags:
