@@ -120,3 +120,20 @@ def test_a_json_column_is_its_text(tmp_path):
 def test_an_apostrophe_does_not_merge_two_headers(tmp_path):
     write_batches([pl.DataFrame({"+a": [1], "'+a": [2]})], tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "'+a,'+a\n1,2\n"
+
+
+def test_numbers_beside_text_stay_numbers_in_a_workbook(written, tmp_path):
+    rows = [("x", "note"), (2.125, "007"), ("NA", 1.5e-11), (3, "n/a"), (9.5, 7)]
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    sheet = openpyxl.load_workbook(written(tmp_path / "in.xlsx", ".xlsx")).active
+    assert [row[:2] for row in sheet.values] == rows
+
+
+def test_batches_keep_their_own_columns_and_types_in_a_workbook(tmp_path):
+    batches = [pl.DataFrame({"a": [1], "b": ["x"]}), pl.DataFrame({"c": [2.5], "a": ["one"]})]
+    write_batches(batches, tmp_path / "out.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert rows == [("a", "b", "c"), (1, "x", None), ("one", None, 2.5)]

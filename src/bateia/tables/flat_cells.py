@@ -30,13 +30,16 @@ def for_csv(column: pl.Series) -> pl.Series:
         return _each(column, _spelling_of(column.drop_nulls().to_list()))
     if dtype == pl.Duration("ns") and (column.to_physical() % 1000 != 0).any():
         return column.dt.to_string("iso")  # Python's durations end at microseconds
-    if dtype in (pl.Duration, pl.Object):
+    if dtype == pl.Duration:
         return _each(column, str)
     return column.cast(pl.String) if dtype in (pl.Categorical, pl.Enum) else column
 
 
 def for_excel(column: pl.Series) -> pl.Series:
-    """The column as `for_csv` gives it, and as text also where Excel would round or shift it."""
+    """The column as `for_csv` gives it, and as text also where Excel would round or shift it.
+
+    A column of objects, which holds numbers and text side by side, stays as it is.
+    """
     column = for_csv(column)
     dtype = column.dtype
     if dtype.is_float():

@@ -30,10 +30,6 @@ def check_format(out: Path) -> None:
         raise InputError(Message("writing.format", path=str(out)))
 
 
-def is_csv(out: Path) -> bool:
-    return out.suffix.lower() == ".csv"
-
-
 def write_batches(batches: Batches, out: Path) -> list[Message]:
     """Write one table from its parts, of which there is at least one, and give the notes."""
     with replacing(out) as draft:
@@ -103,7 +99,7 @@ def _write_workbook(batches: Batches, draft: Path) -> list[Message]:
     # Zipped in memory: after a failed write to a file, the archive would fail again when freed.
     content = io.BytesIO()
     book = Workbook(content, {"constant_memory": True, "tmpdir": draft.parent, "use_zip64": True})
-    _fill_sheet(book, pl.concat(parts, how="diagonal_relaxed"))
+    _fill_sheet(book, parts)
     try:
         book.close()
     except FileCreateError as error:
@@ -112,24 +108,35 @@ def _write_workbook(batches: Batches, draft: Path) -> list[Message]:
     return []
 
 
-def _fill_sheet(book: Any, table: pl.DataFrame) -> None:
+def _fill_sheet(book: Any, parts: list[pl.DataFrame]) -> None:
+    """Write the parts one under another. Each keeps its own types, as a sheet allows."""
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 0)
-    flat = _side_by_side(map(for_excel, table))
     styles = {kind: book.add_format({"num_format": code}) for kind, code in _EXCEL_FORMATS.items()}
-    column_styles = [styles.get(dtype.base_type()) for dtype in flat.dtypes]
-    for row, cells in enumerate([tuple(table.columns), *flat.iter_rows()]):
-        for position, cell in enumerate(cells):
-            if isinstance(cell, float) and math.isfinite(cell):
-                failure = sheet.write_number(row, position, _AllDigits(cell))
-            elif isinstance(cell, str | float):
-                failure = sheet.write_string(row, position, str(cell))
-            else:
-                failure = cell is not None and sheet.write(
-                    row, position, cell, column_styles[position]
-                )
-            if failure:
-                raise _too_large_for_excel()
+    names = list(dict.fromkeys(name for part in parts for name in part.columns))
+    for position, name in enumerate(names):
+        _write_cell(sheet, 0, position, name, None)
+    first_row = 1
+    for part in parts:
+        flat = _side_by_side(map(for_excel, part))
+        positions = [names.index(name) for name in part.columns]
+        column_styles = [styles.get(dtype.base_type()) for dtype in flat.dtypes]
+        for row, cells in enumerate(flat.iter_rows(), first_row):
+            for position, cell, style in zip(positions, cells, column_styles, strict=True):
+                if cell is not None:
+                    _write_cell(sheet, row, position, cell, style)
+        first_row += len(part)
+
+
+def _write_cell(sheet: Any, row: int, position: int, cell: Any, style: Any) -> None:
+    if isinstance(cell, float) and math.isfinite(cell):
+        failure = sheet.write_number(row, position, _AllDigits(cell))
+    elif isinstance(cell, str | float):
+        failure = sheet.write_string(row, position, str(cell))
+    else:
+        failure = sheet.write(row, position, cell, style)
+    if failure:
+        raise _too_large_for_excel()
 
 
 def _too_large_for_excel() -> InputError:

@@ -47,26 +47,38 @@ def read(
     )
 
 
-def rows_with_groups(table: Table, labels: Ints, as_text: bool, reading: Reading) -> pl.DataFrame:
-    """The rows of the table that was fitted, as typed, plus a `cluster` column.
-
-    Unless `as_text`, a column of plain numbers becomes numbers, for formats that have types.
-    """
+def rows_with_groups(table: Table, labels: Ints, suffix: str, reading: Reading) -> pl.DataFrame:
+    """The rows of the table that was fitted, as typed, plus a `cluster` column."""
     loaded = with_types(table, reading)
     numbers = {one.name: one.values for one in loaded.columns if one.kind == "number"}
-    return with_answers(
-        loaded.table.cells, {} if as_text else numbers, {"cluster": pl.Series(labels)}
-    )
+    cells = typed_for(suffix, loaded.table.cells, numbers, table)
+    return with_answers(cells, {"cluster": pl.Series(labels)})
 
 
-def with_answers(
-    cells: pl.DataFrame, numbers: dict[str, pl.Series], answers: dict[str, pl.Series]
+def typed_for(
+    suffix: str, cells: pl.DataFrame, numbers: dict[str, pl.Series], source: Table
 ) -> pl.DataFrame:
-    """Cells stay as typed, unless they plainly spell their `numbers`. No column is overwritten."""
+    """Rows of `source`, with the types that a file with this suffix can hold.
+
+    Outside CSV, a column that plainly spells its `numbers` becomes them. In a workbook, so does
+    each cell that came as a number in a column of text.
+    """
+    if suffix.lower() == ".csv":
+        return cells
     table = cells.to_dict()
-    table |= {
-        name: read for name, read in numbers.items() if name in table and _spells(table[name], read)
-    }
+    for name, column in cells.to_dict().items():
+        if name in numbers and _spells(column, numbers[name]):
+            table[name] = numbers[name]
+        elif name in source.numbers and suffix.lower() == ".xlsx":
+            pairs = zip(source.cells[name], source.numbers[name], strict=True)
+            stored = {text: number for text, number in pairs if number is not None}
+            table[name] = pl.Series([stored.get(cell, cell) for cell in column], dtype=pl.Object)
+    return pl.DataFrame(table)
+
+
+def with_answers(cells: pl.DataFrame, answers: dict[str, pl.Series]) -> pl.DataFrame:
+    """The cells with the answers beside them. No column is overwritten."""
+    table = cells.to_dict()
     for name, column in answers.items():
         names = chain([name], (f"{name}_{number}" for number in count(2)))
         table[next(free for free in names if free not in table)] = column

@@ -26,7 +26,7 @@ from bateia.tables.preparation import missing_notes
 from bateia.tables.replay import typed_values
 from bateia.tables.snapshot import Snapshot
 from bateia.text import Message, in_language, language
-from bateia.workflows.reading import with_answers
+from bateia.workflows.reading import typed_for, with_answers
 
 ROWS_SHOWN = 10
 
@@ -51,7 +51,7 @@ class _Scorer:
     kept_rows: int | None
     lang: str = field(default_factory=language)
 
-    def score(self, table: Table, as_text: bool) -> tuple[pl.DataFrame, _Batch]:
+    def score(self, table: Table, suffix: str) -> tuple[pl.DataFrame, _Batch]:
         preparation = self.model.preparation
         cells, values, notes = typed_values(preparation, table, self.reading)
         rows, labels = self.model.place(values)
@@ -60,7 +60,7 @@ class _Scorer:
         if self.explains:
             reasons = self._reasons(values, rows, labels.tolist())
             answers |= _as_columns(reasons)
-        return with_answers(cells, {} if as_text else values.to_dict(), answers), _Batch(
+        return with_answers(typed_for(suffix, cells, values.to_dict(), table), answers), _Batch(
             np.bincount(labels, minlength=len(self.reach.radii)),
             int(far.sum()),
             values.null_count().cast(pl.Int64),
@@ -71,7 +71,7 @@ class _Scorer:
 
     def score_part(self, part: Any, number: int, draft: Path | None) -> _Batch:
         with in_language(self.lang):
-            rows, batch = self.score(part.table(), as_text=False)
+            rows, batch = self.score(part.table(), ".parquet")
         if draft:
             write_part(rows, draft, number)
         return batch
@@ -104,15 +104,15 @@ class Scoring:
         self._blanks: pl.DataFrame | None = None
         self._far = 0
 
-    def run(self, path: Path, as_text: bool) -> Iterator[pl.DataFrame]:
-        """The input rows as typed, with their groups."""
+    def run(self, path: Path, suffix: str) -> Iterator[pl.DataFrame]:
+        """The input rows as typed, with their groups, for a file with this suffix."""
         snapshot = Snapshot(path)
         many = is_many(path.expanduser())
         paths, self._notes = files_in(path) if many else ([path], [])
         for file in paths:
             with one_of_many(file) if many else nullcontext():
                 for table in batches(file, self._scorer.reading, self.found._model.limits):
-                    rows, batch = self._scorer.score(table, as_text)
+                    rows, batch = self._scorer.score(table, suffix)
                     self._count(batch, file if many else None)
                     yield rows
         snapshot.require_unchanged()

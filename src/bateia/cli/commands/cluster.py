@@ -45,7 +45,7 @@ def cluster(
     from bateia.cli.views.groups import show
     from bateia.tables.options import Reading
     from bateia.tables.sources import open_table
-    from bateia.tables.writing import is_csv, write_batches
+    from bateia.tables.writing import write_batches
     from bateia.workflows.reading import rows_with_groups
 
     options: Any = replace(reading, categories=None).given()
@@ -85,7 +85,7 @@ def cluster(
 
             Scoring(found, options).run_on(connection, file, out, snapshot)
             return []
-        rows = rows_with_groups(table(), found.labels, is_csv(out), Reading(**options))
+        rows = rows_with_groups(table(), found.labels, out.suffix, Reading(**options))
         return write_batches([rows], out)
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:

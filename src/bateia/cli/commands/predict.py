@@ -24,7 +24,7 @@ def predict(
     from bateia.cli.views.scoring import show
     from bateia.tables.folders import is_many
     from bateia.tables.part_files import write_parts
-    from bateia.tables.writing import is_csv, write_batches
+    from bateia.tables.writing import write_batches
     from bateia.workflows.scoring import Scoring
 
     terminal, out = Terminal(), output.out and output.out.expanduser()
@@ -40,10 +40,10 @@ def predict(
         if connection and snapshot:
             scoring.run_on(connection, file, out, snapshot)
         elif not out:
-            deque(scoring.run(file, as_text=True), 0)
+            deque(scoring.run(file, ".csv"), 0)
         elif in_parts:
-            write_parts(scoring.run(file, as_text=False), out)
+            write_parts(scoring.run(file, ".parquet"), out)
         else:
-            written = write_batches(scoring.run(file, is_csv(out)), out)
+            written = write_batches(scoring.run(file, out.suffix), out)
     unused = [Message("no_effect.categories")] if reading.categories is not None else []
     finish(scoring, [*scoring.notes, *map(str, unused + written)], output, terminal, show)
