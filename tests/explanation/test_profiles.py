@@ -62,3 +62,17 @@ def test_an_outcome_known_for_few_rows_is_described(examples):
     found = bateia.cluster(examples / "neighbourhoods.csv", k=4, exclude="store_sales")
     sales = found.profiles().filter(feature="store_sales")
     assert (sales["value"].max(), sales["overall"][0]) == (257_000, 113_000)
+
+
+def test_effects_are_on_the_scale_of_the_fit_and_medians_in_the_users_units():
+    random = np.random.default_rng(0)
+    size = random.normal(np.arange(600) % 2 * 3)
+    table = pl.DataFrame({"people": np.exp(1.5 * size), "area": random.normal(size)})
+    found = bateia.cluster(table, k=2)
+    fitted, first = found._study.table.rows[:, 0], found.labels == 0
+    share = np.corrcoef(fitted, first)[0, 1] ** 2
+    assert share > 3 * np.corrcoef(table["people"], first)[0, 1] ** 2
+    assert found.importance()["explained"][0] == pytest.approx(share)
+    profile = found.profiles().filter(feature="people", cluster=0).row(0, named=True)
+    assert profile["effect"] == pytest.approx((fitted[first].mean() - fitted.mean()) / fitted.std())
+    assert profile["value"] == table["people"].filter(first).median()

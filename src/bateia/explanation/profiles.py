@@ -1,4 +1,7 @@
-"""Each group against the whole table, column by column, in the user's units."""
+"""Each group against the whole table, column by column.
+
+Medians are in the user's units. Effects and shares of variance are on the scale that the fit used.
+"""
 
 import numpy as np
 import polars as pl
@@ -26,13 +29,17 @@ def profile(study: Study) -> tuple[pl.DataFrame, dict[str, float]]:
     """The profiles, and the share of each used column's variance that lies between groups."""
     parts, explained, k = [], {}, study.k
     features = study.table.preparation.features
-    dates = {one.name for one in features if isinstance(one, NumericFeature) and one.is_date}
+    numeric = {one.name: one for one in features if isinstance(one, NumericFeature)}
     for used, table in ((True, study.table.values), (False, study.table.left_out)):
         for column in table:
             labels = study.labels[column.is_not_null().to_numpy()]
-            describe = _numbers if column.dtype.is_numeric() else _categories
-            part, share = describe(column.drop_nulls(), labels, k)
-            name, is_date = pl.lit(column.name), column.name in dates
+            feature = numeric.get(column.name)
+            if column.dtype.is_numeric():
+                part, share = _numbers(column.drop_nulls(), feature, labels, k)
+            else:
+                part, share = _categories(column.drop_nulls(), labels, k)
+            name = pl.lit(column.name)
+            is_date = feature is not None and feature.is_date
             parts.append(part.with_columns(feature=name, used=used, is_date=is_date))
             if used:
                 explained[column.name] = share
@@ -48,9 +55,12 @@ def lone_driver(explained: dict[str, float]) -> list[Message]:
     return []
 
 
-def _numbers(column: pl.Series, labels: Codes, k: int) -> tuple[pl.DataFrame, float]:
+def _numbers(
+    column: pl.Series, feature: NumericFeature | None, labels: Codes, k: int
+) -> tuple[pl.DataFrame, float]:
     values = column.to_numpy()
-    scores = values - values.mean()
+    scaled = values if feature is None else feature.encode(column)[0]
+    scores = scaled - scaled.mean()
     scores /= np.abs(scores).max() or 1  # keeps the squares finite
     scores /= scores.std() or 1
     sizes = np.bincount(labels + 1, minlength=k + 1)[1:]
