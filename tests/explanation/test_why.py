@@ -88,3 +88,18 @@ def test_the_command(run, examples):
     facts = json.loads(run(*words, "--json")[1])
     assert facts["why"]["counterfactual"]
     assert len(facts["names"]) == len(facts["stability"]) == 3
+
+
+@pytest.mark.parametrize("method", ["kmeans", "ward"])
+def test_a_counterfactual_moves_towards_its_group_and_not_past_it(method):
+    random = np.random.default_rng(0)
+    rows = np.exp(random.normal(size=(400, 1)) + random.normal(0, 0.7, (400, 3)))
+    found = bateia.cluster(rows, k=5, method=method, scale="standard")
+    centers, changes = found.centers, 0
+    for position in np.argsort(-rows[:, 0])[::8]:
+        why = found.why(position)
+        for column, value in (why.counterfactual or {}).items():
+            old, center = rows[position, int(column[1])], centers[column][why.runner_up]
+            assert min(old, center - 0.06) < value < max(old, center + 0.06)  # but for rounding
+            changes += 1
+    assert changes >= 45

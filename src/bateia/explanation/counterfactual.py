@@ -1,4 +1,8 @@
-"""A small change, in few columns, that moves a row to its runner-up group."""
+"""A small change, in few columns, that moves a row to its runner-up group.
+
+Each column moves towards the runner-up's middle, and stops there. A value beyond it may also push
+the row out of its own group, but by making it unlike both.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +17,6 @@ from bateia.tables.preparation import Preparation
 
 # Finer near the row, where the best answers lie.
 _STEPS = np.linspace(0, 1, 49)[1:] ** 2
-_OVERSHOOT = 1.5
 _COLUMNS_TRIED_ALONE = 10
 _PRICE_OF_A_COLUMN = 0.5
 
@@ -30,16 +33,15 @@ def counterfactual(
     given = row.row(0, named=True)
     target = preparation.decode(margin.target[None]).row(0, named=True)
     features = sorted(preparation.features, key=lambda one: -margin.contributions[one.name])
+    paths = {f.name: _towards(f, given[f.name], target[f.name]) for f in features}
     changes = [
-        {feature.name: value}
-        for feature in features[:_COLUMNS_TRIED_ALONE]
-        for value in _alone(feature, given[feature.name], target[feature.name])
+        {name: value}
+        for name in list(paths)[:_COLUMNS_TRIED_ALONE]
+        for value in dict.fromkeys(paths[name])
     ]
-    steps = np.r_[_OVERSHOOT * _STEPS, 1]
-    paths = {f.name: _towards(f, given[f.name], target[f.name], steps) for f in features}
     for count in _counts(len(features)):
         names = list(paths)[:count]
-        changes += [{name: paths[name][step] for name in names} for step in range(len(steps))]
+        changes += [{name: paths[name][step] for name in names} for step in range(len(_STEPS))]
     changes = [{n: value for n, value in change.items() if value != given[n]} for change in changes]
 
     tried = pl.DataFrame([given | change for change in [{}, *changes]], row.schema)
@@ -58,16 +60,10 @@ def _counts(features: int) -> list[int]:
     return sorted({min(round(1.45**power), features) for power in range(2, 26)} - {1})
 
 
-def _alone(feature: Feature, value: Any, target: Any) -> list[Any]:
+def _towards(feature: Feature, value: Any, target: Any) -> list[Any]:
+    """The column's value at each step to `target`. Where rounding brings it no nearer, it stays."""
     if isinstance(feature, CategoryFeature):
-        return list(feature.categories)
+        return [target] * len(_STEPS)
     start = feature.median if value is None else value
-    end = feature.high if target > start else feature.low
-    return _towards(feature, value, end, _STEPS) + _towards(feature, value, target, np.ones(1))
-
-
-def _towards(feature: Feature, value: Any, target: Any, steps: Floats) -> list[Any]:
-    if isinstance(feature, CategoryFeature):
-        return [target] * len(steps)
-    start = feature.median if value is None else value
-    return [feature.rounded(start + step * (target - start)) for step in steps.tolist()]
+    path = (feature.rounded(start + step * (target - start)) for step in _STEPS.tolist())
+    return [new if abs(new - target) < abs(start - target) else value for new in path]

@@ -13,7 +13,7 @@ from bateia.runtime.arrays import Floats
 class Margin(NamedTuple):
     runner_up: int
     target: Floats
-    """The runner-up's point that is nearest to the row."""
+    """The middle of the runner-up: its centre or medoid, or the mean of its rows."""
     contributions: dict[str, float]
 
 
@@ -31,4 +31,6 @@ def margin(
     own, other = (np.flatnonzero(side)[costs[side].argmin()] for side in (is_own, ~is_own))
     shares = terms[other] - terms[own]
     contributions = {name: float(shares[span].sum()) for name, span in features.items()}
-    return Margin(int(landmarks.labels[other]), landmarks.points[other], contributions)
+    runner_up = int(landmarks.labels[other])
+    target = landmarks.points[landmarks.labels == runner_up].mean(axis=0)
+    return Margin(runner_up, target, contributions)
