@@ -20,6 +20,7 @@ from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, r
 from bateia.explanation.study import Study
 from bateia.explanation.tree import GROWN_ON_ROWS, RuleSet, grow_rules
 from bateia.results.handover import Reportable
+from bateia.results.latest_notes import latest_notes
 from bateia.results.model import Model, Why
 from bateia.results.records import records
 from bateia.results.rule_tree import RuleTree
@@ -41,7 +42,6 @@ class Explanation(Reportable):
     def __init__(self, model: Model, study: Study, notes: list[Message], as_pandas: bool) -> None:
         self._model, self._kept_study, self._as_pandas = model, study, as_pandas
         self._fit_notes = notes
-        self._prediction_notes: list[Message] = []
 
     def __repr__(self) -> str:
         return say("explain.headline", k=self.k, rows=self._rows)
@@ -82,8 +82,9 @@ class Explanation(Reportable):
 
     @property
     def notes(self) -> list[str]:
-        """Whatever was skipped, filled in, merged or sampled, in the fit and the last `predict`."""
-        of_prediction = [Message("predict.note", note=note) for note in self._prediction_notes]
+        """Whatever was skipped, filled in, merged or sampled, in the fit and in this thread's last
+        `predict`, or `why` of a new row."""
+        of_prediction = [Message("predict.note", note=note) for note in latest_notes[self]]
         return [str(note) for note in self._fit_notes + self._own_notes + of_prediction]
 
     def importance(self) -> Any:
@@ -92,17 +93,19 @@ class Explanation(Reportable):
         `importance` is 1 minus the adjusted Rand index between the two groupings, to be read
         against `noise`, the same for mere resampling. `impact` is the silhouette with the feature
         minus the silhouette without it; `impact_full` measures both with every feature.
-        `explained` is the share of the column's variance that lies between groups. Columns that
-        correlate share a `group`, and `group_importance` drops them together. `reading` says it in
-        words. Where silhouettes are sampled, `impact_low` and `impact_high` bound a 95% interval.
+        `explained` is the share of the prepared column's variance that lies between groups. Columns
+        that correlate share a `group`, and `group_importance` drops them together. `reading` says
+        it in words. Where silhouettes are sampled, `impact_low` and `impact_high` bound a 95%
+        interval.
         """
         return self._table(self._importance_table())
 
     def profiles(self) -> Any:
         """Each group's median, or share of a `category`, as `value`, against `overall`.
 
-        `effect` is the difference of means in standard deviations. Columns that were left out of
-        the fit are described too, with `used` false. Where `is_date`, values are days since 1970.
+        `effect` is the difference of means in standard deviations, on the scale that the fit used.
+        Columns that were left out of the fit are described too, as they are, with `used` false.
+        Where `is_date`, values are days since 1970.
         """
         return self._table(self._profiles[0])
 
@@ -117,7 +120,7 @@ class Explanation(Reportable):
     def why(self, row: int | Mapping[Any, Any]) -> Why:
         """For an input row, by its position from 0, or for a new row, as a dictionary or Series."""
         if isinstance(row, Mapping) or is_pandas_column(row):
-            values, self._prediction_notes = self._model.read([dict(row)], {})  # type: ignore[arg-type]
+            values, latest_notes[self] = self._model.read([dict(row)], {})  # type: ignore[arg-type]
             rows, labels = self._model.place(values)
             return self._model.why(values, rows[0], int(labels[0]))
         if not isinstance(row, Integral) or not -self._rows <= int(row) < self._rows:
@@ -131,7 +134,7 @@ class Explanation(Reportable):
     @checked_keywords
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
         """The groups of new rows. Columns are matched by name, or by position in an array."""
-        labels, self._prediction_notes = self._predict(data, reading)
+        labels, latest_notes[self] = self._predict(data, reading)
         return labels.astype(np.int64)
 
     def to_dict(self) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import splits_the_bulk
 from bateia.selection.choice import Choice, Search
+from bateia.selection.ties import tie_notes
 from bateia.selection.verdict import Evidence
 from bateia.tables.preparation import Prepared
 from bateia.text import Message
@@ -68,7 +69,8 @@ class Fitted:
             notes.append(Message("groups.not_converged", max_iter=self.tools.settings.max_iter))
         if len(sizes) > 1 and not splits_the_bulk(sizes):
             notes.append(Message("groups.only_outliers", rows=int(sizes[1:].sum())))
-        return notes
+        with Workers(self.threads) as workers:
+            return notes + tie_notes(self.table.rows, partition, workers)
 
     def _refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
         space = frozen_floats(np.delete(rows, dropped, axis=1))

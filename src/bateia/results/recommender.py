@@ -15,6 +15,7 @@ from bateia.association.recommending.model import Model
 from bateia.association.recommending.trials import Comparison
 from bateia.errors import InputError
 from bateia.results.handover import Savable
+from bateia.results.latest_notes import latest_notes
 from bateia.results.rules import Recommendation
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.arrays import Codes
@@ -40,18 +41,14 @@ class Recommender(Savable):
 
     def __init__(self, trained: Trained) -> None:
         self._trained = trained
-        self._unknown: list[Any] = []
 
     def __repr__(self) -> str:
         return say(f"recommender_verdict.{self.evaluation['verdict']}")
 
     @property
     def notes(self) -> list[str]:
-        """Whatever was assumed or left out, and the unknown items of the latest call."""
-        notes = list(self._trained.notes)
-        if unknown := list(dict.fromkeys(map(str, self._unknown))):
-            notes.append(Message("recommender.unknown", names=unknown))
-        return [str(note) for note in notes]
+        """Whatever was assumed or left out, and the unknown items of this thread's latest call."""
+        return [str(note) for note in self._trained.notes + latest_notes[self]]
 
     @property
     def evaluation(self) -> dict[str, Any]:
@@ -93,7 +90,8 @@ class Recommender(Savable):
             raise InputError(Message("recommender.not_baskets", value=baskets))
         unknown: list[Any] = []
         offers = [self._offers(self._ranks(basket, unknown), n) for basket in baskets]
-        self._unknown = unknown
+        names = list(dict.fromkeys(map(str, unknown)))
+        latest_notes[self] = [Message("recommender.unknown", names=names)] if names else []
         return offers
 
     def to_dict(self) -> dict[str, Any]:

@@ -95,7 +95,10 @@ class Segmentation(Explanation, Savable):
             choice = replace(fitted.choice, partition=hierarchy.cut(k, workers), reason=None)
             search = Search(rows, k, self.method, fitted.tools, fitted.evidence)
             fitted = replace(fitted, search=search, choice=choice)
-            return Segmentation(fitted.recount(fitted, workers) if fitted.recount else fitted)
+            result = Segmentation(fitted.recount(fitted, workers) if fitted.recount else fitted)
+        asked = f"k={k}" if height is None else f"height={height}"
+        result._command = f"{self._command}.cut({asked})"
+        return result
 
     def to_dict(self) -> dict[str, Any]:
         """What `bateia cluster --json` prints."""

@@ -53,7 +53,7 @@ def restore(state: dict[str, Any], threads: int | None, limits: Limits) -> Segme
     found, attributes = Segmentation.__new__(Segmentation), _ALWAYS | _IF_COMPUTED
     vars(found).update({attributes[name]: value for name, value in figures.items()})
     placing = state["predictor"], state["landmarks"], np.ones(width), state["dash"]
-    found._model, found._prediction_notes = Model(preparation, *placing, limits, threads), []
+    found._model = Model(preparation, *placing, limits, threads)
     found._as_pandas = found._as_pandas and find_spec("pandas") is not None
     found.to_dict()  # a fault shows now, not in the middle of later work
     return found
