@@ -130,3 +130,61 @@ def test_a_model_that_finds_no_groups_is_refused_in_words(table, model):
 @pytest.mark.filterwarnings("error")
 def test_resampling_raises_no_warning_about_its_own_repeated_rows(table):
     assert len(bateia.explain(table[:12], KMeans(11)).stability()) == 11
+
+
+@pytest.fixture
+def cloud():
+    return pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=list("abc"))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("form", [lambda table: table, np.asarray], ids=["frame", "array"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        KMeans(5, n_init=1, random_state=None),
+        GaussianMixture(4),
+        AgglomerativeClustering(4),
+        make_pipeline(StandardScaler(), KMeans(5, n_init=1)),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_fitted_model_keeps_its_groups_and_numbers(cloud, model, form):
+    given = form(cloud.assign(constant=1.0))
+    labels = model.fit_predict(given).tolist()
+    found = bateia.explain(given, model)
+    model.fit(given[:50])
+    assert found.labels.tolist() == labels
+    assert found.to_dict()["sizes"] == np.bincount(labels).tolist()
+    if hasattr(model, "predict"):
+        assert found.predict(given).tolist() == labels
+
+
+def test_a_model_fitted_on_other_rows_places_these(cloud):
+    model = KMeans(4, random_state=0).fit(cloud[:100])
+    labels = model.predict(cloud)
+    assert bateia.explain(cloud[100:].assign(d=cloud.a), model).labels.tolist() == [*labels[100:]]
+    found = bateia.explain(cloud[labels != 1], model)
+    assert found.labels.tolist() == [max(label - 1, 0) for label in labels[labels != 1]]
+    assert any("groups 0, 2, 3," in note for note in found.notes)
+
+
+@pytest.mark.parametrize("rows", [np.s_[:100], np.s_[::-1]], ids=["fewer", "reordered"])
+def test_stored_labels_of_other_rows_are_refused(cloud, rows):
+    with pytest.raises(bateia.InputError, match="fitted on other rows"):
+        bateia.explain(cloud[rows], AgglomerativeClustering(3).fit(cloud))
+
+
+def test_a_model_fitted_on_scaled_rows_keeps_its_groups(cloud):
+    model = KMeans(4, random_state=0).fit(cloud.to_numpy())
+    found = bateia.explain(cloud * [1, 50, 900] + 70, model)
+    assert found.labels.tolist() == model.labels_.tolist()
+    assert any("scaled or recoded" in note for note in found.notes)
+
+
+def test_a_fitted_pipeline_gets_the_columns_that_it_names(cloud):
+    table = cloud.assign(id=range(200), city=["Natal", "Recife"] * 100)
+    columns = make_column_transformer((StandardScaler(), ["a", "b"]), (OneHotEncoder(), ["city"]))
+    model = make_pipeline(columns, KMeans(4, n_init=1)).fit(table)
+    found = bateia.explain(table, model)
+    assert found.labels.tolist() == found.predict(table).tolist() == model[-1].labels_.tolist()

@@ -52,7 +52,8 @@ class Explanation(Reportable):
 
     @property
     def labels(self) -> Ints:
-        """Each input row's group, in input order. Group 0 is the largest, and noise is -1."""
+        """Each input row's group, in input order. Noise is -1. Group 0 is the largest, unless the
+        numbers are those of a model that was already fitted."""
         census = self._study.census
         return (census.rows.labels() if census else self._study.labels).astype(np.int64)
 

@@ -85,7 +85,7 @@ class Model:
 
     def assign(self, rows: Floats) -> Codes:
         if self.predictor is None:
-            raise InputError(Message("explain.no_predict"))
+            raise InputError(Message("explain.cannot_place"))
         if len(rows) == 1:
             return self.predictor.assign(rows, _INLINE)
         with Workers(self.threads) as workers:

@@ -6,7 +6,7 @@ import numpy as np
 
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import means_as_landmarks
-from bateia.explanation.foreign import Foreign
+from bateia.explanation.foreign import Foreign, fitted_columns
 from bateia.explanation.study import Study
 from bateia.results.explanation import Explanation
 from bateia.results.model import Model
@@ -36,20 +36,23 @@ def explain(
 ) -> Explanation:
     """Explain the groups that a scikit-learn style clusterer or pipeline finds.
 
-    The model is cloned and fitted again, on numbers that are not scaled. A `random_state` of None
-    becomes `seed`. The other arguments are those of `bateia.cluster`.
+    A fitted model keeps its groups and their numbers. Any other is cloned and fitted, on numbers
+    that are not scaled, and a `random_state` of None becomes `seed`. The other arguments are those
+    of `bateia.cluster`.
     """
     whole_number("seed", seed, at_least=0)
     options, limits = Reading(**reading), limits or Limits()
+    if columns is None and exclude is None:
+        columns = fitted_columns(model)
     choices = Choices(columns, exclude, categories, scale="none")
     with Workers(threads) as workers:
         table = prepare(data, options, choices, limits, workers)
-    foreign = Foreign(model, table, is_pandas(data), seed)
+    foreign = Foreign(model, data, table, seed)
     labels, notes = foreign.grouping.labels, foreign.notes
     notes += table.notes
     if noise := int(np.count_nonzero(labels < 0)):
         notes.append(Message("explain.noise", model=foreign.name, rows=noise))
-    if not foreign.predicts:
+    if not hasattr(model, "predict"):
         notes.append(Message("explain.no_predict"))
     notes.append(Message("explain.by_means"))
     # A pipeline's own space has lost the user's columns, so deviations stand in for its scaling.
