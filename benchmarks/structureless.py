@@ -8,6 +8,14 @@ def _correlated(random, shape):
     return (shared + random.normal(0, 0.6, shape)) * 0.9
 
 
+def _repeated(random, shape):
+    """A fifth as many rows, as a join repeats them: five times each, or unevenly."""
+    make = KINDS[random.choice(["Gaussian", "uniform", "skewed", "Likert", "counts"])]
+    rows = make(random, (shape[0] // 5, shape[1]))
+    copies = 5 if random.random() < 0.5 else random.geometric(1 / 5, len(rows))
+    return random.permutation(np.repeat(rows, copies, axis=0))
+
+
 KINDS = {
     "uniform": lambda random, shape: random.random(shape),
     "Gaussian": lambda random, shape: random.normal(size=shape),
@@ -16,6 +24,7 @@ KINDS = {
     "Likert": lambda random, shape: np.clip(np.rint(3.3 + _correlated(random, shape)), 1, 5),
     "counts": lambda random, shape: random.poisson(random.uniform(0.5, 12, shape[1]), shape),
     "heavy tails": lambda random, shape: random.standard_t(3, shape),
+    "repeated rows": _repeated,
 }
 
 

@@ -109,7 +109,7 @@ def test_awkward_tables_give_a_whole_result(rows, options):
 def test_the_command_says_why_and_shows_the_medoids(run, examples):
     code, out, _ = run("cluster", examples / "customers.csv", "--metric", "gower")
     assert code == 0
-    for part in ("Chose k", "Finer", "The row that stands for each group", "diana"):
+    for part in ("Chose k", "Coarser", "The row that stands for each group", "diana"):
         assert part in out
 
 
@@ -117,3 +117,19 @@ def test_a_medoids_date_is_a_date():
     days = pl.date_range(pl.date(2025, 1, 1), pl.date(2025, 1, 3), eager=True)
     found = bateia.cluster(pl.DataFrame({"day": days}), k=1, method="kmedoids", columns="day")
     assert found.to_dict()["medoid_rows"] == [{"day": "2025-01-02"}]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_reason_is_true_of_the_candidates_and_other_views_are_far(seed):
+    found = bateia.cluster(np.random.default_rng(seed).random((200, 4)), k=range(5, 25))
+    tried, facts = found.candidates.filter(method="kmeans"), found._alternatives
+    assert tried.sort("silhouette").row(-1)[1:3] == (found.k, pytest.approx(found.silhouette))
+    assert not facts["coarser"] or facts["coarser"]["k"] <= found.k / 1.5
+    assert not facts["finer"] or facts["finer"]["k"] >= found.k * 1.5
+
+
+def test_combinations_of_categories_are_not_dozens_of_groups(data):
+    columns = "tenure,MonthlyCharges,Contract,InternetService"
+    found = bateia.cluster(data("tables/telco.csv"), columns=columns)
+    assert found.k <= 10
+    assert "a k over 10 counts only if" in str(found._reason)

@@ -29,6 +29,8 @@ _USUAL_KS = range(2, 11)
 _FURTHER_KS = (12, 15, 18, 22, 26, 31, 37, 44, 52, 60)
 _ROWS_A_GROUP = 20
 _CLOSE = 0.85
+# Another view has at least this many times more groups, or fewer: 2 against 3 is the least step.
+_OTHER_VIEW = 1.5
 _TRIAL_RESTARTS = 3
 _ROWS_FOR_STABILITY = 2_000
 _LEAST_ROWS_FOR_STABILITY = 30
@@ -57,16 +59,16 @@ class Search:
         self._quick = replace(tools, settings=replace(tools.settings, restarts=restarts))
         self._tried: list[Candidate] = []
         self.notes: list[Message] = []
-        if len(rows) > COMPARED_ROWS:
+        self._shallow: list[Candidate] = []
+        if len(self._pool) > COMPARED_ROWS:
             self.notes.append(Message("groups.k_sampled", sample=COMPARED_ROWS, rows=len(rows)))
 
     def choose(self, workers: Workers) -> Choice:
-        if isinstance(self._k, int):
-            k, reason = self._k, None
-        else:
-            k, reason = self._choose_k(workers)
         fit = self._tools.method(self._name)
-        choice = Choice(self._name, fit, fit(self._rows, k, workers), reason)
+        if isinstance(self._k, int):
+            choice = Choice(self._name, fit, fit(self._rows, self._k, workers))
+        else:
+            choice = self._choose_k(fit, workers)
         if self._may_take_islands(choice.partition):
             return self._islands(workers) or choice
         return choice
@@ -77,7 +79,7 @@ class Search:
 
     def candidates(self, choice: Choice, workers: Workers) -> list[Candidate]:
         """What the choice was made from, and the other families of method at the same k."""
-        found = {(tried.method, tried.k): tried for tried in self._tried}
+        found = {(tried.method, tried.k): tried for tried in self._tried + self._shallow}
         if self.compares_methods:
             ks = sorted({choice.partition.k, *(k for _, k in found if k <= _USUAL_KS[-1])})
             others = ("kmeans", "ward", "bisecting") if self._euclidean else ("average", "diana")
@@ -85,15 +87,16 @@ class Search:
                 untried = [k for k in ks if (name, k) not in found]
                 for tried in self._trials.run(name, self._quick.method(name), untried, workers):
                     found[name, tried.k] = tried
-        compared = replace(choice.partition, labels=choice.partition.labels[self._compared])
-        chosen = replace(self._trials.score(choice.method, compared, workers), k=choice.partition.k)
-        found[chosen.method, chosen.k] = chosen
+        if choice.reason is None or choice.has_islands:
+            found[choice.method, choice.partition.k] = self._score(
+                choice.method, choice.partition, workers
+            )
         return sorted(found.values(), key=lambda c: (c.method != choice.method, c.method, c.k))
 
     def alternatives(self, k: int, workers: Workers) -> tuple[Candidate | None, Candidate | None]:
         """A coarser and a finer view. The best silhouette is often at 2, too few to act on."""
-        coarser = [tried for tried in self._tried if tried.k < k]
-        finer = [tried for tried in self._tried if tried.k > k]
+        coarser = [tried for tried in self._tried if tried.k * _OTHER_VIEW <= k]
+        finer = [tried for tried in self._tried if tried.k >= k * _OTHER_VIEW]
         if finer and k < stable_k.KS[-1] and self._evidence.finds_groups:
             stable = self._stable_k(workers)
             finer = [tried for tried in finer if tried.k == stable] or finer
@@ -101,7 +104,23 @@ class Search:
             finer, coarser = finer[:1], coarser[-1:]
         return best(coarser) if coarser else None, best(finer) if finer else None
 
-    def _choose_k(self, workers: Workers) -> tuple[int, Message]:
+    def _choose_k(self, fit: Method, workers: Workers) -> Choice:
+        """Fit the best candidate in full. Its figures replace the trial's, so it must win again."""
+        stable = self._try_all(workers)
+        fitted: dict[int, Partition] = {}
+        hierarchy = None
+        while True:
+            k, reason = stable or self._by_silhouette(workers)
+            if k in fitted:
+                return Choice(self._name, fit, fitted[k], reason)
+            fitted[k] = hierarchy.cut(k, workers) if hierarchy else fit(self._rows, k, workers)
+            hierarchy = fitted[k].hierarchy
+            scored = self._score(self._name, fitted[k], workers)
+            others = [tried for tried in self._tried if tried.k != k]
+            self._tried = sorted([*others, scored], key=lambda tried: tried.k)
+
+    def _try_all(self, workers: Workers) -> tuple[int, Message] | None:
+        """Try each k. Where there are no natural groups, return the stable one and its reason."""
         wanted = self._k if isinstance(self._k, range) else _USUAL_KS
         ks = self._possible(wanted) or [wanted[0]]
         if ks[-1] < wanted[-1]:
@@ -111,29 +130,45 @@ class Search:
             self._try_further(workers)
         elif (
             self._k is None
-            and len(self._rows) >= _LEAST_ROWS_FOR_STABILITY
+            and len(self._pool) >= _LEAST_ROWS_FOR_STABILITY
             and not self._evidence.finds_groups
             and (stable := self._stable_k(workers))
         ):
             return stable, Message("reason.stable", method=self._name, k=stable)
-        winner, tried = best(self._tried), [tried.k for tried in self._tried]
+        return None
+
+    def _by_silhouette(self, workers: Workers) -> tuple[int, Message]:
+        """The k to take, and a reason that accounts for every higher silhouette."""
+        winner = best(self._tried)
+        k = winner.k
         if self._k is None and (surer := self._surer_than(winner, workers)):
-            return surer.k, Message("reason.valleys", method=self._name, k=surer.k, best=winner.k)
-        return winner.k, Message(
-            "reason.silhouette", method=self._name, k=winner.k, first=min(tried), last=max(tried)
-        )
+            k = surer.k
+            reason = Message("reason.valleys", method=self._name, k=k, best=winner.k)
+        else:
+            span = {"first": self._tried[0].k, "last": self._tried[-1].k}
+            reason = Message("reason.silhouette", method=self._name, k=k, **span)
+        if higher := [tried.k for tried in self._tried if tried.silhouette > winner.silhouette]:
+            reason = Message("reason.but_outliers", reason=reason, ks=higher)
+        if shallow := [tried for tried in self._shallow if tried.silhouette > winner.silhouette]:
+            reason = Message(
+                "reason.but_shallow", reason=reason, k=best(shallow).k, most=_USUAL_KS[-1]
+            )
+        return k, reason
+
+    def _score(self, name: str, partition: Partition, workers: Workers) -> Candidate:
+        compared = replace(partition, labels=partition.labels[self._compared])
+        return replace(self._trials.score(name, compared, workers), k=partition.k)
+
+    def _boundaries(self, tried: Candidate, workers: Workers) -> Boundaries:
+        sample = self._rows[self._evidence.positions]
+        return self._evidence.boundaries(tried.predictor.assign(sample, workers))
 
     def _surer_than(self, winner: Candidate, workers: Workers) -> Candidate | None:
         """The finest close rival with a valley at every boundary. The silhouette lumps groups
         that are near each other, and halves long ones."""
-        evidence = self._evidence
-        if not evidence.has_valley:
+        if not self._evidence.has_valley:
             return None
-        sample = self._rows[evidence.positions]
-
-        def boundaries(tried: Candidate) -> Boundaries:
-            return evidence.boundaries(tried.predictor.assign(sample, workers))
-
+        boundaries = partial(self._boundaries, workers=workers)
         least_k = winner.k + 1 if boundaries(winner).are_deep else 2
         rivals = (
             tried
@@ -144,15 +179,28 @@ class Search:
 
     def _try_further(self, workers: Workers) -> None:
         """In widening steps, then one by one around a peak that might win."""
-        most = min(_FURTHER_KS[-1], len(self._rows) // _ROWS_A_GROUP)
+        most = min(_FURTHER_KS[-1], len(self._pool) // _ROWS_A_GROUP)
         steps = self._possible(sorted({min(k, most) for k in _FURTHER_KS} - set(range(11))))
         if not steps:
             return
-        peak = best(self._tried[-1:] + self._try(steps, workers))
+        peak = best(self._tried[-1:] + self._try_many_groups(steps, workers))
         if peak.silhouette >= _CLOSE * best(self._tried).silhouette:
             low = max((k for k in steps if k < peak.k), default=_USUAL_KS[-1])
             high = min((k for k in steps if k > peak.k), default=peak.k)
-            self._try([k for k in range(low + 1, high) if k != peak.k], workers)
+            self._try_many_groups([k for k in range(low + 1, high) if k != peak.k], workers)
+
+    def _try_many_groups(self, ks: Sequence[int], workers: Workers) -> list[Candidate]:
+        """Keep those with deep boundaries. The silhouette also rises as the groups come to be the
+        combinations of a few categories or ratings."""
+        deep = []
+        for tried in self._try(ks, workers):
+            if self._boundaries(tried, workers).are_deep:
+                deep.append(tried)
+            else:
+                self._shallow.append(tried)
+        shallow = {tried.k for tried in self._shallow}
+        self._tried = [tried for tried in self._tried if tried.k not in shallow]
+        return deep
 
     def _try(self, ks: Sequence[int], workers: Workers) -> list[Candidate]:
         tried = self._trials.run(self._name, self._quick.method(self._name), ks, workers)
@@ -197,20 +245,37 @@ class Search:
         return Choice("single", fit, partition, Message("reason.islands", k=k), has_islands=True)
 
     def _possible(self, ks: Sequence[int]) -> list[int]:
-        # With a group for every distinct row the silhouette is a perfect 1, and means nothing.
-        return [k for k in ks[: self._distinct] if k < self._distinct]
+        # With a group for every distinct row the silhouette is a perfect 1, and means nothing,
+        # unless those rows are the groups.
+        most = self._distinct if self._evidence.points else self._distinct - 1
+        return [k for k in ks[: self._distinct] if k <= most]
+
+    @cached_property
+    def _pool(self) -> Floats:
+        """The rows to compare candidates on. A group for each set of copies would score a 1."""
+        return self._rows if self._originals is None else self._rows[self._originals]
+
+    @cached_property
+    def _originals(self) -> Ints | None:
+        """The rows that are not copies, unless they are too few for the k that was asked for."""
+        if (originals := self._evidence.originals) is None:
+            return None
+        least = self._k[0] if isinstance(self._k, range) else self._k or _USUAL_KS[0]
+        points = self._tools.metric.embed(self._rows[originals])
+        return originals if distinct_rows(points, least) == least else None
 
     @cached_property
     def _distinct(self) -> int:
         largest = self._k[-1] if isinstance(self._k, range) else self._k or _FURTHER_KS[-1]
         return distinct_rows(
-            self._tools.metric.embed(self._rows), min(largest + 1, len(self._rows))
+            self._tools.metric.embed(self._pool), min(largest + 1, len(self._pool))
         )
 
     @cached_property
     def _compared(self) -> Ints:
-        points = self._tools.metric.embed(self._rows)
-        return sample_positions(points, COMPARED_ROWS, self._seed, self._distinct)
+        points = self._tools.metric.embed(self._pool)
+        drawn = sample_positions(points, COMPARED_ROWS, self._seed, self._distinct)
+        return drawn if self._originals is None else self._originals[drawn]
 
     @cached_property
     def _trials(self) -> Trials:

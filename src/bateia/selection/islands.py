@@ -14,6 +14,8 @@ from bateia.selection.blurring import blur, despike
 THRESHOLD = 2.0
 # Enough to prefer the islands, once another test has found groups that k-means cuts badly.
 USABLE = 1.3
+# As many as the groups that are usually tried.
+FEW_POINTS = 10
 
 _LEAST_ROWS = 10
 _LEAST_SHARE = 0.03
@@ -32,6 +34,19 @@ class Islands:
 
 def least_island(rows: int) -> int:
     return max(_LEAST_ROWS, round(_LEAST_SHARE * rows))
+
+
+def point_islands(rows: Floats) -> Islands | None:
+    """The islands of a table that is a few heavily repeated points, which blurring would merge.
+
+    Points that differ in one column alone are the steps of a rating, and do not count.
+    """
+    points, labels, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
+    if not 1 < len(points) <= FEW_POINTS or counts.min() < least_island(len(rows)):
+        return None
+    if np.any(np.count_nonzero(points[:, None] != points, axis=2) == 1):
+        return None
+    return Islands(np.inf, len(points), labels.ravel().astype(np.int32))
 
 
 def find_islands(rows: Floats, seed: int, workers: Workers) -> Islands:

@@ -36,6 +36,8 @@ class Evidence:
     seed: int
     threads: int | None
     notes: list[Message]
+    originals: Ints | None
+    """The positions of the rows that are not copies, if the table has copies."""
 
     @property
     def has_enough_rows(self) -> bool:
@@ -107,7 +109,11 @@ class Evidence:
         if not self.can_measure:
             return Islands(0.0, 1, np.zeros(len(self.sample), np.int32))
         with Workers(self.threads) as workers:
-            return islands.find_islands(self._rows, self.seed, workers)
+            return self.points or islands.find_islands(self._rows, self.seed, workers)
+
+    @cached_property
+    def points(self) -> Islands | None:
+        return islands.point_islands(self.sample) if self.can_measure else None
 
     def _strongest(self, margin: float) -> Message | None:
         if self.valley_score > valley.THRESHOLD + margin:

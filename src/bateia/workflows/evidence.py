@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
+from bateia.selection.copies import without_copies
 from bateia.selection.verdict import LEAST_ROWS, MOST_COLUMNS, MOST_ROWS, Evidence
 from bateia.tables.features import Feature, NumericFeature
 from bateia.tables.preparation import Prepared
@@ -16,7 +18,7 @@ _CELLS_FOR_THREADS = 20_000
 
 
 def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Workers) -> Evidence:
-    """Clipped and filled-in values pile up, and would pass for groups. Both are avoided."""
+    """Draw the rows to test. Copies, and clipped or filled-in values, would pass for groups."""
     preparation, total = prepared.preparation, len(prepared.rows)
     numbers: list[Feature] = [
         replace(feature, scaling=replace(feature.scaling, clip=None))
@@ -25,16 +27,21 @@ def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Work
     ]
     judged = replace(preparation, features=numbers or preparation.features)
     values = prepared.values[[feature.name for feature in judged.features]]
-    positions = values.with_row_index("\0").drop_nulls()["\0"].to_numpy().astype(np.int64)
-    if len(positions) < max(LEAST_ROWS, total / 2):
-        positions = np.arange(total)
+    originals = without_copies(values, seed)
+    is_complete = values.select(pl.all_horizontal(pl.all().is_not_null())).to_series().to_numpy()
+    positions = originals[is_complete[originals]]
+    if len(positions) < max(LEAST_ROWS, len(originals) / 2):
+        positions = originals
     if len(positions) > MOST_ROWS:
         positions = np.sort(np.random.default_rng(seed).choice(positions, MOST_ROWS, replace=False))
     sample = judged.matrix(values[positions], limits, workers)
     categories = None if numbers else [span for span in judged.matrix_columns().values() if span]
 
     notes = []
-    if len(positions) < total:
+    if copies := total - len(originals):
+        key = "verdict.copied_numbers" if numbers else "verdict.copies"
+        notes.append(Message(key, copies=copies, kept=len(originals)))
+    if len(positions) < len(originals):
         key = "verdict.sampled" if len(positions) == MOST_ROWS else "verdict.complete_rows"
         notes.append(Message(key, sample=len(positions), rows=total))
     if 0 < len(numbers) < len(preparation.features):
@@ -42,4 +49,6 @@ def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Work
     if len(numbers) > MOST_COLUMNS:
         notes.append(Message("verdict.components", most=MOST_COLUMNS))
     threads = workers.threads if sample.size > _CELLS_FOR_THREADS else 1
-    return Evidence(sample, positions, categories, seed, threads, notes)
+    return Evidence(
+        sample, positions, categories, seed, threads, notes, originals if copies else None
+    )
