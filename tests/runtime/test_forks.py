@@ -31,7 +31,7 @@ CALLS = {
     "bateia.read(table_file)": "refused",
     "bateia.rules(baskets)": "refused",
     "bateia.itemsets(rows > 0.5)": "refused",
-    "bateia.itemsets(csr_array(rows > 0.5))": "refused",
+    "bateia.rules(csr_array(rows > 0.5))": "refused",
     "bateia.recommender(baskets)": "refused",
     "bateia.load(model_file)": "refused",
     "groups.predict(rows)": "refused",
@@ -45,8 +45,10 @@ CALLS = {
     "groups.labels": "answered",
     "groups.predict([{'x0': 0.5, 'x1': 0.5}])": "answered",
     "rules.recommend(['tea'])": "answered",
+    "bateia.itemsets(csr_array(rows > 0.5)).table": "answered",
     "rules.table": "answered",
     "bateia.estimators.KMeans(2).fit(rows)": "answered",
+    "bateia.compat.apriori(pd.DataFrame(rows > 0.5), 0.1, use_colnames=True)": "answered",
     "bateia.compat.TransactionEncoder().fit_transform(baskets)": "answered",
 }
 
@@ -59,6 +61,7 @@ def outcomes(printed):
 def test_a_fork_after_a_fit(outcomes, examples, tmp_path):
     script = """
         import numpy as np
+        import pandas as pd
         from scipy.sparse import csr_array
         import bateia
         from bateia.runtime import forks

@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from bateia.results.handover import Reportable
+from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.keywords import checked_keywords
 
 Arguments = ParamSpec("Arguments")
@@ -21,6 +22,7 @@ def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
 
     @wraps(function)
     def call(*positional: Arguments.args, **named: Arguments.kwargs) -> Result:
+        require_polars_threads()
         result = checked(*positional, **named)
         words = [_data(value) if at == 0 else _option(value) for at, value in enumerate(positional)]
         words += [

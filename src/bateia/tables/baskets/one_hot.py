@@ -8,7 +8,6 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
-from bateia.runtime.forks import require_polars_threads
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary, bounds_of, renamed
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.names import sounds_like_basket, sounds_like_id
@@ -92,7 +91,6 @@ def from_holders(holders: list[Any], names: pl.Series, baskets: int) -> CodedBas
 
 def from_sparse(matrix: Any, names: list[str] | None = None) -> CodedBaskets:
     """A SciPy matrix, whose items are the column numbers unless they have names."""
-    require_polars_threads()
     if matrix.ndim != 2 or ((rows := matrix.tocsr()).data < 0).any():
         raise InputError(Message("baskets.bad_matrix"))
     held = rows.data > 0
