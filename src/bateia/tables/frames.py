@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits, passed
 from bateia.tables.finding import unique_names
 from bateia.tables.grid import Origin, Table
@@ -51,6 +52,7 @@ def _is_arrow_table(data: Any) -> bool:
 
 def from_memory(data: Any, limits: Limits | None = None) -> Table:
     """A table from a frame, a database cursor, records, a dictionary of columns or a matrix."""
+    require_polars_threads()
     if is_dask(data):
         raise InputError(Message("parts.frame_needs_scheduler"))
     if is_pandas(data):
