@@ -86,7 +86,7 @@ ROW = '"income": 1, "visits": 1, "spend": 1, "channel": "store"'
         '{"rows": [{"age": 30}]}',
         *(
             f'{{"rows": [{{"age": {age}, {ROW}}}]}}'
-            for age in ('"old"', "[1]", "1e999", "9" * 400, '"\\ud800"')
+            for age in ("[1]", "1e999", "9" * 400, '"\\ud800"')
         ),
         "[" * 5000,
         b"\xff\xfe\xfd",

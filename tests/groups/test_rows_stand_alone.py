@@ -69,12 +69,13 @@ FORMS = {
     "semicolons": lambda rows, folder: text_file(folder / "new.csv", rows, ";"),
 }
 HOLES = [None, "", "NA", "n/a", "-", "ten", "sem dado"]
+# A file's last line is a footnote, and no row, if all that it holds is one word.
 ROWS = st.lists(
     st.tuples(
         st.sampled_from([2.125, 1.875, 9.5, 10.125, 20, 19.999, *HOLES]),
         st.sampled_from([1200, 1234.5, 2500.25, 4000, *HOLES]),
         st.sampled_from([1, 2, 3, 2.0, "3", "novo", None]),
-    ).filter(lambda row: any(cell not in (None, "") for cell in row)),
+    ).filter(lambda row: sum(cell not in (None, "") for cell in row) > 1),
     min_size=2,
     max_size=4,
 )
