@@ -13,6 +13,7 @@ from pathlib import Path
 import dask.dataframe as dd
 import openpyxl
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -143,6 +144,7 @@ UNUSUAL = {
 
 
 @pytest.mark.parametrize("column", UNUSUAL.values(), ids=UNUSUAL)
+@pytest.mark.skipif(not hasattr(pl, "BaseExtension"), reason="needs Polars' extension types")
 def test_a_column_of_an_unusual_type(tmp_path, run, column):
     path = tmp_path / "table.parquet"
     pq.write_table(pa.table({"odd": column(), "a": FRAME["a"], "b": FRAME["b"]}), path)

@@ -8,6 +8,7 @@ import polars as pl
 
 from bateia.explanation.study import Study
 from bateia.runtime.arrays import Codes, Floats
+from bateia.runtime.forks import require_polars_threads
 from bateia.tables.features import NumericFeature
 from bateia.text import Message
 
@@ -27,6 +28,7 @@ _HARDLY_ANY = 0.1
 
 def profile(study: Study) -> tuple[pl.DataFrame, dict[str, float]]:
     """The profiles, and the share of each used column's variance that lies between groups."""
+    require_polars_threads()
     parts, explained, k = [], {}, study.k
     features = study.table.preparation.features
     numeric = {one.name: one for one in features if isinstance(one, NumericFeature)}

@@ -12,6 +12,7 @@ from bateia.explanation.study import Study
 from bateia.explanation.threshold_trees import Cut, Leaf, cart, exkmc
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Flags, Floats
+from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.workers import Workers
 from bateia.tables.features import CategoryFeature, Feature, NumericFeature
 from bateia.text import Message
@@ -63,6 +64,7 @@ class RuleSet:
 
 def grow_rules(study: Study, workers: Workers) -> RuleSet:
     """Grow both kinds of tree to two leaves a group, and keep the best at any size."""
+    require_polars_threads()
     features, grouped = study.table.preparation.features, np.flatnonzero(study.labels >= 0)
     drawn = grouped[stratified_sample(study.labels[grouped], study.seed, GROWN_ON_ROWS).rows]
     values, labels, space = (

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import os
 import zlib
 from pathlib import Path
@@ -15,8 +16,11 @@ from bateia.text import Message
 FilePath = str | os.PathLike[str]
 File = FilePath | IO[Any]
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS = ["utf-8", "cp1252"]
 _CHUNK_BYTES = 1 << 24
+
+# Its warning on bytes that are no text would be printed before our own error.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def is_path(data: Any) -> TypeGuard[FilePath]:
@@ -85,13 +89,13 @@ def format_of(content: bytes) -> Literal["parquet", "workbook", "text"]:
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the name of the encoding that it was in."""
-    import chardet
+    from bs4 import UnicodeDammit
 
     if not content:
         raise InputError(Message("reading.empty"))
     if encoding is None:
-        guess = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))
-        encoding = guess["encoding"] or "utf-8"
+        # It takes a byte order mark's word, or else the first of these that fits all the bytes.
+        encoding = UnicodeDammit(content, user_encodings=_ENCODINGS).original_encoding or "utf-8"
     try:
         text = content.decode(encoding).removeprefix("\ufeff").encode()
     except (UnicodeError, LookupError):

@@ -13,6 +13,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits, passed
+from bateia.tables.files import unreadable
 from bateia.tables.finding import unique_names
 from bateia.tables.grid import Origin, Table
 from bateia.tables.parquet import index_in
@@ -97,7 +98,10 @@ def _from_arrow(data: Any) -> Table:
     schema = getattr(data, "schema", None)
     unique_names(getattr(data, "column_names", ()))
     index = index_in((getattr(schema, "metadata", None) or {}).get(b"pandas"))
-    return Table(pl.DataFrame(data), "frame", index=index)
+    try:
+        return Table(pl.DataFrame(data), "frame", index=index)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise unreadable(type(data).__name__, error) from None
 
 
 def _from_cursor(cursor: Any) -> Table:

@@ -7,6 +7,7 @@ from ipaddress import ip_address
 from typing import Annotated
 
 import bateia
+from bateia.cli.commands.running import seekable
 from bateia.cli.flags import BasicFlags, ModelFile, flag
 from bateia.cli.terminal import Terminal
 from bateia.text import Message, say
@@ -29,8 +30,8 @@ def serve(
         raise bateia.InputError(Message("server.no_extra", package=error.name)) from None
 
     terminal, limits, token = Terminal(), output.limits(), os.environ.get("BATEIA_TOKEN")
-    with terminal.progress():
-        app = application(bateia.load(model, threads=threads, limits=limits), limits, token)
+    with terminal.progress(), seekable(model, limits.model_bytes) as source:
+        app = application(bateia.load(source, threads=threads, limits=limits), limits, token)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
