@@ -35,6 +35,7 @@ class PartBaskets:
     coded: CodedBaskets
     ids: pl.DataFrame | None = None
     labels: pl.DataFrame | None = None
+    emptied: pl.DataFrame | None = None
 
 
 sizeof.register(
@@ -68,7 +69,8 @@ def baskets_in(part: AnyPart, layout: Layout, reading: BasketReading) -> PartBas
         table = part.table()
         orders = orders_in(table, long_columns(table, reading), reading, reading.keep_case)
         # One file may store as text the ids that another stores as numbers.
-        found = PartBaskets(orders.baskets, orders.ids.cast(pl.String), orders.labels)
+        ids, emptied = orders.ids.cast(pl.String), orders.emptied.cast(pl.String)
+        found = PartBaskets(orders.baskets, ids, orders.labels, emptied)
         notes = table.notes
     notes = located([*notes, *found.coded.notes], part.path)
     return replace(found, coded=replace(found.coded, notes=notes))

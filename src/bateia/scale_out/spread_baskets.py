@@ -8,7 +8,8 @@ import polars as pl
 
 from bateia.association.baskets import NO_BASKETS, Baskets
 from bateia.errors import InputError, LimitError
-from bateia.runtime.arrays import Codes
+from bateia.runtime.arrays import Codes, Words
+from bateia.runtime.dask_blocks import DaskBlocks
 from bateia.runtime.limits import Limits
 from bateia.scale_out.basket_parts import Layout, PartBaskets, baskets_in, layout_of
 from bateia.scale_out.dataset import Dataset, in_part
@@ -16,7 +17,7 @@ from bateia.scale_out.slices import Cards, Slices, dealt, shuffled, slice_counts
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
 from bateia.tables.baskets.lines import in_one_spelling
 from bateia.tables.baskets.loading import BasketReading, finished, layout_notes
-from bateia.tables.baskets.order_lines import labelled
+from bateia.tables.baskets.order_lines import emptied_notes, labelled
 from bateia.tables.part_notes import merged
 from bateia.text import Message
 
@@ -44,7 +45,8 @@ def spread_baskets(
     parts = dataset.parts.derive(in_part, baskets_in, layout, reading).kept()
     if (stock := parts.reduce(_stock, _added)) is None:
         raise InputError(Message("reading.no_rows"))
-    stock = stock._replace(notes=stock.notes + layout_notes(reading, layout.name))
+    emptied = emptied_notes(_count_emptied(parts) if layout.name == "long" else 0)
+    stock = stock._replace(notes=stock.notes + emptied + layout_notes(reading, layout.name))
     names, uses = stock.uses.sort("name")
     catalogue = _catalogue(names, uses, stock, dataset, reading)
 
@@ -65,6 +67,24 @@ def _layout(dataset: Dataset, reading: BasketReading, limits: Limits) -> Layout:
         if layout := dataset.parts.only([part]).map(in_part, layout_of, reading, limits)[0]:
             return Layout(*layout)
     raise InputError(Message("reading.no_rows"))
+
+
+def _count_emptied(parts: DaskBlocks[PartBaskets | None]) -> int:
+    """How many orders have no line left in any part. Their ids travel as hashes."""
+    somewhere = parts.reduce(_emptied_ids, np.union1d)
+    return len(somewhere) and len(somewhere) - len(parts.reduce(_kept_ids, np.union1d, somewhere))
+
+
+def _emptied_ids(part: PartBaskets | None) -> Words:
+    return _hashes(part.emptied if part else None)
+
+
+def _kept_ids(part: PartBaskets | None, among: Words) -> Words:
+    return np.intersect1d(_hashes(part.ids if part else None), among)
+
+
+def _hashes(ids: pl.DataFrame | None) -> Words:
+    return np.empty(0, np.uint64) if ids is None else ids.hash_rows().to_numpy()
 
 
 def _catalogue(

@@ -33,15 +33,22 @@ class Orders(NamedTuple):
     ids: pl.DataFrame
     labels: pl.DataFrame | None
     """The `len` of lines on which each `name` has each `label`."""
+    emptied: pl.DataFrame
+    """The ids of the orders whose lines were all left out."""
 
 
 def from_order_lines(
     table: Table, named: LongColumns, reading: Reading, keep_case: bool
 ) -> CodedBaskets:
-    baskets, _, labels = orders_in(table, named, reading, keep_case)
+    baskets, _, labels, emptied = orders_in(table, named, reading, keep_case)
+    baskets = replace(baskets, notes=baskets.notes + emptied_notes(len(emptied)))
     if table.is_file:
         baskets = in_one_spelling(baskets, keep_case)
     return baskets if labels is None else labelled(baskets, labels)
+
+
+def emptied_notes(count: int) -> list[Message]:
+    return [Message("baskets.emptied", rows=count)] if count else []
 
 
 def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: bool) -> Orders:
@@ -81,10 +88,9 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
         .group_by(kept.columns, maintain_order=True)
         .agg("line")
     )
-    if not keep.all() and (
-        emptied := kept.filter(checks["baskets.no_id"]).n_unique() - len(orders)
-    ):
-        notes.append(Message("baskets.emptied", rows=emptied))
+    emptied = (
+        kept.filter(checks["baskets.no_id"] & ~keep).unique().join(orders, kept.columns, "anti")
+    )
     groups, labels = orders["line"], None
     order = groups.explode() if len(groups) else pl.Series(dtype=pl.UInt32)
     coded = code_baskets(items.gather(order), bounds_of(groups.list.len().to_numpy()))
@@ -92,7 +98,7 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
         shown = table.cells[resolve(named.label, names)].gather(order).cast(pl.String)
         labels = pl.DataFrame({"name": coded.items, "label": shown}).group_by("name", "label").len()
         labels = labels.with_columns(name=coded.vocabulary.names.gather(labels["name"]))
-    return Orders(replace(coded, notes=notes), orders.drop("line"), labels)
+    return Orders(replace(coded, notes=notes), orders.drop("line"), labels, emptied)
 
 
 def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
