@@ -112,6 +112,15 @@ def test_files_of_format_version_1_still_open(customers):
         assert [[offer.item, offer.score] for offer in offers] == expected[name]
 
 
+def test_files_of_format_version_2_still_open(customers):
+    expected = json.loads((SAVED / "version-2.json").read_text(encoding="utf-8"))
+    groups = bateia.load(SAVED / "kmeans-2.bateia")
+    assert groups.predict(customers[:30]).tolist() == expected["labels"]
+    assert groups.preparation["action"].to_list() == expected["actions"]
+    offers = bateia.load(SAVED / "rules-2.bateia").recommend(["ham"])
+    assert [[offer.item, offer.score] for offer in offers] == expected["offers"]
+
+
 def rewritten(source, target, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():

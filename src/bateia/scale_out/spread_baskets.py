@@ -71,8 +71,9 @@ def _layout(dataset: Dataset, reading: BasketReading, limits: Limits) -> Layout:
 
 def _count_emptied(parts: DaskBlocks[PartBaskets | None]) -> int:
     """How many orders have no line left in any part. Their ids travel as hashes."""
-    somewhere = parts.reduce(_emptied_ids, np.union1d)
-    return len(somewhere) and len(somewhere) - len(parts.reduce(_kept_ids, np.union1d, somewhere))
+    somewhere: Words = parts.reduce(_emptied_ids, np.union1d)
+    kept_elsewhere: Words = parts.reduce(_kept_ids, np.union1d, somewhere)
+    return len(somewhere) - len(kept_elsewhere)
 
 
 def _emptied_ids(part: PartBaskets | None) -> Words:
