@@ -54,7 +54,7 @@ def answer_and_work(result):
 
 
 def beside_each_other():
-    from bateia.association.miners import MINERS
+    from bateia.association.mining.miners import MINERS
 
     groceries = partial(grocery_lists, data_file("baskets/groceries.csv"))
     grouped = {"min_count": 99, "taxonomy": data_file("baskets/groceries-taxonomy.csv")}

@@ -15,9 +15,9 @@ from scipy.spatial.distance import cdist
 from sklearn import metrics as peer
 
 from bateia import InputError, metrics
-from bateia.clustering.joint_silhouettes import joint_silhouettes
 from bateia.clustering.metric import Metric
-from bateia.clustering.sampling import silhouettes_in, stratified_sample
+from bateia.clustering.quality.joint_silhouettes import joint_silhouettes
+from bateia.clustering.quality.sampling import silhouettes_in, stratified_sample
 from bateia.metrics import adjusted_rand_score, silhouette_samples, silhouette_score
 from bateia.runtime.workers import Workers
 from tests.clustering.tables import blobs, tables

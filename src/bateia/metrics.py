@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from bateia.clustering import silhouette
-from bateia.clustering.agreement import adjusted_rand
 from bateia.clustering.metric import directions
-from bateia.clustering.sampling import stratified_sample
+from bateia.clustering.quality import silhouette
+from bateia.clustering.quality.agreement import adjusted_rand
+from bateia.clustering.quality.sampling import stratified_sample
 from bateia.clustering.tiles import FORMS
 from bateia.errors import InputError
 from bateia.runtime.arguments import whole_number

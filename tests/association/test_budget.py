@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import bateia
-from bateia.association import budget
+from bateia.association.mining import budget
 from tests.association import naive
 from tests.association.baskets import STORE
 

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 import bateia
 from bateia import LimitError, Limits
-from bateia.association import bottom_up, cliques, dhp, dic, partition
-from bateia.association.kinds import KINDS
-from bateia.association.miners import MINERS
+from bateia.association.mining.eclat import bottom_up, cliques
+from bateia.association.mining.kinds import KINDS
+from bateia.association.mining.levelwise import dhp, dic, partition
+from bateia.association.mining.miners import MINERS
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketReading
 from bateia.workflows.mining import open_shop

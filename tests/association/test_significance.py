@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bateia
-from bateia.association import budget
+from bateia.association.mining import budget
 from benchmarks.tested_rules import STRUCTURELESS, false_rules, shuffled
 from tests.association import naive, naive_evidence
 from tests.association.baskets import STORE, any_shape, each_miner, measures_of, shop, sides_of
@@ -163,7 +163,7 @@ def test_a_required_side_turns_a_rule_round(examples):
 
 
 def test_the_test_is_not_run_unasked(monkeypatch):
-    monkeypatch.setattr("bateia.association.significance.stratify", None)
+    monkeypatch.setattr("bateia.association.rules.significance.stratify", None)
     for asked in ({"min_count": 1}, {"significant": False}):
         found = bateia.rules(STORE, **asked)
         assert len(found.measures("jaccard")) == 4

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import bateia
 from bateia import InputError
-from bateia.association import cumulate, estmerge
-from bateia.association.kinds import KINDS
-from bateia.association.miners import MINERS
+from bateia.association.mining.kinds import KINDS
+from bateia.association.mining.levelwise import cumulate, estmerge
+from bateia.association.mining.miners import MINERS
 from tests.association import naive
 from tests.association.baskets import counts_of, measures_of, spelled
 from tests.association.test_family import run_tuned, shows

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import bateia
-from bateia.tables import batches
-from bateia.tables.snapshot import Snapshot
+from bateia.tables.parts import batches
+from bateia.tables.parts.snapshot import Snapshot
 from bateia.workflows import groups, scoring
 
 ROWS = [f"{size}.5\n" for size in (1, 2, 3, 101, 102)]

@@ -140,8 +140,8 @@ STOPPED_WRITE = """
 import signal, sys
 from pathlib import Path
 import polars as pl
-from bateia.tables.part_files import write_parts
-from bateia.tables.writing import write_batches
+from bateia.tables.writing.parquet_parts import write_parts
+from bateia.tables.writing.formats import write_batches
 
 def batches():
     yield pl.DataFrame({"a": [1]})

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bateia
 from bateia.runtime.workers import Workers
-from bateia.tables import chunks, parts
+from bateia.tables.parts import chunks, file_parts
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_batches_give_what_the_whole_file_gives(
     results = []
     for size in (1 << 23, 3000):
         monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
-        monkeypatch.setattr(parts, "_PART_CELLS", size // 6)
+        monkeypatch.setattr(file_parts, "_PART_CELLS", size // 6)
         facts = json.loads(run("predict", model, path, "--json", "--out", tmp_path / out)[1])
         assert facts["labels"] == fitted.labels.tolist()
         results.append((sorted(facts["notes"]), bateia.read(tmp_path / out).rows()))

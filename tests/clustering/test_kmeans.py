@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import cluster as peer
 
 from bateia import InputError
-from bateia.clustering.starts import kmeans_plus_plus
+from bateia.clustering.kmeans.starts import kmeans_plus_plus
 from bateia.estimators import KMeans
 from bateia.runtime.arrays import frozen_floats
 from bateia.runtime.workers import Workers

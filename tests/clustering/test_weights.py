@@ -8,7 +8,7 @@ from sklearn import cluster as peer
 from sklearn.pipeline import make_pipeline
 
 from bateia import InputError
-from bateia.clustering.starts import kmeans_plus_plus, random_rows
+from bateia.clustering.kmeans.starts import kmeans_plus_plus, random_rows
 from bateia.estimators import KMeans
 from bateia.runtime.arrays import frozen_floats
 from bateia.runtime.workers import Workers

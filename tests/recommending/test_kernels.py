@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bateia.association.baskets import Baskets
+from bateia.association.data.baskets import Baskets
 from bateia.association.recommending import fitting, neighbours, regression
 from bateia.association.recommending.fitting import Scorer, fit
 from bateia.association.recommending.history import tidied

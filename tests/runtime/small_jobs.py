@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 import bateia
-from bateia.association.miners import MINERS
+from bateia.association.mining.miners import MINERS
 from bateia.clustering.methods import METHODS
 from tests.clustering.tables import blobs
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from distributed import Client, LocalCluster
 
-from bateia.scale_out import slices, spread_table
+from bateia.scale_out import distributed_table, slices
 from tests.scale_out.clusters import LOOPBACK
 
 
@@ -24,7 +24,7 @@ def address(client):
 
 @pytest.fixture
 def small_sample(monkeypatch):
-    monkeypatch.setattr(spread_table, "SAMPLE_ROWS", 2000)
+    monkeypatch.setattr(distributed_table, "SAMPLE_ROWS", 2000)
 
 
 @pytest.fixture

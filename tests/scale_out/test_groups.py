@@ -13,16 +13,16 @@ from polars.testing import assert_frame_equal
 from sklearn.metrics import adjusted_rand_score
 
 import bateia
-from bateia.clustering.lloyd import lloyd, row_blocks
+from bateia.clustering.kmeans.lloyd import lloyd, row_blocks
 from bateia.runtime.arrays import frozen_floats
-from bateia.runtime.dask_blocks import DaskBlocks
-from bateia.runtime.scheduler import Scheduler
+from bateia.runtime.distributed.dask_blocks import DaskBlocks
+from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.runtime.workers import Workers
-from bateia.scale_out import spread_rows
+from bateia.scale_out import distributed_rows
 from bateia.scale_out.shared_passes import Start, run_together
 from bateia.scale_out.statistics import measured
-from bateia.tables.features import NumericFeature
-from bateia.tables.scaling import Scaling
+from bateia.tables.preparing.features import NumericFeature
+from bateia.tables.preparing.scaling import Scaling
 
 CUTS = [3, 3, 9000, 9100, 17000]
 
@@ -85,7 +85,7 @@ def test_merged_moments_are_those_of_the_whole(parts):
 def test_what_the_sample_missed_is_counted(
     client, in_parts, blobs, small_sample, monkeypatch, scale
 ):
-    monkeypatch.setattr(spread_rows, "_BLOCK_CELLS", 20_000)
+    monkeypatch.setattr(distributed_rows, "_BLOCK_CELLS", 20_000)
     towns = pl.Series(["Recife", "Natal"] * 10_000).scatter([5, 19_000], ["Icó", "recife "])
     table = blobs.with_columns(town=towns, b=blobs["b"].clone().scatter([7, 9050], None))
     found = bateia.cluster(in_parts(table, CUTS), k=4, scale=scale, scheduler=client)

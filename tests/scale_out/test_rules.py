@@ -8,10 +8,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import bateia
-from bateia.association import budget
-from bateia.runtime import dask_blocks
+from bateia.association.mining import budget
+from bateia.runtime.distributed import dask_blocks
 from bateia.scale_out import slices
-from bateia.tables import chunks
+from bateia.tables.parts import chunks
 from tests.association.test_table_rows import as_baskets, survey
 
 

@@ -13,8 +13,9 @@ from distributed import LocalCluster
 from polars.testing import assert_frame_equal
 
 import bateia
-from bateia.runtime import progress, scheduler
-from bateia.runtime.dask_blocks import DaskBlocks
+from bateia.runtime import progress
+from bateia.runtime.distributed import scheduler
+from bateia.runtime.distributed.dask_blocks import DaskBlocks
 from tests.scale_out.clusters import LOOPBACK
 
 

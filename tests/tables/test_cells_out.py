@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from bateia.tables.writing import write_batches
+from bateia.tables.writing.formats import write_batches
 
 pytestmark = pytest.mark.skipif(not hasattr(pl, "BaseExtension"), reason="needs extension types")
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bateia
 from bateia.metrics import adjusted_rand_score
-from bateia.tables.scaling import Scaling, fit_scaling
+from bateia.tables.preparing.scaling import Scaling, fit_scaling
 
 ROWS = 500
 COLUMNS = {

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from functools import partial
 
-from bateia.clustering.bisecting import bisecting
-from bateia.clustering.central_medoid import central_medoid
-from bateia.clustering.diana import diana_linkage
-from bateia.clustering.kmeans import KMeansSettings, kmeans
-from bateia.clustering.kmedoids import kmedoids
+from bateia.clustering.hierarchy.bisecting import bisecting
+from bateia.clustering.hierarchy.diana import diana_linkage
+from bateia.clustering.hierarchy.single import single_linkage
+from bateia.clustering.hierarchy.stored_matrix import matrix_linkage
+from bateia.clustering.hierarchy.trees import Linker, grow_tree
+from bateia.clustering.hierarchy.ward import ward_linkage
+from bateia.clustering.kmeans.fitting import KMeansSettings, kmeans
+from bateia.clustering.medoids.central_medoid import central_medoid
+from bateia.clustering.medoids.kmedoids import kmedoids
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Method, Partition
-from bateia.clustering.single import single_linkage
-from bateia.clustering.stored_matrix import matrix_linkage
-from bateia.clustering.trees import Linker, grow_tree
-from bateia.clustering.ward import ward_linkage
 from bateia.errors import InputError
 from bateia.runtime.arrays import Floats
 from bateia.runtime.limits import Limits

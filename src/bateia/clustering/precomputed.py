@@ -9,8 +9,8 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from bateia.clustering.division import Division
-from bateia.clustering.starts import greedy_positions
+from bateia.clustering.hierarchy.division import Division
+from bateia.clustering.kmeans.starts import greedy_positions
 from bateia.clustering.tiles import in_lanes
 from bateia.runtime.arrays import Codes, Flags, Floats, Ints, frozen_floats
 from bateia.runtime.blocks import spans

@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bateia.clustering.kmeans import KMeansSettings
+from bateia.clustering.kmeans.fitting import KMeansSettings
 from bateia.clustering.methods import ROW_LIMITS, Toolbox
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Partition, size_order

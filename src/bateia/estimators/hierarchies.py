@@ -6,14 +6,14 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from bateia.clustering import linkage
-from bateia.clustering.kmeans import KMeansSettings
+from bateia.clustering.hierarchy import linkage
+from bateia.clustering.hierarchy.stored_matrix import matrix_linkage
+from bateia.clustering.hierarchy.trees import Tree
+from bateia.clustering.kmeans.fitting import KMeansSettings
 from bateia.clustering.methods import require_metric
 from bateia.clustering.partition import Hierarchy
 from bateia.clustering.precomputed import precomputed_linkage
 from bateia.clustering.rows import distinct_rows
-from bateia.clustering.stored_matrix import matrix_linkage
-from bateia.clustering.trees import Tree
 from bateia.errors import InputError
 from bateia.estimators.base import MethodEstimator
 from bateia.runtime.arguments import not_negative, one_of, whole_number

@@ -11,12 +11,12 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted
 
-from bateia.clustering.kmeans import (
+from bateia.clustering.kmeans.fitting import (
     KMeansSettings,
     absolute_tolerance,
     best_of_restarts,
 )
-from bateia.clustering.lloyd import Fit, lloyd, nearest_centers, row_blocks
+from bateia.clustering.kmeans.lloyd import Fit, lloyd, nearest_centers, row_blocks
 from bateia.clustering.rows import distinct_rows, require_distinct_rows
 from bateia.errors import InputError
 from bateia.estimators.base import Estimator

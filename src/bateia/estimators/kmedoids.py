@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from bateia.clustering.kmeans import KMeansSettings
-from bateia.clustering.kmedoids import best_search
+from bateia.clustering.kmeans.fitting import KMeansSettings
+from bateia.clustering.medoids.kmedoids import best_search
 from bateia.clustering.precomputed import StoredDistances
 from bateia.clustering.predictors import nearest
 from bateia.clustering.rows import require_distinct_rows

@@ -12,8 +12,8 @@ import polars as pl
 
 from bateia.explanation.margins import Margin
 from bateia.runtime.arrays import Codes, Floats
-from bateia.tables.features import CategoryFeature, Feature
-from bateia.tables.preparation import Preparation
+from bateia.tables.preparing.features import CategoryFeature, Feature
+from bateia.tables.preparing.preparation import Preparation
 
 # Finer near the row, where the best answers lie.
 _STEPS = np.linspace(0, 1, 49)[1:] ** 2

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bateia.clustering.agreement import agreement
-from bateia.clustering.joint_silhouettes import joint_silhouettes
-from bateia.clustering.sampling import Sample, silhouettes_in
+from bateia.clustering.quality.agreement import agreement
+from bateia.clustering.quality.joint_silhouettes import joint_silhouettes
+from bateia.clustering.quality.sampling import Sample, silhouettes_in
 from bateia.explanation.correlation import correlated_sets
-from bateia.explanation.study import Refitted, Study
+from bateia.explanation.inputs import Refitted, Study
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.workers import Workers

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from bateia.tables.features import NumericFeature
-from bateia.tables.preparation import Preparation
+from bateia.tables.preparing.features import NumericFeature
+from bateia.tables.preparing.preparation import Preparation
 from bateia.text import Message
 
 _STANDS_OUT = 0.3

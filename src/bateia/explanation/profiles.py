@@ -6,10 +6,10 @@ Medians are in the user's units. Effects and shares of variance are on the scale
 import numpy as np
 import polars as pl
 
-from bateia.explanation.study import Study
+from bateia.explanation.inputs import Study
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.forks import require_polars_threads
-from bateia.tables.features import NumericFeature
+from bateia.tables.preparing.features import NumericFeature
 from bateia.text import Message
 
 _SCHEMA = {

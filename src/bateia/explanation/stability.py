@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.clustering.agreement import agreement
-from bateia.explanation.study import Study
+from bateia.clustering.quality.agreement import agreement
+from bateia.explanation.inputs import Study
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers

@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from bateia.clustering.partition import group_means
-from bateia.clustering.sampling import stratified_sample
-from bateia.explanation.study import Study
+from bateia.clustering.quality.sampling import stratified_sample
+from bateia.explanation.inputs import Study
 from bateia.explanation.threshold_trees import Cut, Leaf, cart, exkmc
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Flags, Floats
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.workers import Workers
-from bateia.tables.features import CategoryFeature, Feature, NumericFeature
+from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature
 from bateia.text import Message
 
 GROWN_ON_ROWS = 5_000

@@ -1,8 +1,8 @@
 """Results as HTML: a page to hand over, and a fragment for notebooks."""
 
 from bateia.report.groups import GroupsView
+from bateia.report.page_budget import MOST_BYTES, Room
 from bateia.report.rendering import render
-from bateia.report.room import MOST_BYTES, Room
 from bateia.report.rules import RulesView
 from bateia.results.explanation import Explanation
 from bateia.results.recommender import Recommender

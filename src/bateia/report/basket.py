@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bateia.association.recommending.model import Model
-from bateia.report.room import Room
+from bateia.report.page_budget import Room
 from bateia.tables.baskets.coding import Item
 
 _PRECISION = 100_000

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.clustering.linkage import smaller_sides
+from bateia.clustering.hierarchy.linkage import smaller_sides
+from bateia.clustering.hierarchy.trees import Tree
 from bateia.clustering.rows import sample_positions
-from bateia.clustering.trees import Tree
 from bateia.report.plots import Axis, Plot, tint
 from bateia.results.fitted import Fitted
 from bateia.runtime.arrays import Codes, Floats, frozen_floats

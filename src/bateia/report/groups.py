@@ -19,7 +19,7 @@ from bateia.report.scores import score_plot, silhouette_plot
 from bateia.results.explanation import Explanation
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.workers import Workers
-from bateia.tables.dates import as_date
+from bateia.tables.inference.dates import as_date
 from bateia.text import number, say
 from bateia.text.figures import figure
 

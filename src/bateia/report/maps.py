@@ -8,17 +8,17 @@ import numpy as np
 import polars as pl
 from scipy.optimize import linear_sum_assignment
 
+from bateia.clustering.quality.sampling import stratified_sample
 from bateia.clustering.rows import distinct_rows, sample_positions
-from bateia.clustering.sampling import stratified_sample
-from bateia.explanation.study import Study
+from bateia.explanation.inputs import Study
 from bateia.report.plots import Axis, Plot, plainly, tint
 from bateia.report.rendering import clip
 from bateia.results.fitted import Fitted
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import fit_each
-from bateia.tables.dates import as_date
-from bateia.tables.features import NumericFeature
+from bateia.tables.inference.dates import as_date
+from bateia.tables.preparing.features import NumericFeature
 from bateia.text import say
 from bateia.text.figures import figure, percent
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from bateia.report.basket import Box, box_of_model, box_of_rules
 from bateia.report.graph import Graph, graph
+from bateia.report.page_budget import Room
 from bateia.report.plots import Axis, Plot
-from bateia.report.room import Room
 from bateia.results.recommender import Recommender
 from bateia.results.records import records
 from bateia.results.rules import HIGHLIGHTS, Rules, Summary

@@ -10,14 +10,14 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from bateia.clustering.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
+from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
 from bateia.errors import InputError
 from bateia.explanation.importance import Importance, leave_one_out
+from bateia.explanation.inputs import Study
 from bateia.explanation.naming import name_groups
 from bateia.explanation.profiles import lone_driver, profile
-from bateia.explanation.reach import Reach, are_out_of_range, reach_of
+from bateia.explanation.radii import Reach, are_out_of_range, reach_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, resample
-from bateia.explanation.study import Study
 from bateia.explanation.tree import GROWN_ON_ROWS, RuleSet, grow_rules
 from bateia.results.handover import Reportable
 from bateia.results.latest_notes import latest_notes
@@ -27,8 +27,8 @@ from bateia.results.rule_tree import RuleTree
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.workers import Workers
-from bateia.tables.frames import for_user, is_pandas_column
 from bateia.tables.options import ReadOptions
+from bateia.tables.reading.frames import for_user, is_pandas_column
 from bateia.text import Message, say
 
 _FIGURES = ("impact", "importance", "noise", "impact_full", "explained")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.clustering.kmeans import ROWS_FOR_STARTS
+from bateia.clustering.kmeans.fitting import ROWS_FOR_STARTS
 from bateia.clustering.methods import ROW_LIMITS, Toolbox
 from bateia.clustering.partition import means_as_landmarks
 from bateia.clustering.predictors import Nearest
 from bateia.clustering.rows import distinct_rows
-from bateia.explanation.study import Census, Grouping, Study
+from bateia.explanation.inputs import Census, Grouping, Study
 from bateia.results.model import Model
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
@@ -18,7 +18,7 @@ from bateia.selection.candidates import splits_the_bulk
 from bateia.selection.choice import Choice, Search
 from bateia.selection.ties import tie_notes
 from bateia.selection.verdict import Evidence
-from bateia.tables.preparation import Prepared
+from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
 
 

@@ -5,8 +5,8 @@ These are the one place where a result calls upwards, so the imports are local.
 
 from typing import Any
 
-from bateia.tables.destinations import check_extension, replacing
-from bateia.tables.files import FilePath
+from bateia.tables.reading.files import FilePath
+from bateia.tables.writing.destinations import check_extension, replacing
 from bateia.text import in_language
 
 

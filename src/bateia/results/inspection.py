@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from bateia.tables.baskets.coding import Item
-from bateia.tables.summary import ColumnSummary
+from bateia.tables.inference.summary import ColumnSummary
 from bateia.text import Message
 
 

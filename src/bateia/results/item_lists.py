@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from bateia.association.lattice import Lattice
+from bateia.association.data.lattice import Lattice
 from bateia.runtime.arrays import Codes
 
 

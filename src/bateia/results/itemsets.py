@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from bateia.association.lattice import Lattice
-from bateia.association.listing import Counted, Listing, as_listing
+from bateia.association.data.lattice import Lattice
+from bateia.association.data.listing import Counted, Listing, as_listing
 from bateia.results.item_lists import named, stacked
 from bateia.results.mined import Mined, MiningResult
 from bateia.results.records import records
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.workers import Workers
-from bateia.tables.frames import for_user
+from bateia.tables.reading.frames import for_user
 from bateia.text import say
 
 

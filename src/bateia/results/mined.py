@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bateia.association.lattice import Stats
+from bateia.association.data.lattice import Stats
 from bateia.tables.baskets.coding import Vocabulary
 from bateia.text import Message
 

@@ -16,10 +16,10 @@ from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.options import Reading, ReadOptions
-from bateia.tables.plain_rows import PlainRows
-from bateia.tables.preparation import Preparation, missing_notes
-from bateia.tables.replay import typed_values
-from bateia.tables.sources import open_table
+from bateia.tables.preparing.plain_rows import PlainRows
+from bateia.tables.preparing.preparation import Preparation, missing_notes
+from bateia.tables.preparing.transform_new import typed_values
+from bateia.tables.reading.sources import open_table
 from bateia.text import Message, say
 
 

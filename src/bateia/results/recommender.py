@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from bateia.association.baskets import Baskets
-from bateia.association.measures import USUAL, Counts
+from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import BEST_SELLERS, Scorer
-from bateia.association.recommending.gate import OFFERS
 from bateia.association.recommending.model import Model
+from bateia.association.recommending.scorer_choice import OFFERS
 from bateia.association.recommending.trials import Comparison
+from bateia.association.rules.measures import USUAL, Counts
 from bateia.errors import InputError
 from bateia.results.handover import Savable
 from bateia.results.latest_notes import latest_notes

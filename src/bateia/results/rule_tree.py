@@ -9,8 +9,8 @@ from bateia.explanation.tree import RuleSet, in_words
 from bateia.results.model import Model
 from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
-from bateia.tables.frames import for_user
 from bateia.tables.options import ReadOptions
+from bateia.tables.reading.frames import for_user
 from bateia.text import say
 
 

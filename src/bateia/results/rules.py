@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 import numpy as np
 import polars as pl
 
-from bateia.association import ranking
-from bateia.association.columns import Columns
-from bateia.association.criteria import Criteria
-from bateia.association.measures import FURTHER, USUAL
-from bateia.association.offers import best_offers
-from bateia.association.rule_generation import RuleSet
-from bateia.association.significance import Evidence, weigh_rules
-from bateia.association.strata import SizedBaskets
-from bateia.association.taxonomy import Taxonomy
-from bateia.association.tracing import trace_rules
+from bateia.association.data.strata import SizedBaskets
+from bateia.association.data.taxonomy import Taxonomy
+from bateia.association.rules import ranking
+from bateia.association.rules.columns import Columns
+from bateia.association.rules.criteria import Criteria
+from bateia.association.rules.generation import RuleSet
+from bateia.association.rules.measures import FURTHER, USUAL
+from bateia.association.rules.offers import best_offers
+from bateia.association.rules.significance import Evidence, weigh_rules
+from bateia.association.rules.tracing import trace_rules
 from bateia.errors import InputError
 from bateia.results.handover import Savable
 from bateia.results.item_lists import lists_of
@@ -29,7 +29,7 @@ from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import Item, Vocabulary
-from bateia.tables.frames import for_user
+from bateia.tables.reading.frames import for_user
 from bateia.text import Message, say
 
 if TYPE_CHECKING:

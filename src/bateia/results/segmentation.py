@@ -18,7 +18,7 @@ from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.selection.choice import Search
 from bateia.selection.verdict import Verdict
-from bateia.tables.centers import center_tallies, group_centers
+from bateia.tables.preparing.centers import center_tallies, group_centers
 from bateia.text import Message, say
 
 

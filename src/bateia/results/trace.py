@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from bateia.association.tracing import Step
+from bateia.association.rules.tracing import Step
 from bateia.results.mined import Mined
-from bateia.tables.frames import for_user
+from bateia.tables.reading.frames import for_user
 from bateia.text import say
 
 

@@ -15,10 +15,10 @@ from bateia.tables.baskets import lines, one_hot
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.loading import BasketReading, from_rows, long_columns, settled_layout
 from bateia.tables.baskets.order_lines import orders_in
-from bateia.tables.delimited import Delimited
-from bateia.tables.part_notes import located
-from bateia.tables.parts import TextRange
-from bateia.tables.sources import TextFile
+from bateia.tables.parts.file_parts import TextRange
+from bateia.tables.parts.notes import located
+from bateia.tables.reading.delimited import Delimited
+from bateia.tables.reading.sources import TextFile
 from bateia.text import Message
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bateia.errors import InputError
-from bateia.runtime.dask_blocks import DaskBlocks
+from bateia.runtime.distributed.dask_blocks import DaskBlocks
+from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.runtime.limits import Limits
-from bateia.runtime.scheduler import Scheduler
-from bateia.tables import files, frames
-from bateia.tables.folders import files_in, one_of_many
 from bateia.tables.grid import Table
 from bateia.tables.options import Reading
-from bateia.tables.parts import ParquetRows, Part, parts_of
+from bateia.tables.parts.file_parts import ParquetRows, Part, parts_of
+from bateia.tables.reading import files, frames
+from bateia.tables.reading.folders import files_in, one_of_many
 from bateia.text import Message
 
 Result = TypeVar("Result")

@@ -8,18 +8,18 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from bateia.clustering.agreement import rand_of_counts
-from bateia.clustering.kmeans import KMeansSettings, absolute_tolerance
+from bateia.clustering.kmeans.fitting import KMeansSettings, absolute_tolerance
 from bateia.clustering.partition import Partition, group_means
 from bateia.clustering.predictors import Nearest, Predictor
-from bateia.explanation.study import Census, Grouping, Refitted, Study
+from bateia.clustering.quality.agreement import rand_of_counts
+from bateia.explanation.inputs import Census, Grouping, Refitted, Study
 from bateia.results.fitted import Fitted
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
+from bateia.scale_out.distributed_rows import SpreadRows, matrix_of
 from bateia.scale_out.shared_passes import Start, run_together, without
-from bateia.scale_out.spread_rows import SpreadRows, matrix_of
 from bateia.scale_out.tally import Tally
-from bateia.tables.preparation import Prepared
+from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
 
 

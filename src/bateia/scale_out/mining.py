@@ -7,17 +7,17 @@ from operator import add
 
 import numpy as np
 
-from bateia.association.apriori import level_by_level
-from bateia.association.baskets import NO_BASKETS, Baskets, end_to_end
-from bateia.association.job import Job
-from bateia.association.kinds import of_kind
-from bateia.association.lattice import Lattice, Stats
-from bateia.association.listing import Counted, Listing, as_listing
-from bateia.association.miners import Mining
-from bateia.association.partition import in_two_reads, wary
-from bateia.association.rows import row_order
-from bateia.association.strata import SizedBaskets
-from bateia.association.tidsets import count_by_tidsets
+from bateia.association.data.baskets import NO_BASKETS, Baskets, end_to_end
+from bateia.association.data.itemset_rows import row_order
+from bateia.association.data.lattice import Lattice, Stats
+from bateia.association.data.listing import Counted, Listing, as_listing
+from bateia.association.data.strata import SizedBaskets
+from bateia.association.mining.job import Job
+from bateia.association.mining.kinds import of_kind
+from bateia.association.mining.levelwise.apriori import level_by_level
+from bateia.association.mining.levelwise.partition import in_two_reads, wary
+from bateia.association.mining.miners import Mining
+from bateia.association.mining.tidsets import count_by_tidsets
 from bateia.errors import LimitError
 from bateia.runtime.arrays import Codes, Flags
 from bateia.runtime.limits import Limits

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.clustering.assignment import Assignment
-from bateia.clustering.lloyd import Run
+from bateia.clustering.kmeans.assignment import Assignment
+from bateia.clustering.kmeans.lloyd import Run
 from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.blocks import Blocks
 

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 from dask.sizeof import sizeof
 
-from bateia.association.baskets import Baskets, end_to_end
+from bateia.association.data.baskets import Baskets, end_to_end
 from bateia.runtime.arrays import Codes
-from bateia.runtime.dask_blocks import DaskBlocks
-from bateia.runtime.scheduler import Scheduler
+from bateia.runtime.distributed.dask_blocks import DaskBlocks
+from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.tables.baskets.coding import bounds_of
 
 # An item takes about 40 bytes to mine, and the rest is for the worker's libraries and candidates.

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from bateia.runtime.limits import Limits, passed
-from bateia.tables.features import CategoryFeature, Feature, NumericFeature
-from bateia.tables.roles import are_whole
-from bateia.tables.scaling import CLIP, Scaling
+from bateia.tables.inference.roles import are_whole
+from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature
+from bateia.tables.preparing.scaling import CLIP, Scaling
 from bateia.tables.spelling import folded
 
 # The deviation of a sample of 20,000 rows or more is well within this factor of the table's.

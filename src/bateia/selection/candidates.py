@@ -8,7 +8,7 @@ import numpy as np
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Method, Partition, squared_errors
 from bateia.clustering.predictors import Predictor
-from bateia.clustering.sampling import silhouettes_in
+from bateia.clustering.quality.sampling import silhouettes_in
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers

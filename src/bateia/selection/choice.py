@@ -9,12 +9,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from bateia.clustering.hierarchy.single import single_linkage
+from bateia.clustering.hierarchy.trees import Tree
 from bateia.clustering.methods import Toolbox
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Method, Partition
 from bateia.clustering.rows import distinct_rows, sample_positions
-from bateia.clustering.single import single_linkage
-from bateia.clustering.trees import Tree
 from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection import islands, stable_k

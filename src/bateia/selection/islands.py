@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.clustering import linkage
-from bateia.clustering.single import single_linkage
+from bateia.clustering.hierarchy import linkage
+from bateia.clustering.hierarchy.single import single_linkage
 from bateia.clustering.tiles import EUCLIDEAN
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bateia.clustering.agreement import adjusted_rand
 from bateia.clustering.partition import Method
+from bateia.clustering.quality.agreement import adjusted_rand
 from bateia.clustering.rows import distinct_rows
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bateia.clustering.linkage import smaller_sides
+from bateia.clustering.hierarchy.linkage import smaller_sides
+from bateia.clustering.hierarchy.trees import Tree
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Descent
-from bateia.clustering.trees import Tree
 from bateia.runtime.arrays import Floats
 from bateia.runtime.workers import Workers
 from bateia.text import Message

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bateia.clustering.kmeans import rough_kmeans
+from bateia.clustering.kmeans.fitting import rough_kmeans
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.blurring import normal_scores

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bateia.clustering.kmeans import rough_kmeans
+from bateia.clustering.kmeans.fitting import rough_kmeans
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.blurring import blur, despike

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from bateia.clustering.agreement import adjusted_rand
+from bateia.clustering.quality.agreement import adjusted_rand
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.selection import islands, tightness, valley

@@ -14,8 +14,8 @@ from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits, passed
 from bateia.store import baskets, groups
 from bateia.store.codec import Decoder, Encoder
-from bateia.tables.destinations import check_extension, replacing
-from bateia.tables.files import FilePath
+from bateia.tables.reading.files import FilePath
+from bateia.tables.writing.destinations import check_extension, replacing
 from bateia.text import Message
 
 VERSION = 2

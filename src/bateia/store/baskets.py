@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from bateia.association.lattice import Lattice, Level, as_tree
-from bateia.association.rule_generation import RuleSet
-from bateia.association.taxonomy import Taxonomy
+from bateia.association.data.lattice import Lattice, Level, as_tree
+from bateia.association.data.taxonomy import Taxonomy
+from bateia.association.rules.generation import RuleSet
 from bateia.results.mined import Mined
 from bateia.results.recommender import Recommender, Trained
 from bateia.results.rules import Findings, Rules, Search

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from bateia.clustering.hierarchy.trees import Tree
 from bateia.clustering.metric import METRICS
 from bateia.clustering.predictors import Descent, Nearest
-from bateia.clustering.trees import Tree
 from bateia.results.model import Model
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.limits import Limits

@@ -1,24 +1,24 @@
 """The record types that a model file may hold. Their names here, and their fields, are the format:
 a change to either needs a default for old files, or a new version with a migration."""
 
-from bateia.association.criteria import Criteria, Side
-from bateia.association.lattice import Level
+from bateia.association.data.lattice import Level
+from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.recommending.fitting import Scorer
 from bateia.association.recommending.model import Model as Links
 from bateia.association.recommending.trials import Comparison
-from bateia.association.significance import Evidence
-from bateia.association.taxonomy import Taxonomy
+from bateia.association.rules.criteria import Criteria, Side
+from bateia.association.rules.significance import Evidence
 from bateia.clustering.metric import Metric
 from bateia.clustering.predictors import Descent, Nearest
 from bateia.explanation.importance import Importance
-from bateia.explanation.reach import Reach
+from bateia.explanation.radii import Reach
 from bateia.explanation.stability import Stability
 from bateia.explanation.tree import Condition, Rule, RuleSet
 from bateia.results.recommender import Trained
 from bateia.tables.baskets.coding import Vocabulary
-from bateia.tables.features import CategoryFeature, NumericFeature
-from bateia.tables.preparation import Preparation, Step
-from bateia.tables.scaling import Scaling
+from bateia.tables.preparing.features import CategoryFeature, NumericFeature
+from bateia.tables.preparing.preparation import Preparation, Step
+from bateia.tables.preparing.scaling import Scaling
 
 RECORDS: dict[str, type] = {
     "preparation": Preparation,

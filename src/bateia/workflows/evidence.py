@@ -9,8 +9,8 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.selection.copies import without_copies
 from bateia.selection.verdict import LEAST_ROWS, MOST_COLUMNS, MOST_ROWS, Evidence
-from bateia.tables.features import Feature, NumericFeature
-from bateia.tables.preparation import Prepared
+from bateia.tables.preparing.features import Feature, NumericFeature
+from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
 
 # Fits of fewer cells are so short that threads mostly wait for one another's turn in Python.

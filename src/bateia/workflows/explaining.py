@@ -6,16 +6,16 @@ import numpy as np
 
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import means_as_landmarks
-from bateia.explanation.foreign import Foreign, fitted_columns
-from bateia.explanation.study import Study
+from bateia.explanation.inputs import Study
+from bateia.explanation.sklearn_adapter import Foreign, fitted_columns
 from bateia.results.explanation import Explanation
 from bateia.results.model import Model
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.tables.frames import is_pandas
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.reading.frames import is_pandas
 from bateia.text import Message
 from bateia.workflows.preparing import Choices, prepare
 from bateia.workflows.recording import recorded

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, Unpack
 
-from bateia.clustering.kmeans import KMeansSettings
+from bateia.clustering.kmeans.fitting import KMeansSettings
 from bateia.clustering.methods import METHODS, Toolbox, require_metric
 from bateia.clustering.metric import METRICS, Metric
 from bateia.clustering.rows import require_distinct_rows
@@ -12,16 +12,16 @@ from bateia.errors import InputError
 from bateia.results.fitted import Fitted
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.distributed.scheduler import scheduler_of
 from bateia.runtime.limits import Limits
-from bateia.runtime.scheduler import scheduler_of
 from bateia.runtime.workers import Workers
 from bateia.selection.choice import Search
-from bateia.tables.features import NumericFeature
-from bateia.tables.frames import is_dask, is_pandas
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
-from bateia.tables.preparation import Prepared
-from bateia.tables.scaling import SCALES
+from bateia.tables.preparing.features import NumericFeature
+from bateia.tables.preparing.preparation import Prepared
+from bateia.tables.preparing.scaling import SCALES
+from bateia.tables.reading.frames import is_dask, is_pandas
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
 from bateia.workflows.preparing import Choices, prepare, prepare_sample

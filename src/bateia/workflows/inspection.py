@@ -6,17 +6,17 @@ import numpy as np
 
 from bateia.results.inspection import BasketSummary, Inspection
 from bateia.runtime.limits import Limits
-from bateia.tables import summary
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.layouts import basket_columns, order_line_flags
 from bateia.tables.baskets.loading import BasketReading, detect, from_source
-from bateia.tables.columns import reading_notes
-from bateia.tables.files import FilePath
 from bateia.tables.grid import Table
-from bateia.tables.loading import with_types
+from bateia.tables.inference import summary
+from bateia.tables.inference.columns import reading_notes
+from bateia.tables.inference.loading import with_types
+from bateia.tables.inference.roles import assign_roles, role_notes
 from bateia.tables.names import Names, sounds_like_basket
-from bateia.tables.roles import assign_roles, role_notes
-from bateia.tables.sources import holds_numbers, open_file, table_of
+from bateia.tables.reading.files import FilePath
+from bateia.tables.reading.sources import holds_numbers, open_file, table_of
 from bateia.text import Message
 
 _BEST_SELLERS = 10

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any, Unpack
 
-from bateia.association import budget
-from bateia.association.kinds import KINDS
-from bateia.association.miners import Mining
-from bateia.association.thresholds import Frequency, Threshold
+from bateia.association.data.thresholds import Frequency, Threshold
+from bateia.association.mining import budget
+from bateia.association.mining.kinds import KINDS
+from bateia.association.mining.miners import Mining
 from bateia.results.itemsets import Itemsets
 from bateia.runtime.arguments import one_of
 from bateia.runtime.keywords import checked_keywords

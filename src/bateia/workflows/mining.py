@@ -6,18 +6,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bateia.association.baskets import Baskets
-from bateia.association.lattice import Stats
-from bateia.association.miners import MINERS, Mining
-from bateia.association.taxonomy import Taxonomy
+from bateia.association.data.baskets import Baskets
+from bateia.association.data.lattice import Stats
+from bateia.association.data.taxonomy import Taxonomy
+from bateia.association.mining.miners import MINERS, Mining
 from bateia.results.mined import Mined
 from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.distributed.scheduler import Scheduler, scheduler_of
 from bateia.runtime.limits import Limits
-from bateia.runtime.scheduler import Scheduler, scheduler_of
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
-from bateia.tables.baskets.grouping import with_groups
 from bateia.tables.baskets.loading import BasketReading, load_baskets
+from bateia.tables.baskets.taxonomies import with_groups
 
 Found = TypeVar("Found")
 
@@ -82,8 +82,8 @@ def _on_a_cluster(
 ) -> Shop:
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset
+    from bateia.scale_out.distributed_baskets import spread_baskets
     from bateia.scale_out.mining import SpreadMining
-    from bateia.scale_out.spread_baskets import spread_baskets
 
     catalogue, slices = spread_baskets(
         open_dataset(data, reading, limits, scheduler), reading, limits

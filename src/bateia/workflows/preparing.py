@@ -9,21 +9,21 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.results.fitted import Fitted
+from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.runtime.limits import Limits
-from bateia.runtime.scheduler import Scheduler
 from bateia.runtime.workers import Workers
-from bateia.tables.columns import reading_notes
-from bateia.tables.loading import load
+from bateia.tables.inference.columns import reading_notes
+from bateia.tables.inference.loading import load
+from bateia.tables.inference.roles import Role, assign_roles, role_notes, roles_if_used
 from bateia.tables.names import Names
 from bateia.tables.options import Reading
-from bateia.tables.preparation import (
+from bateia.tables.preparing.preparation import (
     Prepared,
     fading_notes,
     fit_preparation,
     missing_notes,
     reshaping_notes,
 )
-from bateia.tables.roles import Role, assign_roles, role_notes, roles_if_used
 from bateia.text import Message
 
 
@@ -73,9 +73,9 @@ def prepare_sample(
     groups to the rest."""
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset
+    from bateia.scale_out.distributed_rows import spread_rows
+    from bateia.scale_out.distributed_table import SpreadTable
     from bateia.scale_out.groups import over_all_rows
-    from bateia.scale_out.spread_rows import spread_rows
-    from bateia.scale_out.spread_table import SpreadTable
 
     table = SpreadTable.of(open_dataset(data, reading, limits, scheduler), reading)
     sample = table.sample(seed)

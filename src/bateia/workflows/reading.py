@@ -8,11 +8,11 @@ import polars as pl
 from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
-from bateia.tables.columns import Column
-from bateia.tables.files import FilePath
 from bateia.tables.grid import Table
-from bateia.tables.loading import load, with_types
+from bateia.tables.inference.columns import Column
+from bateia.tables.inference.loading import load, with_types
 from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.reading.files import FilePath
 
 _FLOAT_DIGITS = 15
 

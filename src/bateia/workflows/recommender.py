@@ -2,10 +2,10 @@
 
 from typing import Any, Unpack
 
-from bateia.association.baskets import Baskets
+from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import fit
-from bateia.association.recommending.gate import FEWEST_BASKETS, choose_and_judge
 from bateia.association.recommending.history import tidied
+from bateia.association.recommending.scorer_choice import FEWEST_BASKETS, choose_and_judge
 from bateia.results.recommender import Recommender, Trained
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits

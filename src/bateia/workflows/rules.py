@@ -8,16 +8,16 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from bateia.association import budget
-from bateia.association.columns import Columns, among_known_rows
-from bateia.association.criteria import Criteria, Side
-from bateia.association.interest import interesting
-from bateia.association.lattice import Lattice
-from bateia.association.miners import Mining
-from bateia.association.ranking import strongest
-from bateia.association.rule_generation import RuleSet, generate_rules
-from bateia.association.significance import Evidence, weigh_rules
-from bateia.association.thresholds import Frequency, Threshold, as_count, exact
+from bateia.association.data.lattice import Lattice
+from bateia.association.data.thresholds import Frequency, Threshold, as_count, exact
+from bateia.association.mining import budget
+from bateia.association.mining.miners import Mining
+from bateia.association.rules.columns import Columns, among_known_rows
+from bateia.association.rules.criteria import Criteria, Side
+from bateia.association.rules.generation import RuleSet, generate_rules
+from bateia.association.rules.interest import interesting
+from bateia.association.rules.ranking import strongest
+from bateia.association.rules.significance import Evidence, weigh_rules
 from bateia.errors import InputError
 from bateia.results.mined import Mined
 from bateia.results.rules import HIGHLIGHTS, Findings, Rules, Search

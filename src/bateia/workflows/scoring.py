@@ -10,21 +10,21 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.explanation.reach import Reach, are_out_of_range
+from bateia.explanation.radii import Reach, are_out_of_range
 from bateia.results.model import Model, Why, changes_in_words
 from bateia.results.segmentation import Segmentation
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints
-from bateia.runtime.scheduler import Scheduler
-from bateia.tables.batches import batches
-from bateia.tables.folders import files_in, is_many, one_of_many
+from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.tables.grid import Table
 from bateia.tables.options import Reading, ReadOptions
-from bateia.tables.part_files import replacing_folder, write_part
-from bateia.tables.part_notes import located, merged
-from bateia.tables.preparation import missing_notes
-from bateia.tables.replay import typed_values
-from bateia.tables.snapshot import Snapshot
+from bateia.tables.parts.batches import batches
+from bateia.tables.parts.notes import located, merged
+from bateia.tables.parts.snapshot import Snapshot
+from bateia.tables.preparing.preparation import missing_notes
+from bateia.tables.preparing.transform_new import typed_values
+from bateia.tables.reading.folders import files_in, is_many, one_of_many
+from bateia.tables.writing.parquet_parts import replacing_folder, write_part
 from bateia.text import Message, in_language, language
 from bateia.workflows.reading import typed_for, with_answers
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bateia.association.criteria import Side
+from bateia.association.rules.criteria import Side
 from bateia.errors import InputError
 from bateia.tables.baskets.coding import Item, Vocabulary
 from bateia.tables.spelling import folded

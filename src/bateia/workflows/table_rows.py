@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bateia.association.columns import Columns, count_values
+from bateia.association.rules.columns import Columns, count_values
 from bateia.text import Message
 from bateia.workflows.mining import Shop
 

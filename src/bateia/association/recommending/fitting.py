@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.association.baskets import Baskets
+from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.history import History, subset, tidied
 from bateia.association.recommending.model import Model
 from bateia.association.recommending.neighbours import Neighbours, nearest

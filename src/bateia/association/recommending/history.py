@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.association.baskets import Baskets
+from bateia.association.data.baskets import Baskets
 from bateia.runtime.arrays import Codes, Ints
 from bateia.tables.baskets.coding import bounds_of
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bateia.association.baskets import Baskets
+from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.neighbours import place
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.association.baskets import Baskets
+from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.history import subset
 from bateia.association.recommending.model import Model
 from bateia.runtime.arrays import Codes, Flags, Ints

@@ -44,8 +44,8 @@ def cluster(
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
     from bateia.tables.options import Reading
-    from bateia.tables.sources import open_table
-    from bateia.tables.writing import write_batches
+    from bateia.tables.reading.sources import open_table
+    from bateia.tables.writing.formats import write_batches
     from bateia.workflows.reading import rows_with_groups
 
     options: Any = replace(reading, categories=None).given()

@@ -22,9 +22,9 @@ def predict(
     output: RunFlags = RunFlags(),
 ) -> None:
     from bateia.cli.views.scoring import show
-    from bateia.tables.folders import is_many
-    from bateia.tables.part_files import write_parts
-    from bateia.tables.writing import write_batches
+    from bateia.tables.reading.folders import is_many
+    from bateia.tables.writing.formats import write_batches
+    from bateia.tables.writing.parquet_parts import write_parts
     from bateia.workflows.scoring import Scoring
 
     terminal, out = Terminal(), output.out and output.out.expanduser()

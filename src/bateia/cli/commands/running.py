@@ -16,9 +16,9 @@ from bateia.text import Message, say
 if TYPE_CHECKING:
     import polars as pl
 
-    from bateia.runtime.scheduler import Scheduler
-    from bateia.tables.files import FilePath
-    from bateia.tables.snapshot import Snapshot
+    from bateia.runtime.distributed.scheduler import Scheduler
+    from bateia.tables.parts.snapshot import Snapshot
+    from bateia.tables.reading.files import FilePath
 
 Writer = Callable[[Any, Path], list[Message]]
 
@@ -53,7 +53,7 @@ def run(
 
 
 def one_file(rows: Callable[[Any, Path], "pl.DataFrame"]) -> Writer:
-    from bateia.tables.writing import write_batches
+    from bateia.tables.writing.formats import write_batches
 
     return lambda found, out: write_batches([rows(found, out)], out)
 
@@ -63,8 +63,8 @@ def connected(
     scheduler: str | None, file: Path, output: RunFlags
 ) -> Iterator["tuple[Scheduler, Snapshot] | tuple[None, None]"]:
     """Give the connection, and the state of the files, which its workers read more than once."""
-    from bateia.runtime.scheduler import Scheduler
-    from bateia.tables.snapshot import Snapshot
+    from bateia.runtime.distributed.scheduler import Scheduler
+    from bateia.tables.parts.snapshot import Snapshot
 
     if scheduler is None:
         yield None, None
@@ -96,7 +96,7 @@ def seekable(path: Path, most_bytes: int) -> Iterator["FilePath"]:
 
     The copy stops just past `most_bytes`, where its reader will refuse it.
     """
-    from bateia.tables.destinations import reporting_failure, scratch_folder
+    from bateia.tables.writing.destinations import reporting_failure, scratch_folder
 
     if not _is_pipe(path):
         yield path
@@ -116,10 +116,10 @@ def check_destinations(
 
     The data is the first of the `inputs`.
     """
-    from bateia.tables.destinations import check_destination, check_extension
-    from bateia.tables.folders import files_in, is_many
-    from bateia.tables.part_files import check_folder
-    from bateia.tables.writing import check_format
+    from bateia.tables.reading.folders import files_in, is_many
+    from bateia.tables.writing.destinations import check_destination, check_extension
+    from bateia.tables.writing.formats import check_format
+    from bateia.tables.writing.parquet_parts import check_folder
 
     taken = [path.expanduser() for path in inputs if path]
     files = _destinations(output)

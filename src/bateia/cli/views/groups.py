@@ -6,7 +6,7 @@ from bateia.cli.terminal import Terminal
 from bateia.cli.views.explanations import show_importance, show_tree
 from bateia.cli.views.figures import shortened
 from bateia.results.segmentation import Segmentation
-from bateia.tables.dates import as_date
+from bateia.tables.inference.dates import as_date
 from bateia.text import say
 from bateia.text.figures import figure, percent
 

@@ -8,11 +8,11 @@ import polars as pl
 from bateia.runtime.arrays import Floats
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets
-from bateia.tables.columns import reading_notes
-from bateia.tables.loading import Loaded
+from bateia.tables.inference.columns import reading_notes
+from bateia.tables.inference.loading import Loaded
+from bateia.tables.inference.roles import Role, assign_roles, role_notes
 from bateia.tables.names import Names
 from bateia.tables.options import Reading
-from bateia.tables.roles import Role, assign_roles, role_notes
 from bateia.text import Message
 
 BINS = 4

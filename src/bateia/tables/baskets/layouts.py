@@ -6,10 +6,11 @@ import shlex
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.tables import dates, names
+from bateia.tables import names
 from bateia.tables.baskets.lines import is_numbered_header
 from bateia.tables.baskets.one_hot import amounts, item_columns
 from bateia.tables.grid import Table, has_text_form
+from bateia.tables.inference import dates
 from bateia.tables.spelling import is_date, is_gap, is_number
 from bateia.text import Message
 

@@ -10,8 +10,8 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, renamed
 from bateia.tables.baskets.lists import from_list_column
-from bateia.tables.delimited import SEPARATORS, Delimited
 from bateia.tables.grid import Row, has_text_form
+from bateia.tables.reading.delimited import SEPARATORS, Delimited
 from bateia.tables.spelling import unify
 from bateia.text import Message
 

@@ -11,18 +11,18 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.arguments import one_of
 from bateia.runtime.limits import Limits
-from bateia.tables import files, frames
 from bateia.tables.baskets import layouts, lines, one_hot
 from bateia.tables.baskets.attributes import from_attributes
 from bateia.tables.baskets.coding import CodedBaskets, Item
 from bateia.tables.baskets.lists import from_lists
 from bateia.tables.baskets.order_lines import LongColumns, from_order_lines
-from bateia.tables.finding import unique_names
 from bateia.tables.grid import Table
-from bateia.tables.loading import with_types
+from bateia.tables.inference.loading import with_types
 from bateia.tables.names import Names, split_at_commas
 from bateia.tables.options import Reading, ReadOptions, no_effect
-from bateia.tables.sources import Source, TextFile, open_file, table_of
+from bateia.tables.reading import files, frames
+from bateia.tables.reading.locate_table import unique_names
+from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
 from bateia.tables.spelling import folded
 from bateia.text import Message
 

@@ -10,8 +10,8 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Flags
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets
 from bateia.tables.baskets.lines import in_one_spelling
-from bateia.tables.columns import reading_notes, typed_columns
 from bateia.tables.grid import Table, has_text_form
+from bateia.tables.inference.columns import reading_notes, typed_columns
 from bateia.tables.names import Names, resolve, resolve_all, sounds_like_quantity
 from bateia.tables.options import Reading
 from bateia.tables.spelling import tidy

@@ -1,0 +1,1 @@
+"""Baskets, taxonomies and itemsets as arrays."""

@@ -1,0 +1,59 @@
+"""Equal baskets merged into weighted ones, which shrinks dense data many times over."""
+
+import numpy as np
+
+from bateia.association.data.baskets import Baskets
+from bateia.runtime.arrays import Codes, Ints
+from bateia.runtime.jit import kernel
+
+
+def merge_equal(baskets: Baskets) -> tuple[Ints, Codes]:
+    """Positions of baskets and their weights, lightest first. Single items are left out.
+
+    Weights are powers of two, so that a word of a bitset can have one weight: a basket seen
+    13 times is listed with 1, with 4 and with 8.
+    """
+    repeats = _count_repeats(baskets.items, baskets.bounds)
+    firsts = np.flatnonzero(repeats)
+    powers = [1 << bit for bit in range(int(repeats.max(initial=1)).bit_length())]
+    listed = [firsts[repeats[firsts] & power != 0] for power in powers]
+    weights = np.repeat(np.array(powers, np.int32), [len(part) for part in listed])
+    return np.concatenate(listed), weights
+
+
+def longest_repeated(baskets: Baskets, times: int) -> int:
+    """The size of the longest basket that occurs this often, if it has two items or more."""
+    return int(baskets.sizes[_count_repeats(baskets.items, baskets.bounds) >= times].max(initial=0))
+
+
+@kernel
+def _count_repeats(items: Codes, bounds: Ints) -> Codes:
+    """How often each basket occurs, stored with its first occurrence."""
+    repeats = np.zeros(len(bounds) - 1, np.int32)
+    bits = 1
+    while 1 << bits < 2 * len(repeats):
+        bits += 1
+    table = np.zeros(1 << bits, np.int32)  # open addressing; a slot holds a basket plus one
+    for basket in range(len(repeats)):
+        start, size = bounds[basket], bounds[basket + 1] - bounds[basket]
+        if size < 2:
+            continue
+        digest = np.uint64(0)
+        for at in range(start, start + size):
+            digest = (digest + np.uint64(items[np.uint64(at)] + 1)) * np.uint64(0x9E3779B97F4A7C15)
+        slot = np.int64(digest >> np.uint64(64 - bits))
+        while table[slot]:
+            other = bounds[table[slot] - 1]
+            if bounds[table[slot]] - other == size:
+                differences = 0
+                for offset in range(size):
+                    differences |= (
+                        items[np.uint64(start + offset)] ^ items[np.uint64(other + offset)]
+                    )
+                if differences == 0:
+                    break
+            slot = (slot + 1) & (len(table) - 1)
+        if table[slot] == 0:
+            table[slot] = basket + 1
+        repeats[table[slot] - 1] += 1
+    return repeats

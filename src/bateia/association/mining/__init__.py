@@ -1,0 +1,1 @@
+"""Finding frequent itemsets. `fast` is the default miner; the others are the textbook ones."""

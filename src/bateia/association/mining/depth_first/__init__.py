@@ -1,0 +1,1 @@
+"""What the depth-first miners share: an item's class as bitsets, the stack and the output."""

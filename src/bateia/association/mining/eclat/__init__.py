@@ -1,0 +1,1 @@
+"""Eclat and its textbook relatives, which intersect the baskets of items."""

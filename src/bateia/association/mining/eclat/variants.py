@@ -1,0 +1,77 @@
+"""Eclat, MaxEclat, Clique and MaxClique (Zaki, Parthasarathy, Ogihara and Li, 1997).
+
+They are the four pairings of a way to cluster a class's atoms, whole or by cliques, with a way to
+search a cluster, bottom-up for all itemsets or hybrid for the maximal ones.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from bateia.association.data.itemset_rows import distinct_rows
+from bateia.association.data.lattice import Stats
+from bateia.association.data.listing import Listing, counted_items
+from bateia.association.mining.depth_first.classes import Atoms, Classes, class_of, gather_records
+from bateia.association.mining.depth_first.records import LOAD, no_records
+from bateia.association.mining.eclat.bottom_up import bottom_up
+from bateia.association.mining.eclat.cliques import PairGraph, whole_class
+from bateia.association.mining.eclat.containment import uncontained
+from bateia.association.mining.eclat.hybrid import hybrid
+from bateia.association.mining.job import Job
+from bateia.runtime.arrays import Codes, Flags
+
+Clustering = Callable[[Atoms], Flags]
+ClusterSearch = Callable[[Job, Atoms, Flags, Codes, int, Counter[str]], Codes]
+
+
+def eclat(job: Job) -> tuple[Listing, Stats]:
+    found, stats = _search(job, whole_class, bottom_up)
+    return found.relabelled(job.ranking.codes), stats
+
+
+def clique(job: Job) -> tuple[Listing, Stats]:
+    found, stats = _search(job, PairGraph(job).cliques, bottom_up)
+    return found.relabelled(job.ranking.codes), stats
+
+
+def max_eclat(job: Job) -> tuple[Listing, Stats]:
+    return _maximal(job, whole_class)
+
+
+def max_clique(job: Job) -> tuple[Listing, Stats]:
+    return _maximal(job, PairGraph(job).cliques)
+
+
+def _maximal(job: Job, clustering: Clustering) -> tuple[Listing, Stats]:
+    found, stats = _search(job, clustering, hybrid)
+    alone = np.ones(len(job.ranking.codes), np.bool_)
+    for part in found.parts:
+        alone[part.members] = False
+    distinct = [part.only(distinct_rows(part.members)) for part in found.parts]
+    records = Listing.of([counted_items(job.ranking.counts).only(alone), *distinct])
+    maximal = uncontained(records, job).relabelled(job.ranking.codes)
+    return maximal, stats | {"records": len(records), "maximal": len(maximal)}
+
+
+def _search(job: Job, clustering: Clustering, search: ClusterSearch) -> tuple[Listing, Stats]:
+    def search_range(classes: Classes, items: range, room: int) -> tuple[Codes, Counter[str]]:
+        records, work = no_records(), Counter[str]()
+        for item in items:
+            job.workers.raise_if_stopped()
+            atoms = class_of(item, classes)
+            clusters = clustering(atoms)
+            sizes = clusters.sum(axis=1) + 1
+            work["clusters"] += int((sizes > 2).sum())
+            work["largest_cluster"] = max(work["largest_cluster"], int(sizes.max()))
+            records = search(job, atoms, clusters, records, room, work)
+            if records[LOAD] > room:
+                break
+        return records, work
+
+    found, work = gather_records(job, search_range)
+    stats: Stats = {"passes": 2}
+    for name in sorted({"intersections", "clusters"}.union(*work)):
+        stats[name] = sum(part[name] for part in work)
+    stats["largest_cluster"] = max((part["largest_cluster"] for part in work), default=0)
+    return found, stats

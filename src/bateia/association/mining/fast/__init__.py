@@ -1,0 +1,1 @@
+"""The default miner, which is built for speed."""

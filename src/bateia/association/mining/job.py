@@ -1,0 +1,65 @@
+"""What a miner is asked, and the first steps that several miners share."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from math import comb
+
+import numpy as np
+
+from bateia.association.data.baskets import Baskets, Ranking, item_counts, rank_items
+from bateia.association.data.merging import longest_repeated, merge_equal
+from bateia.association.data.occurrences import Occurrences, index_occurrences
+from bateia.association.data.taxonomy import Taxonomy
+from bateia.runtime import progress
+from bateia.runtime.limits import Limits, passed
+from bateia.runtime.workers import Workers
+from bateia.text import Message
+
+
+@dataclass(frozen=True)
+class Job:
+    baskets: Baskets
+    taxonomy: Taxonomy
+    min_count: int
+    max_size: int
+    limits: Limits
+    workers: Workers
+    seed: int = 0
+
+    @property
+    def distinct(self) -> int:
+        return self.taxonomy.nodes
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        blocks = self.baskets.blocks(self.workers)
+        if not self.taxonomy.is_flat:
+            blocks = blocks.derive(self.taxonomy.extended)
+        return rank_items(blocks, item_counts(blocks, self.distinct), self.min_count)
+
+    @cached_property
+    def occurrences(self) -> Occurrences:
+        """Of the ranked baskets, with equal ones merged."""
+        baskets = self.ranking.gathered()
+        return index_occurrences(baskets, *merge_equal(baskets), len(self.ranking.codes))
+
+    def admit(self, itemsets: int) -> None:
+        if itemsets > self.limits.itemsets:
+            raise passed(self.limits, "itemsets")
+
+    def admit_subsets(self, size: int) -> None:
+        """Refuse at once if a frequent itemset of this size alone has too many subsets."""
+        for total in accumulate(comb(size, k + 1) for k in range(min(size, self.max_size))):
+            self.admit(total)
+
+    def admit_repeated_baskets(self) -> None:
+        """A long basket that is frequent by itself would take a miner long to give up on."""
+        long = np.flatnonzero(self.baskets.sizes >= self.limits.itemsets.bit_length())
+        if len(long) >= self.min_count and self.taxonomy.is_flat:
+            baskets = self.baskets.take(long).tidied(self.distinct)
+            self.admit_subsets(longest_repeated(baskets, self.min_count))
+
+    def counting(self, size: int) -> AbstractContextManager[object]:
+        return progress.task(Message("progress.level", size=size), 1)

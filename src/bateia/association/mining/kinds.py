@@ -1,0 +1,56 @@
+"""From all frequent itemsets to the closed or maximal ones, and from the maximal ones back."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from bateia.association.data.itemset_rows import distinct_rows, find_rows, row_order
+from bateia.association.data.listing import Counted, Listing, stacked
+from bateia.association.mining.job import Job
+from bateia.association.mining.tidsets import count_by_tidsets
+from bateia.runtime.arrays import Codes, Flags
+
+KINDS = ("all", "closed", "maximal")
+
+
+def absorbed(part: Counted, longer: Counted, kind: str, columns: Iterable[int]) -> Flags:
+    """Which of `part` are one of `longer` without one of these columns, so are not of the kind."""
+    found = np.zeros(len(part.counts), np.bool_)
+    for column in columns if longer.size == part.size + 1 else ():
+        subsets = find_rows(part.members, np.delete(longer.members, column, axis=1))
+        known = subsets >= 0
+        if kind == "closed":
+            known &= part.counts[subsets] == longer.counts
+        found[subsets[known]] = True
+    return found
+
+
+def of_kind(frequent: Listing, kind: str) -> Listing:
+    kept = [
+        part.only(~absorbed(part, longer, kind, range(longer.size)))
+        for part, longer in pairwise(frequent.parts)
+    ]
+    return Listing.of(kept + frequent.parts[-1:])
+
+
+def with_subsets(maximal: Listing, job: Job) -> Listing:
+    """Maximal itemsets do not tell their subsets' counts, so those are counted in a new pass."""
+    if not maximal.parts:
+        return maximal
+    longest = maximal.parts[-1]
+    job.admit_subsets(longest.size)
+    known = {part.size: part for part in maximal.parts}
+    above = longest.members
+    subsets: list[Codes] = []
+    for size in range(longest.size - 1, 0, -1):
+        level = above[:0, 1:]
+        for column in range(size + 1):
+            level = np.concatenate([level, np.delete(above, column, axis=1)])
+            level = level[distinct_rows(level)]
+            job.admit(len(maximal) + sum(map(len, subsets)) + len(level))
+        subsets.append(level[row_order(level)])
+        above = np.concatenate([level, known[size].members]) if size in known else level
+    counted = count_by_tidsets(job.baskets, subsets[::-1], job)
+    parts = [stacked([part, known[part.size]]) if part.size in known else part for part in counted]
+    return Listing([*parts, longest])

@@ -1,0 +1,1 @@
+"""Apriori and its textbook relatives, which count candidates one size at a time."""

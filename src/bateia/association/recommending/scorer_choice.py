@@ -1,0 +1,68 @@
+"""Choose a scorer on some held-out baskets, and judge that choice on others."""
+
+import numpy as np
+
+from bateia.association.data.baskets import Baskets
+from bateia.association.recommending.fitting import BEST_SELLERS, WEIGHTED_CONFIDENCE, Scorer, fit
+from bateia.association.recommending.history import subset
+from bateia.association.recommending.trials import Comparison, Trials
+from bateia.runtime import progress
+from bateia.runtime.arrays import Ints
+from bateia.runtime.workers import Workers
+from bateia.text import Message
+
+OFFERS = 5
+FEWEST_BASKETS = 100
+_CANDIDATES = [
+    BEST_SELLERS,
+    WEIGHTED_CONFIDENCE,
+    *(Scorer(ridge, share) for ridge in (5.0, 20.0, 80.0) for share in (0.0, 0.25, 0.5, 1.0)),
+]
+_ITEMS_SHOWN, _FEWEST_TRIALS, _TRIALS_A_BASKET = 150_000, 1000, 8
+# Credit by place tells close scorers apart with less noise than hit or miss does.
+_CREDIT = 1 / np.log2(np.arange(2 * OFFERS) + 2)
+
+
+def choose_and_judge(
+    baskets: Baskets, seed: int, workers: Workers
+) -> tuple[Scorer, Comparison | None]:
+    """A fifth of the baskets judge, and a quarter of the rest choose. Too few do neither."""
+    random = np.random.default_rng(seed)
+    sizes = np.diff(baskets.bounds)
+    testable, single = random.permutation(np.flatnonzero(sizes > 1)), np.flatnonzero(sizes == 1)
+    if len(testable) < FEWEST_BASKETS:
+        return WEIGHTED_CONFIDENCE, None
+    fifth = len(testable) // 5
+    judging, choosing, rest = np.split(testable, [fifth, 2 * fifth])
+    # Single items thin out with the rest, so that best sellers are ranked as on the whole.
+    single = random.permutation(single)
+    scorer = _choose(
+        baskets, np.r_[rest, single[: len(single) * 3 // 5]], choosing, random, workers
+    )
+
+    seen = subset(baskets, np.r_[rest, choosing, single[: len(single) * 4 // 5]])
+    trials = Trials.of(baskets, judging, random)
+    models = fit(seen, [scorer, BEST_SELLERS], workers)
+    hits = (trials.found(model, OFFERS, workers) for model in models)
+    return scorer, Comparison.of(*hits)
+
+
+def _choose(
+    baskets: Baskets, seen: Ints, unseen: Ints, random: np.random.Generator, workers: Workers
+) -> Scorer:
+    """The best scorer, if it leads best sellers by more than a standard error."""
+    wanted = max(int(_ITEMS_SHOWN / np.diff(baskets.bounds)[unseen].mean()), _FEWEST_TRIALS)
+    unseen = unseen[:wanted]
+    rounds = min(wanted // len(unseen), _TRIALS_A_BASKET)
+    trials = Trials.of(baskets, np.tile(unseen, rounds), random)
+    credits = {}
+    with progress.task(Message("recommender.choosing"), len(_CANDIDATES)) as advance:
+        models = fit(subset(baskets, seen), _CANDIDATES, workers)
+        for scorer, model in zip(_CANDIDATES, models, strict=True):
+            found = trials.found(model, len(_CREDIT), workers)
+            by_trial = (found * _CREDIT[: found.shape[1]]).sum(axis=1)
+            credits[scorer] = by_trial.reshape(rounds, -1).mean(axis=0)
+            advance()
+    best = max(_CANDIDATES, key=lambda scorer: credits[scorer].mean())
+    lead = credits[best] - credits[BEST_SELLERS]
+    return best if lead.mean() > lead.std() / np.sqrt(len(lead)) else BEST_SELLERS

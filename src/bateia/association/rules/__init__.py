@@ -1,0 +1,1 @@
+"""Rules from frequent itemsets: deriving, measuring, testing and ranking them."""

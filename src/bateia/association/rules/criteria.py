@@ -1,0 +1,51 @@
+"""What a user asks of a rule, as plain data."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from bateia.association.data.lattice import Lattice
+from bateia.runtime.arrays import Flags
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a rule: its most items, those it must hold, and those it may (None for any)."""
+
+    longest: int
+    required: tuple[int, ...] = ()
+    allowed: tuple[int, ...] | None = None
+
+    def admits(self, items: Collection[int]) -> bool:
+        return set(self.required) <= set(items) <= set(self.allowed or items)
+
+    def admitted(self, lattice: Lattice) -> Flags:
+        """`admits`, for the empty set and then every itemset, in the order of the tree."""
+        required = np.isin(lattice.codes, self.required)
+        allowed = np.isin(lattice.codes, self.allowed or lattice.codes)
+        missing, clean = np.array([len(self.required)], np.int32), np.ones(1, np.bool_)
+        admitted = [missing == 0]
+        for level in lattice.levels:
+            missing = missing[level.parents] - required[level.items]
+            clean = clean[level.parents] & allowed[level.items]
+            admitted.append(clean & (missing == 0))
+        return np.concatenate(admitted)
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """Ratios of counts are rounded once, like these bounds, so equal fractions compare equal."""
+
+    antecedent: Side
+    consequent: Side
+    longest: int
+    min_confidence: float = 0.0
+    min_lift: float = 0.0
+    min_antecedent_count: int = 1
+
+    def sides_only(self) -> "Criteria":
+        return Criteria(self.antecedent, self.consequent, self.longest)
+
+    def sizes_only(self) -> "Criteria":
+        return Criteria(Side(self.antecedent.longest), Side(self.consequent.longest), self.longest)

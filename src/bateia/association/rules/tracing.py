@@ -1,0 +1,193 @@
+"""Apriori's search for rules, redone slowly for a learner, with the reason for each decision."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.association.data.strata import SizedBaskets
+from bateia.association.data.taxonomy import Taxonomy
+from bateia.association.rules.columns import Columns
+from bateia.association.rules.criteria import Criteria
+from bateia.association.rules.generation import RuleSet
+from bateia.errors import LimitError
+from bateia.runtime.limits import Limits, passed
+from bateia.text import Message
+
+Items = tuple[int, ...]
+
+_MOST_BASKETS = 1_000_000
+
+
+class Step(NamedTuple):
+    """An antecedent, in `hits` of all baskets, or a rule, right in `hits` of its antecedent's.
+
+    A candidate that is pruned is never counted, and has no `hits`.
+    """
+
+    antecedent: Items
+    consequent: Items
+    hits: int | None
+    out_of: int
+    kept: bool
+    why: Message
+
+
+def trace_rules(
+    source: SizedBaskets,
+    criteria: Criteria,
+    min_counts: list[int],
+    result: RuleSet,
+    limits: Limits,
+    *,
+    tested: bool,
+    cut: bool,
+    predicted: RuleSet,
+    columns: Columns | None,
+) -> list[Step]:
+    """`tested` and `cut` say whether the test and `top` may have kept a rule out of `result`.
+
+    `predicted` holds the rules that were dropped for a more general one. Given `columns`, a rule
+    is counted in the rows that know them.
+    """
+    if max(len(result), int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
+        raise passed(limits, "trace_steps")
+    if len(source) > _MOST_BASKETS:
+        raise LimitError(Message("trace.too_many_baskets", most=_MOST_BASKETS))
+    if tested:
+        otherwise = Message("trace.test_or_top" if cut else "trace.test")
+    else:
+        otherwise = Message("trace.top")
+    tracer = _Tracer(
+        _holders(source),
+        _known(source, columns),
+        len(source),
+        source.taxonomy,
+        criteria,
+        min_counts,
+        _sides(result),
+        _sides(predicted),
+        otherwise,
+    )
+    steps = list(islice(tracer.steps(), limits.trace_steps + 1))
+    if len(steps) > limits.trace_steps:
+        raise passed(limits, "trace_steps")
+    return steps
+
+
+def _sides(rules: RuleSet) -> set[tuple[Items, Items]]:
+    nodes = zip(rules.antecedents, rules.consequents, strict=True)
+    return {(rules.members(left), rules.members(right)) for left, right in nodes}
+
+
+def _holders(source: SizedBaskets) -> dict[int, int]:
+    """Each item's baskets, as the bits of an integer."""
+    baskets = source.extended()
+    owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.bounds))
+    holders = {}
+    for item in np.flatnonzero(source.item_counts).tolist():
+        held = np.zeros(len(baskets), np.bool_)
+        held[owners[baskets.items == item]] = True
+        holders[item] = int.from_bytes(np.packbits(held, bitorder="little").tobytes(), "little")
+    return holders
+
+
+def _known(source: SizedBaskets, columns: Columns | None) -> dict[int, int]:
+    """The baskets in which each item is known to be there or not, likewise."""
+    items = np.flatnonzero(source.item_counts).astype(np.int32)
+    if columns is None:
+        return dict.fromkeys(items.tolist(), 2 ** len(source) - 1)
+    bitsets = zip(items.tolist(), columns.known_rows(source.extended(), items), strict=True)
+    return {item: int.from_bytes(bits.tobytes(), "little") for item, bits in bitsets}
+
+
+@dataclass(frozen=True)
+class _Tracer:
+    holders: dict[int, int]
+    known: dict[int, int]
+    baskets: int
+    taxonomy: Taxonomy
+    criteria: Criteria
+    min_counts: list[int]
+    listed: set[tuple[Items, Items]]
+    predicted: set[tuple[Items, Items]]
+    otherwise: Message
+
+    def steps(self) -> Iterator[Step]:
+        criteria = self.criteria
+        frequent = [item for item in self.holders if self._count((item,)) >= self.min_counts[0]]
+        candidates: Iterator[Items] = ((item,) for item in self.holders)
+        shorter: list[Items] = [()]
+        for size in range(1, min(criteria.antecedent.longest, criteria.longest - 1) + 1):
+            kept = []
+            for candidate in candidates:
+                yield (step := self._antecedent(candidate, shorter))
+                if step.kept:
+                    kept.append(candidate)
+            if not kept:
+                return
+            for left in kept:
+                others = [item for item in frequent if item not in left]
+                longest = min(criteria.consequent.longest, criteria.longest - size, len(others))
+                for length in range(1, longest + 1):
+                    yield from (self._rule(left, right) for right in combinations(others, length))
+            shorter = kept
+            candidates = (a + b[-1:] for a, b in combinations(kept, 2) if a[:-1] == b[:-1])
+
+    def _count(self, items: Items, known: Items = ()) -> int:
+        shared = -1
+        for item in known:
+            shared &= self.known[item]
+        for item in items:
+            shared &= self.holders[item]
+        return shared.bit_count()
+
+    def _related(self, items: Items) -> bool:
+        return any(len(self.taxonomy.with_ancestors([item]) & set(items)) > 1 for item in items)
+
+    def _min_count(self, size: int) -> int:
+        return self.min_counts[min(size - 2, len(self.min_counts) - 1)]
+
+    def _antecedent(self, items: Items, shorter: list[Items]) -> Step:
+        if any(subset not in shorter for subset in combinations(items, len(items) - 1)):
+            return Step(items, (), None, self.baskets, False, Message("trace.pruned"))
+        if self._related(items):
+            return Step(items, (), None, self.baskets, False, Message("trace.related"))
+        hits = self._count(items)
+        needed = max(self.criteria.min_antecedent_count, self._min_count(len(items) + 1))
+        key = "trace.frequent" if hits >= needed else "trace.rare"
+        why = Message(key, needed=needed, baskets=self.baskets)
+        return Step(items, (), hits, self.baskets, hits >= needed, why)
+
+    def _rule(self, left: Items, right: Items) -> Step:
+        wanted = self.criteria
+        hits, out_of = self._count(left + right), self._count(left, known=right)
+        needed = self._min_count(len(left + right))
+        judged = self._count((), known=left + right)
+        lift = hits * judged / (out_of * self._count(right, known=left)) if hits else 0
+        if kept := (left, right) in self.listed:
+            why = Message("trace.meets")
+        elif self._related(left + right):
+            why = Message("trace.related")
+        elif (left, right) in self.predicted:
+            why = Message("trace.predicted")
+        elif out_of and hits / out_of < wanted.min_confidence:
+            why = Message("trace.confidence", needed=_fraction(wanted.min_confidence))
+        elif hits < needed:
+            why = Message("trace.rare", needed=needed, baskets=self.baskets)
+        elif out_of < wanted.min_antecedent_count:
+            why = Message("trace.rare", needed=wanted.min_antecedent_count, baskets=self.baskets)
+        elif lift < wanted.min_lift:
+            why = Message("trace.lift", lift=lift, needed=wanted.min_lift)
+        elif not (wanted.antecedent.admits(left) and wanted.consequent.admits(right)):
+            why = Message("trace.sides")
+        else:
+            why = self.otherwise
+        return Step(left, right, hits, out_of, kept, why)
+
+
+def _fraction(share: float) -> str:
+    return str(Fraction(share).limit_denominator(10**6))

@@ -1,0 +1,116 @@
+"""Bisecting k-means: the group with the largest inertia is split in two, again and again.
+
+A group's height is the square root of twice its inertia, which for two rows is their distance.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bateia.clustering.hierarchy.division import Division
+from bateia.clustering.kmeans.fitting import KMeansSettings, best_of_restarts
+from bateia.clustering.kmeans.lloyd import lloyd, row_blocks
+from bateia.clustering.partition import Partition
+from bateia.clustering.predictors import Descent, two_nearest
+from bateia.clustering.tiles import SQUARED
+from bateia.runtime.arrays import Flags, Floats, Ints, frozen_floats
+from bateia.runtime.jit import kernel
+from bateia.runtime.workers import Workers
+
+# Later splits take one start, or a tree down to single rows would take ten times as long.
+_SPLITS_WITH_RESTARTS = 100
+
+
+class Bisection:
+    def __init__(self, settings: KMeansSettings, rows: Floats, workers: Workers) -> None:
+        self._settings, self._rows = settings, rows
+        self._centers: dict[int, Floats] = {}
+        self._division = Division(len(rows), self._height, self._leavers, workers)
+        self.linkage, self.groups_at = self._division.linkage, self._division.groups_at
+
+    def cut(self, k: int, workers: Workers) -> Partition:
+        labels = self._division.labels(k, workers)
+        parents = np.array([split.parent for split in self._division.splits[: k - 1]], np.int32)
+        # A split of equal rows has no centres. Two equal ones send no new row across it.
+        centers = np.zeros((k - 1, 2, self._rows.shape[1]))
+        for split in self._centers.keys() & range(k - 1):
+            centers[split] = self._centers[split]
+        predictor = Descent(parents, centers, np.arange(k, dtype=np.int32))
+        return Partition(labels, predictor, hierarchy=self).by_size()
+
+    def _height(self, members: Ints, _: Workers) -> float:
+        return float(np.sqrt(2 * _inertia(self._rows, members)))
+
+    def _leavers(self, members: Ints, split: int, workers: Workers) -> Flags:
+        group = frozen_floats(self._rows[members])
+        if split < _SPLITS_WITH_RESTARTS:
+            settings = replace(self._settings, seed=self._settings.seed + split)
+            rough = best_of_restarts(group, 2, settings, workers).centers
+            centers = lloyd(row_blocks(group, workers), rough, settings.max_iter).centers
+        else:
+            centers = _two_means(group, self._settings.max_iter)
+        self._centers[split] = centers
+        return np.asarray(two_nearest(group, frozen_floats(centers), SQUARED)[0] == 1)
+
+
+def bisecting(settings: KMeansSettings, rows: Floats, k: int, workers: Workers) -> Partition:
+    return Bisection(settings, rows, workers).cut(k, workers)
+
+
+@kernel
+def _inertia(rows: Floats, members: Ints) -> float:
+    """Measured from the first member, so that equal rows give exactly 0."""
+    means = np.zeros(rows.shape[1])
+    for row in members:
+        for feature in range(len(means)):
+            means[feature] += (rows[row, feature] - rows[members[0], feature]) / len(members)
+    inertia = 0.0
+    for row in members:
+        for feature in range(len(means)):
+            gap = rows[row, feature] - rows[members[0], feature] - means[feature]
+            inertia += gap * gap
+    return inertia
+
+
+@kernel
+def _two_means(rows: Floats, max_iter: int) -> Floats:
+    """Lloyd's iterations for a small group, from two rows that lie far apart."""
+    features = rows.shape[1]
+    centers, sums = np.empty((2, features)), np.empty((2, features))
+    end = 0
+    for side in range(2):
+        origin, widest = end, -1.0
+        for row in range(len(rows)):
+            apart = 0.0
+            for feature in range(features):
+                gap = rows[row, feature] - rows[origin, feature]
+                apart += gap * gap
+            if apart > widest:
+                end, widest = row, apart
+        for feature in range(features):
+            centers[side, feature] = rows[end, feature]
+    for _ in range(max_iter):
+        for feature in range(features):
+            sums[0, feature] = sums[1, feature] = 0.0
+        second_size = 0
+        for row in range(len(rows)):
+            lean = 0.0
+            for feature in range(features):
+                to_first = rows[row, feature] - centers[0, feature]
+                to_second = rows[row, feature] - centers[1, feature]
+                lean += to_first * to_first - to_second * to_second
+            side = int(lean > 0)
+            second_size += side
+            for feature in range(features):
+                sums[side, feature] += rows[row, feature]
+        if second_size in (0, len(rows)):
+            break
+        settled = True
+        for side in range(2):
+            for feature in range(features):
+                mean = sums[side, feature] / (second_size if side else len(rows) - second_size)
+                settled &= mean == centers[side, feature]
+                centers[side, feature] = mean
+        if settled:
+            break
+    return centers

@@ -1,0 +1,108 @@
+"""DIANA (Kaufman and Rousseeuw, 1990), in linear memory.
+
+The group with the largest diameter is split. Its most distant row starts a splinter group, and
+rows follow, one at a time, while one is on average nearer to the splinter than to the rest.
+"""
+
+import numpy as np
+
+from bateia.clustering.hierarchy.division import Division
+from bateia.clustering.tiles import distances, first_lowest, in_lanes, tile_range
+from bateia.runtime import lanes
+from bateia.runtime.arrays import Flags, Floats, Ints, frozen_floats
+from bateia.runtime.blocks import spans
+from bateia.runtime.jit import kernel, kernel_part
+from bateia.runtime.lanes import LANES
+from bateia.runtime.workers import Workers
+
+_TERMS_A_CALL = 200_000_000
+
+
+def diana_linkage(points: Floats, form: int, workers: Workers) -> Floats:
+    totals = np.empty(len(points))  # each row's summed distance to its present group
+
+    def diameter(members: Ints, workers: Workers) -> float:
+        group = frozen_floats(points[members])
+        blocks = spans(len(group), max(LANES, _TERMS_A_CALL // group.size))
+        parts = workers.map(lambda span: _sums_and_widest(group[span], group, form), blocks)
+        for span, (sums, _) in zip(blocks, parts, strict=True):
+            totals[members[span]] = sums.ravel()[: span.stop - span.start]
+        return max(widest for _, widest in parts)
+
+    def splinter(members: Ints, _: int, workers: Workers) -> Flags:
+        group = frozen_floats(points[members])
+        tiles, to_all = in_lanes(group, 0.0), in_lanes(totals[members], -np.inf)
+        to_splinter = np.zeros_like(to_all)
+        mover, moved = int(to_all.argmax()), 0
+        while mover >= 0:
+            workers.raise_if_stopped()
+            steps = max(1, _TERMS_A_CALL // group.size)
+            mover = _move(group, tiles, form, to_all, to_splinter, mover, moved, moved + steps)
+            moved += steps
+        return np.isinf(to_all.ravel()[: len(group)])
+
+    return Division(len(points), diameter, splinter, workers).linkage(workers)
+
+
+@kernel
+def _sums_and_widest(rows: Floats, group: Floats, form: int) -> tuple[Floats, float]:
+    sums = np.empty((len(rows) // LANES + 1, LANES))
+    tile = np.empty((rows.shape[1], LANES))
+    widest = lanes.fill(0.0)
+    for start in range(0, len(rows), LANES):
+        tile_range(tile, rows, start, len(rows))
+        summed = lanes.fill(0.0)
+        for other in range(len(group)):
+            apart = distances(tile, group, other, form)
+            summed, widest = summed + apart, lanes.maximum(widest, apart)
+        lanes.store(sums, start // LANES, summed)
+    return sums, lanes.largest(widest)
+
+
+@kernel
+def _move(
+    group: Floats,
+    tiles: Floats,
+    form: int,
+    to_all: Floats,
+    to_splinter: Floats,
+    mover: int,
+    moved: int,
+    until: int,
+) -> int:
+    """Move rows until `until` have gone; return the next to go, or -1 if none wants to.
+
+    A row that has moved gets minus infinity in `to_all`.
+    """
+    scratch = np.empty((2, LANES))
+    for size in range(moved + 1, until + 1):
+        to_all[mover // LANES, mover % LANES] = -np.inf
+        if size == len(group) - 1:
+            return -1
+        mover, reluctance = _keenest(group, tiles, form, to_all, to_splinter, mover, size, scratch)
+        if reluctance >= 0:
+            return -1
+    return mover
+
+
+@kernel_part
+def _keenest(
+    group: Floats,
+    tiles: Floats,
+    form: int,
+    to_all: Floats,
+    to_splinter: Floats,
+    newest: int,
+    size: int,
+    scratch: Floats,
+) -> tuple[int, float]:
+    """The row whose mean distance to the splinter, less that to the other rows, is lowest."""
+    lowest, where = lanes.fill(np.inf), lanes.fill(0.0)
+    others = float(len(group) - size - 1)
+    for part in range(len(tiles)):
+        summed = lanes.load(to_splinter, part) + distances(tiles[part], group, newest, form)
+        lanes.store(to_splinter, part, summed)
+        reluctance = summed * others - (lanes.load(to_all, part) - summed) * float(size)
+        where = lanes.where_less(reluctance, lowest, float(part), where)
+        lowest = lanes.minimum(reluctance, lowest)
+    return first_lowest(lowest, where, scratch)

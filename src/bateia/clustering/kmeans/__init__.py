@@ -1,0 +1,1 @@
+"""K-means: its starts, Lloyd's iterations, and the search for a better optimum."""

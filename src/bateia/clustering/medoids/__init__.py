@@ -1,0 +1,1 @@
+"""Methods that represent each group by one of its rows."""

@@ -1,0 +1,165 @@
+"""Blocks on a Dask cluster. Every task is a pure function, so Dask can run any of them again."""
+
+import uuid
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import polars as pl
+from dask import delayed
+from dask.sizeof import sizeof
+from distributed import KilledWorker, as_completed
+from distributed.scheduler import NoWorkerError
+
+from bateia.errors import InputError, LimitError
+from bateia.runtime import progress
+from bateia.runtime.blocks import Block_co, Blocks, Result, spans
+from bateia.runtime.distributed.scheduler import Scheduler
+from bateia.text import Message
+
+_MERGED_AT_ONCE = 4
+_DEALT_AT_ONCE = 32
+
+# Dask spills by these sizes, and would take a Polars table for a few bytes.
+sizeof.register(pl.DataFrame, lambda table: int(table.estimated_size()))
+
+# Where a block comes from, then the steps to take on it.
+Recipe = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class DaskBlocks(Blocks[Block_co]):
+    """A derived block is made anew in each task that needs it, unless it is `kept`."""
+
+    recipes: Sequence[Recipe]
+    scheduler: Scheduler
+
+    @staticmethod
+    def of(blocks: Iterable[Result], scheduler: Scheduler) -> "DaskBlocks[Result]":
+        return DaskBlocks([(None, _Step(_given, [block])) for block in blocks], scheduler)
+
+    def __len__(self) -> int:
+        return len(self.recipes)
+
+    def map(self, function: Callable[..., Result], *shared: Any) -> list[Result]:
+        return self._run(self.derive(function, *shared)._tasks(function), gather=True)
+
+    def gather(self) -> list[Block_co]:
+        return self._run(self._tasks(DaskBlocks.gather), gather=True)
+
+    def derive(self, function: Callable[..., Result], *shared: Any) -> "DaskBlocks[Result]":
+        step = delayed(_Step(function, shared))  # a task of its own, sent once to each worker
+        return DaskBlocks([(*recipe, step) for recipe in self.recipes], self.scheduler)
+
+    def reduce(
+        self, function: Callable[..., Result], merge: Callable[..., Result], *shared: Any
+    ) -> Result:
+        tasks, fold = (
+            self.derive(function, *shared)._tasks(function),
+            delayed(_Step(_fold, [merge])),
+        )
+        while len(tasks) > 1:
+            groups = [(tasks[span], fold) for span in spans(len(tasks), _MERGED_AT_ONCE)]
+            tasks = replace(self, recipes=groups)._tasks(_fold)
+        merged: Result = self._run(tasks, gather=True)[0]
+        return merged
+
+    def derive_each(
+        self, function: Callable[..., Result], own: Iterable[Any]
+    ) -> "DaskBlocks[Result]":
+        """`function` gets a block, then the value in `own` that is that block's."""
+        pairs = zip(self.recipes, own, strict=True)
+        return DaskBlocks(
+            [(*recipe, _Step(function, [one])) for recipe, one in pairs], self.scheduler
+        )
+
+    def only(self, chosen: Iterable[int]) -> "DaskBlocks[Block_co]":
+        return replace(self, recipes=[self.recipes[at] for at in chosen])
+
+    def kept(self) -> "DaskBlocks[Block_co]":
+        """Made now, and held in the workers' memory or on their disks."""
+        futures = self._run(self._tasks(DaskBlocks.kept), gather=False)
+        return replace(self, recipes=[(future,) for future in futures])
+
+    def joined(self, count: int, join: Callable[..., Result]) -> "DaskBlocks[Result]":
+        """`count` blocks, each the `join` of a list of neighbours."""
+        tasks, step = self._tasks(join), _Step(join, ())
+        groups = (
+            tasks[len(tasks) * at // count : len(tasks) * (at + 1) // count] for at in range(count)
+        )
+        return DaskBlocks([(group, step) for group in groups], self.scheduler)
+
+    def dealt(
+        self, hands: range, split: Callable[..., Any], join: Callable[..., Any]
+    ) -> "DaskBlocks[Block_co]":
+        """A block for each hand. `split(block, ranges)` lists a block's share for each range of
+        hands. Many hands are dealt in rounds, so that tasks do not grow as blocks times hands."""
+        if len(hands) == 1:
+            return self.joined(1, join)
+        ranges = [hands[span] for span in spans(len(hands), -(-len(hands) // _DEALT_AT_ONCE))]
+        piles = self.derive(split, ranges)._tasks(split)
+        recipes: list[Recipe] = []
+        for at, some in enumerate(ranges):
+            shares = replace(self, recipes=[(pile[at],) for pile in piles])
+            if len(some) > 1:
+                shares = shares.joined(-(-len(piles) // len(ranges)), join)
+            recipes += shares.dealt(some, split, join).recipes
+        return replace(self, recipes=recipes)
+
+    def _tasks(self, purpose: Callable[..., Any]) -> list[Any]:
+        """Dask learns how long tasks take by their names."""
+        name = f"{purpose.__name__.strip('_')}-{uuid.uuid4().hex}"
+        return [
+            delayed(_follow)(*recipe, dask_key_name=(name, at)) if len(recipe) > 1 else recipe[0]
+            for at, recipe in enumerate(self.recipes)
+        ]
+
+    def _run(self, tasks: list[Any], gather: bool) -> list[Any]:
+        client = self.scheduler.client
+        if client.status != "running":
+            raise InputError(Message("scheduler.lost"))
+        with warnings.catch_warnings():
+            # Its advice is to scatter, but scattered data is lost with the worker that holds it.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            futures = list(client.compute(tasks, optimize_graph=False))
+        try:
+            with progress.task(Message("progress.parts"), len(futures)) as advance:
+                for future in as_completed(futures, loop=client.loop):
+                    if future.status in ("error", "cancelled"):
+                        future.result()
+                    advance()
+            return list(client.gather(futures)) if gather else futures
+        except KilledWorker:
+            raise LimitError(Message("scheduler.killed")) from None
+        except NoWorkerError:
+            address = client.scheduler.address
+            raise InputError(Message("scheduler.no_workers", address=address)) from None
+        except CancelledError:
+            raise InputError(Message("scheduler.lost")) from None
+        finally:
+            # A traceback would keep them, and the workers busy with them.
+            del tasks, futures
+
+
+class _Step:
+    """Opaque to Dask, which would otherwise take the arguments apart in search of tasks."""
+
+    def __init__(self, function: Callable[..., Any], shared: Sequence[Any]) -> None:
+        self.function, self.shared = function, shared
+
+
+def _follow(block: Any, *steps: _Step) -> Any:
+    for step in steps:
+        block = step.function(block, *step.shared)
+    return block
+
+
+def _given(_: None, block: Result) -> Result:
+    return block
+
+
+def _fold(results: list[Result], merge: Callable[..., Result]) -> Result:
+    return reduce(merge, results)

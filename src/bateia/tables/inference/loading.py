@@ -1,0 +1,27 @@
+"""From the user's data to typed columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bateia.runtime.limits import Limits
+from bateia.tables.grid import Table
+from bateia.tables.inference.columns import Column, typed_columns
+from bateia.tables.inference.totals import without_totals
+from bateia.tables.options import Reading
+from bateia.tables.reading.sources import open_table
+
+
+@dataclass(frozen=True)
+class Loaded:
+    table: Table
+    columns: list[Column]
+
+
+def load(data: Any, reading: Reading, limits: Limits) -> Loaded:
+    return with_types(open_table(data, reading, limits), reading)
+
+
+def with_types(table: Table, reading: Reading) -> Loaded:
+    columns = typed_columns(table, reading)
+    trimmed = without_totals(table, columns)
+    return Loaded(trimmed, columns if trimmed is table else typed_columns(trimmed, reading))

@@ -1,0 +1,237 @@
+"""Which columns take part, as numbers or as categories, and why the others do not."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Literal, cast
+
+import numpy as np
+import polars as pl
+
+from bateia.errors import BateiaError, InputError
+from bateia.runtime.limits import Limits, passed
+from bateia.tables.inference import dates
+from bateia.tables.inference.columns import CODE, Column, as_text
+from bateia.tables.inference.loading import Loaded
+from bateia.tables.names import Names, resolve_all, sounds_like_code, sounds_like_id
+from bateia.text import Message
+
+MOST_CATEGORIES = 100
+_FEW_CODES = 30
+_LONG_TEXT = 50
+_SPACES_IN_PROSE = 4
+_ROUNDING = 1e-15
+_FEW_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Role:
+    """`values` are Float64 for a numeric column and text for a category."""
+
+    column: Column
+    role: Literal["numeric", "category", "ignored"]
+    reason: Message
+    values: pl.Series
+    asked_for: bool = False
+    day_first: bool | None = None
+    notes: list[Message] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def left_out_by_user(self) -> bool:
+        return self.reason.key in ("role.excluded", "role.not_chosen")
+
+
+def assign_roles(
+    loaded: Loaded,
+    limits: Limits,
+    columns: Names | None = None,
+    exclude: Names | None = None,
+    categories: Names | None = None,
+) -> list[Role]:
+    names = [column.name for column in loaded.columns]
+    chosen, excluded, coded = (
+        resolve_all(given, names) for given in (columns, exclude, categories)
+    )
+    roles, index = [], loaded.table.index_columns
+    for column in loaded.columns:
+        if column.name in excluded:
+            roles.append(_ignored(column, "role.excluded"))
+        elif columns is not None and column.name not in chosen:
+            roles.append(_ignored(column, "role.not_chosen"))
+        elif column.name in index and column.name not in chosen + coded:
+            roles.append(_ignored(column, "role.index"))
+        else:
+            asked_for = column.name in chosen or column.name in coded
+            role = _role(column, loaded, asked_for, column.name in coded, limits)
+            roles.append(replace(role, asked_for=asked_for))
+    if all(role.role == "ignored" for role in roles):
+        # Better the last column that looks like an id than no column at all.
+        ids = [
+            at
+            for at, role in enumerate(roles)
+            if role.reason.key in ("role.id", "role.code") and role.column.kind == "number"
+        ]
+        if ids:
+            roles[ids[-1]] = _role(roles[ids[-1]].column, loaded, True, False, limits)
+    return roles
+
+
+def roles_if_used(
+    roles: list[Role], loaded: Loaded, limits: Limits, categories: Names | None
+) -> list[Role]:
+    """For the columns that the user left out, which can still describe the groups."""
+    coded, found = resolve_all(categories, [role.name for role in roles]), []
+    for role in roles:
+        if role.left_out_by_user:
+            # A column may have been left out for the very fault that would raise an error.
+            with suppress(BateiaError):
+                usual = _role(role.column, loaded, False, role.name in coded, limits)
+                # An outcome is often known for few rows, and is worth describing all the same.
+                if usual.reason.key == "role.mostly_empty":
+                    usual = _role(role.column, loaded, True, role.name in coded, limits)
+                found.append(usual)
+    return found
+
+
+def _role(
+    column: Column, loaded: Loaded, asked_for: bool, is_category: bool, limits: Limits
+) -> Role:
+    if column.kind == "other":
+        return _ignored(column, "role.other")
+    if column.kind == "date" and not is_category:
+        if not asked_for:
+            return _ignored(column, "role.date")
+        days, day_first = dates.as_days(column.values)
+        return replace(_numeric(column, days, "role.days", loaded, asked_for), day_first=day_first)
+    if column.kind == "code" and not is_category and (asked_for or _has_few_codes(column)):
+        values = column.values.str.strip_chars().cast(pl.Float64, strict=False)
+        column = replace(column, kind="number", values=values)
+    if column.kind != "number" or is_category:
+        return _category(column, asked_for, limits)
+    if not asked_for and loaded.table.origin != "array" and are_whole(column.values):
+        if _is_id(column, loaded.table.drawn_from):
+            return _ignored(column, "role.id")
+        if sounds_like_code(column.name):
+            return (
+                _category(replace(column, kind="code"), asked_for, limits)
+                if column.values.n_unique() <= _FEW_CODES
+                else _ignored(column, "role.code")
+            )
+    return _numeric(column, column.values.cast(pl.Float64), "role.numbers", loaded, asked_for)
+
+
+def _has_few_codes(column: Column) -> bool:
+    """Whether only a stray cell, such as 05 among amounts, made the column look like codes."""
+    cells = column.values.drop_nulls()
+    are_plain = cells.str.strip_chars().cast(pl.Float64, strict=False).null_count() == 0
+    is_stray = cells.str.contains(CODE).sum() <= min(2, _stray_rows(len(cells)))
+    return are_plain and is_stray and not sounds_like_id(column.name)
+
+
+def _numeric(
+    column: Column, values: pl.Series, reason: str, loaded: Loaded, asked_for: bool
+) -> Role:
+    if unusable := _too_empty(column, values, asked_for):
+        return unusable
+    low, high = cast(float, values.min()), cast(float, values.max())
+    if np.isinf([low, high]).any():
+        place = loaded.table.place(values.is_infinite().arg_true()[0])
+        raise InputError(Message("columns.infinite", column=column.name, place=place))
+    if high - low <= _ROUNDING * max(-low, high):
+        return _ignored(column, "role.constant")
+    return Role(column, "numeric", Message(reason), values)
+
+
+def _category(column: Column, asked_for: bool, limits: Limits) -> Role:
+    values, merged = as_text(column)
+    if unusable := _too_empty(column, values, asked_for):
+        return unusable
+    present = values.drop_nulls()
+    distinct = present.n_unique()
+    if distinct == 1:
+        return _ignored(column, "role.constant")
+    if not asked_for:
+        if distinct > 10 and cast(float, present.str.len_chars().mean()) > _LONG_TEXT:
+            return _ignored(column, "role.free_text")
+        if distinct > 2 and distinct > len(present) * (0.5 if distinct > _FEW_CODES else 0.85):
+            spaces = cast(float, present.head(1000).str.count_matches(" ").mean())
+            return _ignored(column, "role.free_text" if spaces > _SPACES_IN_PROSE else "role.id")
+        if column.kind == "code" and distinct > _FEW_CODES:
+            return _ignored(column, "role.code")
+        if distinct > MOST_CATEGORIES:
+            return _ignored(column, "role.many_categories", most=MOST_CATEGORIES)
+    if distinct > limits.categories:
+        raise passed(limits, "categories", column=column.name, found=distinct)
+    notes = [Message("columns.merged", column=column.name, names=merged)] if merged else []
+    reason = Message(
+        "role.few_codes" if column.kind == "code" else "role.categories", count=distinct
+    )
+    return Role(column, "category", reason, values, notes=notes)
+
+
+def _too_empty(column: Column, values: pl.Series, asked_for: bool) -> Role | None:
+    if not values.count():
+        return _ignored(column, "role.empty")
+    if not asked_for and values.null_count() > len(values) / 2:
+        return _ignored(column, "role.mostly_empty")
+    return None
+
+
+def are_whole(values: pl.Series) -> bool:
+    return values.dtype.is_integer() or all(
+        (part % 1 == 0).all() for part in (values.head(20), values)
+    )
+
+
+def _is_id(column: Column, drawn_from: int | None) -> bool:
+    """Whether whole numbers are an id: different in nearly every row, and named so or counting.
+
+    Amounts are often all different too.
+    """
+    values = column.values.drop_nulls()
+    strays = _stray_rows(len(values))
+    if len(values) < 3 or values.head(1000).n_unique() < min(len(values), 1000) - strays:
+        return False
+    ordered = values.unique().sort()
+    if len(ordered) < len(values) - strays:
+        return False
+    inner = ordered[strays : len(ordered) - strays]
+    span = cast(int, inner.max()) - cast(int, inner.min()) + 1
+    # A sample has gaps that the table has not.
+    expected = len(inner) * (drawn_from or len(values)) / len(values)
+    # A counter still counts after the table is sorted, but a few rows can do that by chance.
+    counts = abs(span - expected) <= strays * expected / len(inner) and (
+        len(values) >= _FEW_ROWS or values.is_sorted()
+    )
+    is_row_label = (
+        column.name in ("column_1", "Unnamed: 0", "")
+        and len(values) >= _FEW_ROWS
+        and (values.cast(pl.Float64).diff() < 0).sum() <= strays
+        and values[0] < len(values)
+    )
+    return counts or is_row_label or sounds_like_id(column.name)
+
+
+def _stray_rows(rows: int) -> int:
+    """How many rows may break a pattern without changing what the column is taken for."""
+    return 0 if rows < _FEW_ROWS else max(2, rows // 100)
+
+
+def _ignored(column: Column, reason: str, **details: object) -> Role:
+    return Role(column, "ignored", Message(reason, **details), column.values)
+
+
+def role_notes(roles: list[Role]) -> list[Message]:
+    """One note for each reason to set columns aside, other than the user's own choice."""
+    by_reason: dict[str, list[Role]] = {}
+    for role in roles:
+        if role.role == "ignored" and not role.left_out_by_user:
+            by_reason.setdefault(role.reason.key, []).append(role)
+    notes = [
+        Message("columns.ignored", columns=[role.name for role in same], reason=same[0].reason)
+        for same in by_reason.values()
+    ]
+    return notes + [note for role in roles for note in role.notes]

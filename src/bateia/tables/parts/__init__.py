@@ -1,0 +1,1 @@
+"""Large files and folders, read a part at a time."""

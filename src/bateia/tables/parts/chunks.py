@@ -1,0 +1,72 @@
+"""Long delimited text in chunks of whole records, each of which can be read by itself."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from bateia.runtime.limits import Limits
+from bateia.tables.grid import Grid, Table
+from bateia.tables.options import Reading
+from bateia.tables.reading.delimited import Delimited
+from bateia.tables.reading.locate_table import find_table
+
+CHUNK_BYTES = 1 << 23
+
+
+class Place(NamedTuple):
+    first_line: int = 1
+    is_last: bool = True
+
+
+def placed_chunks(text: io.TextIOBase) -> Iterator[tuple[str, Place]]:
+    chunk, line = whole_records(text, CHUNK_BYTES), 1
+    while following := whole_records(text, CHUNK_BYTES):
+        # A short last chunk may be all notes, and is judged with the rows before it.
+        if len(following) < CHUNK_BYTES // 2:
+            chunk += following
+            break
+        yield chunk, Place(line, is_last=False)
+        chunk, line = following, line + (chunk.count("\n") or chunk.count("\r"))
+    yield chunk, Place(line)
+
+
+def whole_records(text: io.TextIOBase, size: int) -> str:
+    """The next `size` characters and the rest of their record. A line end in quotes ends none."""
+    lines = [text.read(size) + text.readline(CHUNK_BYTES)]
+    beyond, quotes = 0, lines[0].count('"')
+    # A lone quote, as in 15", may never be matched. No quoted field is this long.
+    while quotes % 2 and beyond < size and (line := text.readline(CHUNK_BYTES)):
+        lines.append(line)
+        beyond, quotes = beyond + len(line), quotes + line.count('"')
+    return "".join(lines)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What the beginning of a file settles for all its chunks."""
+
+    separator: str
+    header: Grid
+    """Empty if the file has none."""
+
+    @classmethod
+    def of(cls, beginning: Delimited, reading: Reading, limits: Limits) -> "Opening":
+        separator = beginning.table_separator()
+        grid = beginning.grid(separator, limits)
+        table, _ = find_table(grid, reading, has_end=False)
+        line = table.facts[0].arguments.get("line", 0)
+        return cls(separator, grid.without(np.flatnonzero(grid.lines != line)))
+
+    def table(self, chunk: bytes, place: Place, reading: Reading, limits: Limits) -> Table:
+        grid = Delimited(chunk, self.separator).grid(self.separator, limits)
+        if place.first_line > 1:
+            line = int(self.header.lines[0]) if len(self.header) else None
+            reading = replace(reading, header_row=line or "none")
+            lines = np.concatenate([self.header.lines, grid.lines + place.first_line - 1])
+            grid = Grid(pl.concat([self.header.cells, grid.cells], how="diagonal"), lines)
+        table, _ = find_table(grid, reading, has_end=place.is_last)
+        return replace(table, separator=self.separator)

@@ -1,0 +1,125 @@
+"""A file as parts that are small enough to hold, and can be read in any order, anywhere."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.runtime.blocks import spans
+from bateia.runtime.limits import Limits
+from bateia.tables.grid import Table
+from bateia.tables.options import Reading
+from bateia.tables.parts import chunks
+from bateia.tables.parts.chunks import Opening, Place, placed_chunks, whole_records
+from bateia.tables.reading import files
+from bateia.tables.reading.delimited import Delimited
+from bateia.tables.reading.parquet import stored_index
+from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
+from bateia.text import Message
+
+_PART_CELLS = 1_500_000
+_CELLS_IN_TEXT, _CELLS_IN_A_LIST = 4, 16
+_BEGINNING_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class Part:
+    """A whole file."""
+
+    path: Path
+    reading: Reading
+    limits: Limits
+
+    def source(self) -> Source:
+        return open_file(self.path, self.reading, self.limits)
+
+    def table(self) -> Table:
+        return table_of(self.source(), self.reading, self.limits)
+
+
+@dataclass(frozen=True)
+class ParquetRows(Part):
+    first: int
+    count: int
+
+    def source(self) -> Source:
+        with _reading(self.path):
+            cells = pl.scan_parquet(self.path, glob=False).slice(self.first, self.count).collect()
+            index = stored_index(self.path)
+        return Table(cells, "parquet", positions=self.first + np.arange(len(cells)), index=index)
+
+
+@dataclass(frozen=True)
+class TextRange(Part):
+    first: int
+    count: int
+    place: Place
+
+    def source(self) -> TextFile:
+        with _reading(self.path), self.path.open("rb") as file:
+            file.seek(self.first)
+            return self._text(file.read(self.count))
+
+    def beginning(self) -> TextFile:
+        with _reading(self.path), _as_bytes(self.path) as text:
+            return self._text(whole_records(text, _BEGINNING_BYTES).encode("latin-1"))
+
+    def table(self) -> Table:
+        opening = Opening.of(self.beginning().content, self.reading, self.limits)
+        table = opening.table(self.source().content.text, self.place, self.reading, self.limits)
+        return table_of(table, self.reading, self.limits)
+
+    def _text(self, content: bytes) -> TextFile:
+        text, encoding = files.as_utf8(content, self.reading.encoding)
+        is_fimi = ".dat" in self.path.suffixes
+        return TextFile(Delimited(text, self.reading.separator), encoding, self.limits, is_fimi)
+
+
+def parts_of(path: Path, reading: Reading, limits: Limits) -> list[Part]:
+    """Gzip, UTF-16 and workbooks cannot be entered in the middle, so each is one part."""
+    with _reading(path):
+        with path.open("rb") as file:
+            start = file.read(4096)
+        if (kind := files.format_of(start)) == "parquet":
+            return [
+                ParquetRows(path, reading, limits, span.start, span.stop - span.start)
+                for span in _parquet_spans(path)
+            ]
+        is_plain = kind == "text" and b"\0" not in start and not start.startswith(b"\x1f\x8b")
+        if not is_plain or path.stat().st_size < 2 * chunks.CHUNK_BYTES:
+            return [Part(path, reading, limits)]
+        parts, first = list[Part](), 0
+        with _as_bytes(path) as text:
+            for chunk, place in placed_chunks(text):
+                parts.append(TextRange(path, reading, limits, first, len(chunk), place))
+                first += len(chunk)
+        return parts
+
+
+def _parquet_spans(path: Path) -> list[slice]:
+    scan = pl.scan_parquet(path, glob=False)
+    if not (rows := scan.select(pl.len()).collect().item()):
+        raise InputError(Message("reading.no_rows"))
+    width = sum(
+        _CELLS_IN_A_LIST if dtype.is_nested() else _CELLS_IN_TEXT if dtype == pl.String else 1
+        for dtype in scan.collect_schema().dtypes()
+    )
+    return spans(rows, max(1, _PART_CELLS // width))
+
+
+def _as_bytes(path: Path) -> io.TextIOWrapper:
+    """In Latin-1 each byte is one character."""
+    return path.open(encoding="latin-1", newline="")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise files.unreadable(path, error) from None

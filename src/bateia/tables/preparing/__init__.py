@@ -1,0 +1,1 @@
+"""From typed columns to the matrix that is clustered, for fitted rows and for new ones."""

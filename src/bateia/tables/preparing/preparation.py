@@ -1,0 +1,223 @@
+"""Typed columns to a matrix, remembering which matrix columns came from which input column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.runtime.arrays import Floats, frozen_floats
+from bateia.runtime.blocks import spans
+from bateia.runtime.forks import require_polars_threads
+from bateia.runtime.limits import Limits, passed
+from bateia.runtime.workers import Workers
+from bateia.tables.inference.roles import Role
+from bateia.tables.names import resolve
+from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature, fit_feature
+from bateia.tables.preparing.scaling import CLIP
+from bateia.text import Message
+
+_HEAVIEST = 1e6
+_CELLS_AT_ONCE = 500_000
+# A column's weight falls from 1 to 0 as its blanks go from 40% to 50% of the rows.
+_FADING_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Step:
+    """What was done with one input column."""
+
+    column: str
+    role: str
+    actions: list[Message]
+    asked_for: bool
+
+
+@dataclass(frozen=True)
+class Preparation:
+    features: list[Feature]
+    steps: list[Step]
+    decimal: str | None
+
+    def matrix_columns(self) -> dict[str, range]:
+        """By input column. One that was asked for but could not be used has none."""
+        bounds = pairwise(accumulate((feature.width for feature in self.features), initial=0))
+        used = {
+            feature.name: range(*ends) for feature, ends in zip(self.features, bounds, strict=True)
+        }
+        listed = (step.column for step in self.steps if step.asked_for or step.column in used)
+        return {name: used.get(name, range(0)) for name in listed}
+
+    def matrix(self, values: pl.DataFrame, limits: Limits, workers: Workers) -> Floats:
+        require_polars_threads()
+        width = sum(feature.width for feature in self.features)
+        if len(values) * width > limits.cells:
+            raise passed(limits, "cells", rows=len(values), columns=width)
+        matrix = np.empty((len(values), width))
+
+        def fill(span: slice) -> None:
+            parts = [feature.encode(values[feature.name][span]) for feature in self.features]
+            matrix[span] = np.concatenate(parts).T
+
+        workers.map(fill, spans(len(values), max(4096, _CELLS_AT_ONCE // width)))
+        return frozen_floats(matrix)
+
+    def with_features(
+        self, features: list[Feature], blanks: pl.DataFrame, scale: str
+    ) -> "Preparation":
+        """`blanks` is one row that counts each column's."""
+        actions = {one.name: _actions(one, blanks[one.name][0], scale) for one in features}
+        steps = [
+            replace(step, actions=actions.get(step.column, step.actions)) for step in self.steps
+        ]
+        return replace(self, features=features, steps=steps)
+
+    def decode(self, rows: Floats) -> pl.DataFrame:
+        """The values that come nearest to these matrix rows."""
+        columns = self.matrix_columns()
+        return pl.DataFrame(
+            {
+                feature.name: feature.decode(rows[:, columns[feature.name]])
+                for feature in self.features
+            }
+        )
+
+
+@dataclass(frozen=True)
+class Prepared:
+    preparation: Preparation
+    values: pl.DataFrame
+    """The columns in use, in the user's units."""
+    left_out: pl.DataFrame
+    """Usable columns that the user left out."""
+    rows: Floats
+    notes: list[Message]
+
+
+def fit_preparation(
+    roles: list[Role], scale: str, weights: Mapping[Any, float] | None, workers: Workers
+) -> tuple[Preparation, pl.DataFrame]:
+    """The preparation, and the columns that it uses, in the user's units."""
+    factors = _checked_weights(weights, roles)
+    used = [role for role in roles if role.role != "ignored" and factors.get(role.name, 1) > 0]
+    if not used:
+        reasons = [
+            Message("common.because", name=role.name, reason=role.reason)
+            for role in roles
+            if role.role == "ignored"
+        ]
+        raise InputError(
+            Message("columns.none_usable", reasons=reasons or [Message("role.no_weight")])
+        )
+    if scale == "auto":
+        factors = {role.name: _fading(role) for role in used} | factors
+    features = workers.map(lambda role: fit_feature(role, scale, factors.get(role.name, 1.0)), used)
+    by_name = {feature.name: feature for feature in features}
+    steps = [_step(role, by_name.get(role.name), scale) for role in roles]
+    decimal = next((role.column.decimal for role in used if role.column.decimal), None)
+    return Preparation(features, steps, decimal), pl.DataFrame(
+        {role.name: role.values for role in used}
+    )
+
+
+def _fading(role: Role) -> float:
+    """The weight of a column that is nearly half empty, and would be set aside if it were more."""
+    rows = len(role.values)
+    room = (rows // 2 + 1 - role.values.null_count()) / (_FADING_SHARE * rows)
+    return 1.0 if role.asked_for else min(1.0, float(f"{room:.2g}"))
+
+
+def fading_notes(roles: list[Role], preparation: Preparation) -> list[Message]:
+    weights = {feature.name: feature.weight for feature in preparation.features}
+    faded = [role.name for role in roles if weights.get(role.name) == _fading(role) < 1]
+    return [Message("prepared.faded", columns=faded)] if faded else []
+
+
+def _checked_weights(weights: Mapping[Any, float] | None, roles: list[Role]) -> dict[str, float]:
+    if weights is None:
+        return {}
+    if not isinstance(weights, Mapping):
+        raise InputError(Message("argument.weights"))
+    by_name = {role.name: role for role in roles}
+    factors: dict[str, float] = {}
+    for given, weight in weights.items():
+        name = resolve(given, list(by_name))
+        if not isinstance(weight, Real) or not (
+            weight == 0 or 1 / _HEAVIEST <= weight <= _HEAVIEST
+        ):
+            raise InputError(Message("argument.weight", column=name, value=weight))
+        if (
+            weight
+            and by_name[name].role == "ignored"
+            and by_name[name].reason.key != "role.constant"
+        ):
+            raise InputError(
+                Message("argument.weight_unused", column=name, reason=by_name[name].reason)
+            )
+        factors[name] = float(weight)
+    return factors
+
+
+def _step(role: Role, feature: Feature | None, scale: str) -> Step:
+    if feature is None:
+        reason = role.reason if role.role == "ignored" else Message("role.no_weight")
+        return Step(role.name, "ignored", [reason], role.asked_for or role.role != "ignored")
+    actions = _actions(feature, role.values.null_count(), scale)
+    return Step(role.name, role.role, actions, role.asked_for)
+
+
+def _actions(feature: Feature, missing: int, scale: str) -> list[Message]:
+    actions = feature.steps(scale)
+    if missing:
+        key = "action.median" if isinstance(feature, NumericFeature) else "action.shares"
+        actions.insert(0, Message(key, cells=missing))
+    if feature.weight != 1:
+        actions.append(Message("action.weight", weight=feature.weight))
+    return actions
+
+
+def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Message]:
+    """`blanks` is one row that counts each column's."""
+    notes = []
+    for key, kind in (("prepared.median", NumericFeature), ("prepared.shares", CategoryFeature)):
+        counts = [
+            Message("common.counted", name=feature.name, count=count)
+            for feature in preparation.features
+            if isinstance(feature, kind) and (count := blanks[feature.name][0])
+        ]
+        if counts:
+            notes.append(Message(key, columns=counts))
+    return notes
+
+
+def reshaping_notes(preparation: Preparation, matrix: Floats) -> list[Message]:
+    numeric = [feature for feature in preparation.features if isinstance(feature, NumericFeature)]
+    notes = []
+    reshaped = [feature for feature in numeric if feature.scaling.log_unit is not None]
+    if logged := [feature.name for feature in reshaped if not feature.scaling.power]:
+        notes.append(Message("prepared.logged", columns=logged))
+    if powered := [feature.name for feature in reshaped if feature.scaling.power]:
+        notes.append(Message("prepared.powered", columns=powered))
+    if clipped := [feature for feature in numeric if feature.scaling.clip]:
+        columns = preparation.matrix_columns()
+        bounds = np.full(matrix.shape[1], np.inf)
+        bounds[[columns[feature.name].start for feature in clipped]] = [
+            CLIP * feature.weight for feature in clipped
+        ]
+        counts = sum(
+            np.bincount(
+                np.flatnonzero(np.abs(matrix[span]) >= bounds) % len(bounds), minlength=len(bounds)
+            )
+            for span in spans(len(matrix), 4096)
+        )
+        if names := [
+            feature.name for feature in clipped if np.asarray(counts)[columns[feature.name].start]
+        ]:
+            notes.append(
+                Message("prepared.clipped", cells=int(np.sum(counts)), columns=names, clip=CLIP)
+            )
+    return notes

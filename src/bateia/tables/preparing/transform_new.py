@@ -1,0 +1,135 @@
+"""New rows read the way the fitted table was."""
+
+from typing import cast
+
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.runtime.magnitudes import require_measurable
+from bateia.tables.grid import Table, has_text_form
+from bateia.tables.inference import dates
+from bateia.tables.inference.columns import Column, reading_notes, stored_numbers
+from bateia.tables.inference.numbers import OTHER_MARK, WrittenNumbers
+from bateia.tables.inference.totals import LABEL_COLUMNS, may_hold_totals, without_totals
+from bateia.tables.options import Reading
+from bateia.tables.preparing.features import CategoryFeature, NumericFeature
+from bateia.tables.preparing.new_numbers import check_percentages, read_numbers
+from bateia.tables.preparing.preparation import Preparation
+from bateia.tables.spelling import DASHES, GAPS, folded, is_number, spelled, unify
+from bateia.text import Message
+
+
+def typed_values(
+    preparation: Preparation, table: Table, reading: Reading
+) -> tuple[pl.DataFrame, pl.DataFrame, list[Message]]:
+    """The table's cells without Total rows, the columns that the preparation needs typed as it
+    expects, and what had to be assumed."""
+    sources = _match_columns(preparation, table)
+    numeric = {
+        sources[feature.name]: feature
+        for feature in preparation.features
+        if isinstance(feature, NumericFeature) and not feature.is_date
+    }
+    numbers = read_numbers(numeric, table, reading, preparation.decimal)
+    if may_hold_totals(table):
+        table = without_totals(table, _for_totals(table, numbers))
+        numbers = read_numbers(numeric, table, reading, preparation.decimal)
+    notes = [*table.notes, *reading_notes(list(numbers.values()), reading)]
+    fitted = {step.column for step in preparation.steps}
+    if extra := [
+        name for name in table.cells.columns if name not in fitted and name not in sources.values()
+    ]:
+        notes.append(Message("predict.extra", columns=extra))
+    if list(sources.values()) != [name for name in table.cells.columns if name in sources.values()]:
+        notes.append(Message("predict.reordered"))
+    values = {}
+    for feature in preparation.features:
+        cells = table.cells[sources[feature.name]]
+        if isinstance(feature, CategoryFeature):
+            values[feature.name] = _categories(
+                feature, cells, table, reading, preparation.decimal, notes
+            )
+        elif feature.is_date:
+            values[feature.name] = _days(feature, cells)
+        else:
+            values[feature.name] = _measurable(numbers[cells.name], table)
+            notes += check_percentages(numbers[cells.name], feature, table)
+    return table.cells, pl.DataFrame(values), notes
+
+
+def _for_totals(table: Table, numbers: dict[str, Column]) -> list[Column]:
+    """The first columns, whose labels mark Total rows, and the numbers that those add up."""
+    first = [
+        numbers.get(cells.name, Column(cells.name, "text", cells))
+        for cells in table.cells.get_columns()[:LABEL_COLUMNS]
+    ]
+    return list(({column.name: column for column in first} | numbers).values())
+
+
+def _match_columns(preparation: Preparation, table: Table) -> dict[str, str]:
+    """The table's column for each feature: by name, or in an array by position."""
+    given, wanted = table.cells.columns, [feature.name for feature in preparation.features]
+    if table.origin == "array":
+        for names in ([step.column for step in preparation.steps], wanted):
+            if len(names) == len(given):
+                return {name: given[names.index(name)] for name in wanted}
+        raise InputError(Message("predict.width", found=len(given), columns=wanted))
+    # In a CSV that Bateia wrote, a name that looks like a formula has an apostrophe before it.
+    by_spelling = {folded(name.removeprefix("'")): name for name in given}
+    by_spelling |= {folded(name): name for name in given}
+    sources = {name: name if name in given else by_spelling.get(folded(name)) for name in wanted}
+    if missing := [name for name, source in sources.items() if source is None]:
+        raise InputError(Message("predict.missing", columns=missing))
+    return cast(dict[str, str], sources)
+
+
+def _measurable(column: Column, table: Table) -> pl.Series:
+    values = column.values.cast(pl.Float64)
+    if len(infinite := values.is_infinite().arg_true()):
+        raise InputError(
+            Message("columns.infinite", column=column.name, place=table.place(infinite[0]))
+        )
+    largest = cast(float, values.abs().max() or 0)
+    require_measurable(column.name, largest, largest)
+    return values
+
+
+def _days(feature: NumericFeature, cells: pl.Series) -> pl.Series:
+    is_date = cells.dtype in (pl.Date, pl.Datetime)
+    return dates.as_days(cells if is_date else _text(cells), feature.day_first)[0]
+
+
+def _text(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.Duration or cells.dtype.is_numeric():
+        return spelled(stored_numbers(cells, must_be_number=True).values)
+    if not has_text_form(cells.dtype):
+        raise InputError(Message("predict.wrong_kind", column=cells.name))
+    return cells.cast(pl.String)
+
+
+def _categories(
+    feature: CategoryFeature,
+    cells: pl.Series,
+    table: Table,
+    reading: Reading,
+    mark: str | None,
+    notes: list[Message],
+) -> pl.Series:
+    """Each cell as typed or, if that is no fitted category, as the number that it spells."""
+    values = unify(_text(cells))[0]
+    if (unknown := pl.Series(feature.positions(values) < 0) & values.is_not_null()).any():
+        written = WrittenNumbers(values.set(~unknown, None), table.numbers.get(cells.name))
+        usual, other = (
+            written.values(one, reading.dash == "zero").cast(pl.Float64)
+            for one in (mark or ".", OTHER_MARK[mark or "."])
+        )
+        numbers = spelled(usual.fill_null(other))
+        values = numbers.zip_with(unknown & pl.Series(feature.positions(numbers) >= 0), values)
+        if all(map(is_number, feature.categories)):
+            values = values.set(
+                values.str.to_lowercase().is_in([*GAPS, *DASHES]).fill_null(False), None
+            )
+    unseen = values.filter(feature.positions(values) < 0).drop_nulls().unique().sort()
+    if len(unseen):
+        notes.append(Message("predict.unseen", column=cells.name, values=unseen.to_list()))
+    return values

@@ -1,0 +1,117 @@
+"""Cut the table out of a grid, name its columns, and say what was left out."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.tables.grid import Grid, Row, Table, first_filled
+from bateia.tables.options import Reading
+from bateia.tables.reading.table_bounds import Body, find_end, find_header, is_total
+from bateia.tables.spelling import folded
+from bateia.text import Message
+
+_EDGE_ROWS = 120
+
+
+def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Table, list[int]]:
+    """The table, and the grid's column for each of its own. Only its end can hold notes."""
+    empty = grid.rows_equal_to([""] * grid.cells.width)
+    empty_lines = grid.lines[empty]
+    grid = grid.without(empty)
+    if not len(grid):
+        raise InputError(Message("reading.empty"))
+    notes: list[Message] = []
+
+    header_row = reading.header_row or _line_naming(grid, reading.known_columns)
+    if isinstance(header_row, int):
+        if header_row not in grid.lines:
+            raise InputError(Message("reading.no_such_header", line=header_row))
+        header: int | None = int(np.searchsorted(grid.lines, header_row))
+        start = (header or 0) + 1
+        body = Body(grid[start - 1 : start + _EDGE_ROWS].rows())
+    else:
+        head = grid[:_EDGE_ROWS].rows()
+        body = Body(head)
+        header, start = (None, 0) if header_row == "none" else find_header(head, body)
+        if header is None and header_row is None:
+            notes.append(Message("reading.no_header"))
+    if above := (start if header is None else header):
+        notes.append(Message("reading.above", lines=above, first=_quoted(grid[:1].rows()[0])))
+
+    rows = _without_footer(grid[start:], empty_lines, body, notes) if has_end else grid[start:]
+    if not len(rows):
+        raise InputError(Message("reading.no_rows"))
+    if gaps := int((empty_lines > grid.lines[max(start - 1, 0)]).sum()):
+        notes.append(Message("reading.empty_rows", rows=gaps))
+    if header is None:
+        names, fact = [""] * grid.cells.width, Message("fact.no_header")
+    else:
+        names = grid[header : header + 1].rows()[0]
+        if len(repeats := rows.rows_equal_to(names)) and body.valued:
+            rows = rows.without(repeats)
+            notes.append(Message("reading.repeated_header", lines=len(repeats)))
+        if header and body.is_wide(upper := grid[header - 1 : header].rows()[0]):
+            names = [name or over for name, over in zip(names, upper, strict=True)]
+        fact = Message("fact.header", line=int(grid.lines[header]))
+    kept = _kept_columns(rows, names, notes)
+    unique = unique_names(names[position] or f"column_{at + 1}" for at, position in enumerate(kept))
+    cells = pl.DataFrame({name: rows.cells[:, at] for name, at in zip(unique, kept, strict=True)})
+    return Table(cells, "text", rows.lines, facts=[fact], notes=notes), kept
+
+
+def _line_naming(grid: Grid, columns: tuple[str, ...]) -> int | None:
+    """The first line that holds all these names, if there are any and one does."""
+    wanted = set(map(folded, columns))
+    head = zip(grid.lines, grid[: _EDGE_ROWS if wanted else 0].rows(), strict=False)
+    return next((int(line) for line, row in head if wanted <= set(map(folded, row))), None)
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    positions: dict[str, int] = {}
+    for position, name in enumerate(map(str, names), start=1):
+        if name in positions:
+            raise InputError(
+                Message("reading.same_name", name=name, first=positions[name], second=position)
+            )
+        positions[name] = position
+    return list(positions)
+
+
+def _without_footer(rows: Grid, empty_lines: np.ndarray, body: Body, notes: list[Message]) -> Grid:
+    first = max(0, len(rows) - _EDGE_ROWS)
+    tail = rows[first:].rows()
+    end = find_end(tail, np.isin(rows.lines[first:] - 1, empty_lines).tolist(), body)
+    footer = tail[end:]
+    if footer and is_total(footer[0], body):
+        notes.append(
+            Message(
+                "reading.total", place=Message("common.line", line=int(rows.lines[first + end]))
+            )
+        )
+        footer = footer[1:]
+    if footer:
+        notes.append(Message("reading.below", lines=len(footer), first=_quoted(footer[0])))
+    return rows[: first + end]
+
+
+def _kept_columns(rows: Grid, names: Row, notes: list[Message]) -> list[int]:
+    """All but the columns with neither name nor content. Content past the header is an error."""
+    last_named = max((position for position, name in enumerate(names) if name), default=len(names))
+    unnamed = {at: first_filled(rows.cells[:, at]) for at, name in enumerate(names) if not name}
+    if extra := [(row, at) for at, row in unnamed.items() if at > last_named and row is not None]:
+        row, position = min(extra)
+        value, line = rows.cells[row, position], int(rows.lines[row])
+        raise InputError(
+            Message("reading.extra_field", line=line, value=value, columns=last_named + 1)
+        )
+    kept = [position for position in range(len(names)) if unnamed.get(position, 0) is not None]
+    if dropped := len(names) - len(kept):
+        notes.append(Message("reading.empty_columns", columns=dropped))
+    return kept
+
+
+def _quoted(row: Row) -> str:
+    text = " ".join(" ".join(row).split())
+    return text if len(text) <= 50 else text[:49] + "…"

@@ -1,0 +1,38 @@
+"""Tables in Parquet files."""
+
+import io
+import json
+from pathlib import Path
+
+import polars as pl
+
+from bateia.runtime.limits import Limits, passed
+from bateia.tables.grid import Table
+from bateia.tables.reading.files import FilePath, unreadable
+from bateia.text import Message
+
+
+def read_parquet(path: FilePath, content: bytes, limits: Limits) -> Table:
+    try:
+        scan = pl.scan_parquet(content)
+        rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+        if rows * columns > limits.cells:
+            raise passed(limits, "cells", rows=rows, columns=columns)
+        index = stored_index(io.BytesIO(content))
+        return Table(scan.collect(), "parquet", facts=[Message("fact.parquet")], index=index)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise unreadable(path, error) from None
+
+
+def stored_index(file: Path | io.BytesIO) -> tuple[str, ...]:
+    """The columns in which pandas or Dask saved a table's index."""
+    return index_in(pl.read_parquet_metadata(file).get("pandas"))
+
+
+def index_in(pandas_metadata: str | bytes | None) -> tuple[str, ...]:
+    """The index's columns. A plain counter is described there as a range, and has no column."""
+    try:
+        listed = json.loads(pandas_metadata or "{}")["index_columns"]
+        return tuple(name for name in listed if isinstance(name, str))
+    except (ValueError, LookupError, TypeError):
+        return ()

@@ -1,0 +1,112 @@
+"""Open whatever the user passed as a table."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from bateia.errors import InputError
+from bateia.runtime.forks import require_polars_threads
+from bateia.runtime.limits import Limits, passed
+from bateia.tables.grid import BEGINNING_ROWS, Table
+from bateia.tables.options import Reading, unused_notes
+from bateia.tables.reading import files
+from bateia.tables.reading.delimited import Delimited
+from bateia.tables.reading.frames import from_memory
+from bateia.tables.reading.locate_table import find_table
+from bateia.tables.reading.other_formats import refuse_other_format
+from bateia.tables.reading.parquet import read_parquet
+from bateia.tables.reading.workbook import Sheet
+from bateia.tables.spelling import is_number
+from bateia.text import Message
+
+_SEPARATOR_WORDS = {"\t": "common.tab", " ": "common.space"}
+
+
+@dataclass(frozen=True)
+class TextFile:
+    content: Delimited
+    encoding: str
+    limits: Limits
+    is_fimi: bool = False
+
+    def table(self, reading: Reading) -> Table:
+        separator = self.content.table_separator()
+        table, _ = find_table(self.content.grid(separator, self.limits), reading)
+        return replace(table, separator=separator, facts=[self.fact(separator), *table.facts])
+
+    def beginning(self, reading: Reading) -> Table:
+        """The table in the first few lines."""
+        head = Delimited(
+            "".join(self.content.head[:BEGINNING_ROWS]).encode(), self.content.table_separator()
+        )
+        return replace(self, content=head).table(reading)
+
+    def fact(self, separator: str) -> Message:
+        word = _SEPARATOR_WORDS.get(separator)
+        return Message(
+            "fact.text",
+            encoding=self.encoding,
+            separator=Message(word) if word else f'"{separator}"',
+        )
+
+
+Source = TextFile | Sheet | Table
+
+
+def open_file(file: files.File, reading: Reading, limits: Limits) -> Source:
+    require_polars_threads()
+    path, content = files.name_of(file), files.read_bytes(file, limits)
+    refuse_other_format(path, content)
+    match files.format_of(content):
+        case "workbook":
+            return Sheet(path, content, reading.sheet, limits)
+        case "parquet":
+            return read_parquet(path, content, limits)
+        case "text":
+            text, encoding = files.as_utf8(content, reading.encoding)
+            return TextFile(
+                Delimited(text, reading.separator), encoding, limits, ".dat" in Path(path).suffixes
+            )
+
+
+def open_table(data: Any, reading: Reading, limits: Limits) -> Table:
+    if not isinstance(data, Table):
+        data = (
+            open_file(data, reading, limits) if files.is_file(data) else from_memory(data, limits)
+        )
+    return table_of(data, reading, limits)
+
+
+def table_of(source: Source, reading: Reading, limits: Limits) -> Table:
+    table = source if isinstance(source, Table) else source.table(reading)
+    if table.cells.width > limits.columns:
+        raise passed(limits, "columns", found=table.cells.width)
+    if not table.cells.width:
+        raise InputError(Message("reading.no_columns"))
+    return replace(table, notes=once_each(table.notes + unused_notes(reading, table)))
+
+
+def once_each(notes: list[Message]) -> list[Message]:
+    """The notes without repeats: a table that is already open may be passed in again."""
+    return list({str(note): note for note in notes}.values())
+
+
+def holds_numbers(source: Source, table: Table | None) -> bool:
+    """Whether lines without a telling header are measurements rather than baskets.
+
+    Item codes are whole numbers, so one decimal settles it.
+    """
+    if table is not None:
+        cells = [
+            str(cell).strip()
+            for row in table.cells.head(50).iter_rows()
+            for cell in row
+            if cell is not None
+        ]
+    elif isinstance(source, TextFile):
+        sample = source.content.sample(source.content.table_separator())[:50]
+        cells = [cell.strip() for row in sample for cell in row]
+    else:
+        return False
+    numbers = [cell for cell in cells if is_number(cell)]
+    return len(numbers) > len(cells) / 3 and not all(map(str.isdecimal, numbers))

@@ -1,0 +1,152 @@
+"""Result tables to CSV, Parquet or xlsx: whole or not at all, and with text kept as text."""
+
+import io
+import math
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.tables import spelling
+from bateia.tables.writing.destinations import replacing
+from bateia.tables.writing.flat_cells import for_csv, for_excel
+from bateia.text import Message
+
+Batches = Iterable[pl.DataFrame]
+
+_EXCEL_ROWS = 1_048_575
+_EXCEL_CHARACTERS = 32_767
+_EXCEL_FORMATS: dict[Any, str] = {
+    pl.Date: "yyyy-mm-dd",
+    pl.Time: "hh:mm:ss",
+    pl.Datetime: "yyyy-mm-dd hh:mm:ss",
+}
+
+
+def check_format(out: Path) -> None:
+    if out.suffix.lower() not in _WRITERS:
+        raise InputError(Message("writing.format", path=str(out)))
+
+
+def write_batches(batches: Batches, out: Path) -> list[Message]:
+    """Write one table from its parts, of which there is at least one, and give the notes."""
+    with replacing(out) as draft:
+        return _WRITERS[out.suffix.lower()](batches, draft)
+
+
+def _write_parquet(batches: Batches, draft: Path) -> list[Message]:
+    # A column can be numbers in one batch and text in the next, so the types are settled last.
+    parts = []
+    for number, batch in enumerate(batches):
+        batch.write_parquet(part := draft.with_name(str(number)))
+        parts.append(pl.scan_parquet(part, glob=False))
+    pl.concat(parts, how="diagonal_relaxed", parallel=False).sink_parquet(draft)
+    return []
+
+
+def _write_csv(batches: Batches, draft: Path) -> list[Message]:
+    changed = 0
+    with draft.open("wb") as file:
+        for number, batch in enumerate(batches):
+            if not number:
+                changed += _write_lines([pl.Series([name]) for name in batch.columns], file)
+            changed += _write_lines([for_csv(column) for column in batch], file)
+    return [Message("writing.formulas", cells=changed)] if changed else []
+
+
+def _write_lines(columns: list[pl.Series], file: io.BufferedWriter) -> int:
+    """Append the rows, and give the number of cells that needed an apostrophe."""
+    safe, counts = zip(*map(_defused, columns), strict=True)
+    _side_by_side(safe).write_csv(file, include_header=False)
+    return sum(counts)
+
+
+def _side_by_side(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
+
+
+def _defused(cells: pl.Series) -> tuple[pl.Series, int]:
+    if cells.dtype != pl.String or not len(formulas := _formulas(cells)):
+        return cells, 0
+    return cells.clone().scatter(formulas, "'" + cells.gather(formulas)), len(formulas)
+
+
+def _formulas(cells: pl.Series) -> pl.Series:
+    """Rows that a spreadsheet would run. A number with a sign is not one, nor is a lone dash."""
+    rows = cells.str.contains(r"^\s*[-+=@]").arg_true()
+    text = cells.gather(rows).str.strip_chars()
+    return rows.filter(~(text.str.contains(spelling.NUMBER) | (text == "-")))
+
+
+class _AllDigits(float):
+    """A number that XlsxWriter writes whole. It asks for 16 digits, and some floats need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).removesuffix(".0").upper()
+
+
+def _write_workbook(batches: Batches, draft: Path) -> list[Message]:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    parts: list[pl.DataFrame] = []
+    for batch in batches:
+        parts.append(batch)
+        if sum(map(len, parts)) > _EXCEL_ROWS:
+            raise _too_large_for_excel()
+    # Zipped in memory: after a failed write to a file, the archive would fail again when freed.
+    content = io.BytesIO()
+    book = Workbook(content, {"constant_memory": True, "tmpdir": draft.parent, "use_zip64": True})
+    _fill_sheet(book, parts)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0].with_traceback(None) from None
+    draft.write_bytes(content.getvalue())
+    return []
+
+
+def _fill_sheet(book: Any, parts: list[pl.DataFrame]) -> None:
+    """Write the parts one under another. Each keeps its own types, as a sheet allows."""
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    styles = {kind: book.add_format({"num_format": code}) for kind, code in _EXCEL_FORMATS.items()}
+    names = list(dict.fromkeys(name for part in parts for name in part.columns))
+    for position, name in enumerate(names):
+        _write_cell(sheet, 0, position, name, None)
+    first_row = 1
+    for part in parts:
+        flat = _side_by_side(map(for_excel, part))
+        positions = [names.index(name) for name in part.columns]
+        column_styles = [styles.get(dtype.base_type()) for dtype in flat.dtypes]
+        for row, cells in enumerate(flat.iter_rows(), first_row):
+            for position, cell, style in zip(positions, cells, column_styles, strict=True):
+                if cell is not None:
+                    _write_cell(sheet, row, position, cell, style)
+        first_row += len(part)
+
+
+def _write_cell(sheet: Any, row: int, position: int, cell: Any, style: Any) -> None:
+    if isinstance(cell, float) and math.isfinite(cell):
+        failure = sheet.write_number(row, position, _AllDigits(cell))
+    elif isinstance(cell, str | float):
+        failure = sheet.write_string(row, position, str(cell))
+    else:
+        failure = sheet.write(row, position, cell, style)
+    if failure:
+        raise _too_large_for_excel()
+
+
+def _too_large_for_excel() -> InputError:
+    return InputError(
+        Message("writing.too_large_for_excel", rows=_EXCEL_ROWS, characters=_EXCEL_CHARACTERS)
+    )
+
+
+_WRITERS: dict[str, Callable[[Batches, Path], list[Message]]] = {
+    ".csv": _write_csv,
+    ".parquet": _write_parquet,
+    ".xlsx": _write_workbook,
+}
