@@ -12,10 +12,10 @@ def read_and_prepare(path):
     from bateia.runtime.limits import Limits
     from bateia.runtime.workers import Workers
     from bateia.tables.options import Reading
-    from bateia.workflows.preparing import Choices, prepare
+    from bateia.workflows.preparing import ColumnOptions, prepare
 
     with Workers() as workers:
-        return prepare(path, Reading(), Choices(), Limits(), workers).values
+        return prepare(path, Reading(), ColumnOptions(), Limits(), workers).values
 
 
 def polars_read(path):

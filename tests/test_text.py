@@ -69,7 +69,7 @@ def direct_uses(nodes):
     for call in calls(nodes, "Message", "say"):
         for key in spelled_out(call.args[0]):
             yield key.value, keywords(call)
-    for call in calls(nodes, "passed"):
+    for call in calls(nodes, "limit_error"):
         for name in spelled_out(call.args[1]):
             yield f"limit.{name.value}", keywords(call) | {"limit"}
 

@@ -15,7 +15,7 @@ from bateia.association.mining.levelwise import dhp, dic, partition
 from bateia.association.mining.miners import MINERS
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketReading
-from bateia.workflows.mining import open_shop
+from bateia.workflows.mining import open_baskets
 from tests.association import naive
 from tests.association.baskets import any_shape, counts_of, shop, spelled
 
@@ -28,7 +28,7 @@ OVERLAPPING = spelled("abcd abcd aefg aefg bcd bcd bcd efg efg efg")
 def run_tuned(miner, baskets, min_count, taxonomy=None, **tuning):
     """The number of itemsets and the counters, with settings that users cannot give."""
     with Workers() as workers:
-        shop = open_shop(baskets, BasketReading(), taxonomy, Limits(), workers)
+        shop = open_baskets(baskets, BasketReading(), taxonomy, Limits(), workers)
         job = shop.mining.job(min_count, None)
         found, stats = miner.mine(job, **tuning)
     return stats | {"itemsets": len(found)}

@@ -11,7 +11,7 @@ from bateia.association.data.baskets import Baskets
 from bateia.association.recommending import fitting, neighbours, regression
 from bateia.association.recommending.fitting import Scorer, fit
 from bateia.association.recommending.history import tidied
-from bateia.association.recommending.trials import Comparison, Trials
+from bateia.association.recommending.trials import Comparison, HiddenItems
 from bateia.runtime.workers import Workers
 from tests.association.baskets import shop
 from tests.recommending import naive
@@ -73,7 +73,7 @@ def test_offers_and_their_parts(baskets, scorer, n):
 def test_a_trial_hides_one_item_and_an_unseen_one_is_never_found():
     model = fitted([[0, 1]] * 3, Scorer(None, 1.0))
     baskets = as_arrays([[0, 1], [2, 3, 4]])
-    trials = Trials.of(baskets, np.array([1, 0]), np.random.default_rng(0))
+    trials = HiddenItems.of(baskets, np.array([1, 0]), np.random.default_rng(0))
     assert trials.shown.bounds.tolist() == [0, 2, 3]
     assert {*trials.shown.items[:2], trials.hidden[0]} == {2, 3, 4}
     with Workers(1) as workers:

@@ -67,7 +67,7 @@ def test_independent_items_get_best_sellers():
 def test_the_judging_baskets_reach_no_fit_and_no_choice(monkeypatch):
     """Each basket has an item of its own, which tells where it went."""
     fits, trials = [], []
-    real_fit, real_trials = scorer_choice.fit, scorer_choice.Trials.of
+    real_fit, real_trials = scorer_choice.fit, scorer_choice.HiddenItems.of
 
     def fit(baskets, *rest):
         fits.append(set(baskets.items[baskets.items > 1] - 2))
@@ -78,7 +78,7 @@ def test_the_judging_baskets_reach_no_fit_and_no_choice(monkeypatch):
         return real_trials(baskets, chosen, random)
 
     monkeypatch.setattr(scorer_choice, "fit", fit)
-    monkeypatch.setattr(scorer_choice.Trials, "of", of)
+    monkeypatch.setattr(scorer_choice.HiddenItems, "of", of)
     model = bateia.recommender([[0, 1, own] for own in range(2, 502)])
     choosing, judging = trials
     assert len(judging) == model.evaluation["baskets"] == 100

@@ -40,7 +40,7 @@ METHODS = ("kmeans", "kmedoids", "central-medoid", *_LINKERS, "bisecting")
 
 
 @dataclass(frozen=True)
-class Toolbox:
+class FitConfig:
     """All that a method needs besides the rows and k."""
 
     settings: KMeansSettings

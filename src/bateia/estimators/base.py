@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bateia.clustering.kmeans.fitting import KMeansSettings
-from bateia.clustering.methods import ROW_LIMITS, Toolbox
+from bateia.clustering.methods import ROW_LIMITS, FitConfig
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Partition, size_order
 from bateia.errors import InputError, LimitError
@@ -87,7 +87,7 @@ class MethodEstimator(Estimator):
     def _run(
         self, method: str, rows: Floats, k: int, settings: KMeansSettings, workers: Workers
     ) -> Partition:
-        fit = Toolbox(settings, self._metric(), self.limits or Limits()).method(method)
+        fit = FitConfig(settings, self._metric(), self.limits or Limits()).method(method)
         partition = fit(rows, k, workers)
         if sample := partition.searched_rows:
             details = {"sample": sample, "rows": len(rows), "limit": ROW_LIMITS[method]}

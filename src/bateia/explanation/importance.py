@@ -9,7 +9,7 @@ from bateia.clustering.quality.agreement import agreement
 from bateia.clustering.quality.joint_silhouettes import joint_silhouettes
 from bateia.clustering.quality.sampling import Sample, silhouettes_in
 from bateia.explanation.correlation import correlated_sets
-from bateia.explanation.inputs import Refitted, Study
+from bateia.explanation.inputs import ExplanationInput, Refitted
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.workers import Workers
@@ -56,7 +56,7 @@ class Importance:
 
 
 def leave_one_out(
-    study: Study,
+    inputs: ExplanationInput,
     sample: Sample,
     silhouettes: Floats,
     noise: float,
@@ -64,27 +64,27 @@ def leave_one_out(
     workers: Workers,
 ) -> list[Importance]:
     """`silhouettes` are those of `sample`, which serves for every feature."""
-    rows, features = study.table.rows, study.table.preparation.matrix_columns()
+    rows, features = inputs.table.rows, inputs.table.preparation.matrix_columns()
     regrouped: dict[str, Codes] = {}
 
     def columns_of(names: list[str]) -> tuple[int, ...]:
         return tuple(column for name in names for column in features[name])
 
-    sets = correlated_sets(rows, features, study.seed)
+    sets = correlated_sets(rows, features, inputs.seed)
     wanted = dict.fromkeys(map(columns_of, [*sets, *([name] for name in features)]))
-    refitted = _refitter(study, [one for one in wanted if 0 < len(one) < rows.shape[1]], workers)
+    refitted = _refitter(inputs, [one for one in wanted if 0 < len(one) < rows.shape[1]], workers)
 
     def without(names: list[str]) -> Refitted | tuple[None, None]:
         if len(dropped := columns_of(names)) == rows.shape[1]:
             return None, None
-        return refitted(dropped) if dropped else Refitted(study.grouping, 0.0)
+        return refitted(dropped) if dropped else Refitted(inputs.grouping, 0.0)
 
     def measure(name: str, group: int, partners: list[str], together: float | None) -> Importance:
         refit, importance = without([name])
         impact = impact_full = margin = None
         if refit is not None:
             labels = refit.labels[sample.rows]
-            own = silhouettes_in(study.metric, refit.space[sample.rows], labels, workers)
+            own = silhouettes_in(inputs.metric, refit.space[sample.rows], labels, workers)
             impact, impact_full = sample.mean(silhouettes) - sample.mean(own), 0.0
             if importance:
                 regrouped[name] = labels
@@ -103,7 +103,10 @@ def leave_one_out(
                 found[name] = measure(name, group, names, together)
                 advance()
     if regrouped:
-        space, form = study.metric.embed(study.grouping.space[sample.rows]), study.metric.form_name
+        space, form = (
+            inputs.metric.embed(inputs.grouping.space[sample.rows]),
+            inputs.metric.form_name,
+        )
         in_full = joint_silhouettes(space, np.stack(list(regrouped.values())), workers, form)
         for name, values in zip(regrouped, in_full, strict=True):
             impact_full = sample.mean(silhouettes) - sample.mean(values)
@@ -112,10 +115,10 @@ def leave_one_out(
 
 
 def _refitter(
-    study: Study, wanted: list[tuple[int, ...]], workers: Workers
+    inputs: ExplanationInput, wanted: list[tuple[int, ...]], workers: Workers
 ) -> Callable[[tuple[int, ...]], Refitted]:
     def here(dropped: tuple[int, ...]) -> Refitted:
-        grouping = study.refit(study.table.rows, dropped, workers)
-        return Refitted(grouping, 1 - agreement(study.labels, grouping.labels))
+        grouping = inputs.refit(inputs.table.rows, dropped, workers)
+        return Refitted(grouping, 1 - agreement(inputs.labels, grouping.labels))
 
-    return (study.census and study.census.rows.refits(study, wanted, workers)) or here
+    return (inputs.full_stats and inputs.full_stats.rows.refits(inputs, wanted, workers)) or here

@@ -37,13 +37,13 @@ class RowsElsewhere(Protocol):
     def values(self, position: int) -> pl.DataFrame: ...
 
     def refits(
-        self, study: "Study", dropped: list[tuple[int, ...]], workers: Workers
+        self, inputs: "ExplanationInput", dropped: list[tuple[int, ...]], workers: Workers
     ) -> Callable[[tuple[int, ...]], Refitted] | None:
         """Fit all the rows without each set of matrix columns; None if the method cannot."""
 
 
 @dataclass(frozen=True)
-class Census:
+class FullDataStats:
     """The groups over all the rows, where the study's table is the sample at `sampled`."""
 
     sizes: Ints
@@ -58,13 +58,13 @@ class Census:
 
 
 @dataclass(frozen=True)
-class Study:
+class ExplanationInput:
     table: Prepared
     grouping: Grouping
     metric: Metric
     refit: Refit
     seed: int
-    census: Census | None = None
+    full_stats: FullDataStats | None = None
 
     @property
     def labels(self) -> Codes:

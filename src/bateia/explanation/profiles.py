@@ -6,7 +6,7 @@ Medians are in the user's units. Effects and shares of variance are on the scale
 import numpy as np
 import polars as pl
 
-from bateia.explanation.inputs import Study
+from bateia.explanation.inputs import ExplanationInput
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.forks import require_polars_threads
 from bateia.tables.preparing.features import NumericFeature
@@ -26,15 +26,15 @@ _MOST_OF_IT = 0.5
 _HARDLY_ANY = 0.1
 
 
-def profile(study: Study) -> tuple[pl.DataFrame, dict[str, float]]:
+def profile(inputs: ExplanationInput) -> tuple[pl.DataFrame, dict[str, float]]:
     """The profiles, and the share of each used column's variance that lies between groups."""
     require_polars_threads()
-    parts, explained, k = [], {}, study.k
-    features = study.table.preparation.features
+    parts, explained, k = [], {}, inputs.k
+    features = inputs.table.preparation.features
     numeric = {one.name: one for one in features if isinstance(one, NumericFeature)}
-    for used, table in ((True, study.table.values), (False, study.table.left_out)):
+    for used, table in ((True, inputs.table.values), (False, inputs.table.left_out)):
         for column in table:
-            labels = study.labels[column.is_not_null().to_numpy()]
+            labels = inputs.labels[column.is_not_null().to_numpy()]
             feature = numeric.get(column.name)
             if column.dtype.is_numeric():
                 part, share = _numbers(column.drop_nulls(), feature, labels, k)

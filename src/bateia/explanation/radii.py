@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from bateia.clustering.partition import group_means, squared_errors
-from bateia.explanation.inputs import Study
+from bateia.explanation.inputs import ExplanationInput
 from bateia.runtime.arrays import Codes, Flags, Floats
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Preparation
@@ -16,7 +16,7 @@ _BEYOND_THE_RANGE = 0.5
 
 
 @dataclass(frozen=True)
-class Reach:
+class ClusterRadii:
     means: Floats
     radii: Floats
 
@@ -26,17 +26,17 @@ class Reach:
         return (labels >= 0) & (distances > self.radii[labels])
 
 
-def reach_of(study: Study) -> Reach:
-    rows, labels = study.table.rows, study.labels + 1  # noise is group 0 here
-    if study.census:
-        means, farthest = study.census.anchors, study.census.farthest
+def radii_of(inputs: ExplanationInput) -> ClusterRadii:
+    rows, labels = inputs.table.rows, inputs.labels + 1  # noise is group 0 here
+    if inputs.full_stats:
+        means, farthest = inputs.full_stats.anchors, inputs.full_stats.farthest
     else:
-        farthest = np.zeros(study.k + 1)
+        farthest = np.zeros(inputs.k + 1)
         np.maximum.at(farthest, labels, np.sqrt(squared_errors(rows, labels)))
-        means, farthest = group_means(rows, labels, study.k + 1)[1:], farthest[1:]
+        means, farthest = group_means(rows, labels, inputs.k + 1)[1:], farthest[1:]
     # A group of a few equal rows would otherwise reach nowhere.
     radii = _BEYOND_THE_FARTHEST * np.maximum(farthest, np.median(farthest))
-    return Reach(means, radii + 1e-9 * np.abs(rows[0]).max())
+    return ClusterRadii(means, radii + 1e-9 * np.abs(rows[0]).max())
 
 
 def are_out_of_range(values: pl.DataFrame, preparation: Preparation) -> Flags:

@@ -33,7 +33,7 @@ _SAME_GROUPS = 0.9
 _RELATED_GROUPS = 0.5
 
 
-class Foreign:
+class SklearnAdapter:
     """Takes a fitted model's own groups, or fits a clone. The given model is never touched."""
 
     def __init__(self, model: Any, data: Any, table: Prepared, seed: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bateia.clustering.quality.agreement import agreement
-from bateia.explanation.inputs import Study
+from bateia.explanation.inputs import ExplanationInput
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
@@ -25,17 +25,17 @@ class Stability:
     """None for a group so small that it was never drawn."""
 
 
-def resample(study: Study, workers: Workers) -> Stability:
-    rows, random = study.table.rows, np.random.default_rng(study.seed)
+def resample(inputs: ExplanationInput, workers: Workers) -> Stability:
+    rows, random = inputs.table.rows, np.random.default_rng(inputs.seed)
     changes, overlaps = [], []
     with progress.task(Message("progress.stability"), _RESAMPLES) as advance:
         for _ in range(_RESAMPLES):
             drawn = random.integers(len(rows), size=min(len(rows), RESAMPLED_ROWS))
-            refit = study.refit(frozen_floats(rows[drawn]), (), workers).labels
+            refit = inputs.refit(frozen_floats(rows[drawn]), (), workers).labels
             once = np.unique(drawn, return_index=True)[1]
-            before, after = study.labels[drawn[once]], refit[once]
+            before, after = inputs.labels[drawn[once]], refit[once]
             changes.append(1 - agreement(before, after))
-            overlaps.append(best_jaccards(before, after, study.k))
+            overlaps.append(best_jaccards(before, after, inputs.k))
             advance()
     seen = [group[~np.isnan(group)] for group in np.transpose(overlaps)]
     return Stability(

@@ -8,7 +8,7 @@ import polars as pl
 
 from bateia.clustering.partition import group_means
 from bateia.clustering.quality.sampling import stratified_sample
-from bateia.explanation.inputs import Study
+from bateia.explanation.inputs import ExplanationInput
 from bateia.explanation.threshold_trees import Cut, Leaf, cart, exkmc
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Flags, Floats
@@ -48,7 +48,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class RuleSet:
+class ThresholdRules:
     """Every row meets exactly one rule."""
 
     rules: list[Rule]
@@ -62,15 +62,15 @@ class RuleSet:
         return labels
 
 
-def grow_rules(study: Study, workers: Workers) -> RuleSet:
+def grow_rules(inputs: ExplanationInput, workers: Workers) -> ThresholdRules:
     """Grow both kinds of tree to two leaves a group, and keep the best at any size."""
     require_polars_threads()
-    features, grouped = study.table.preparation.features, np.flatnonzero(study.labels >= 0)
-    drawn = grouped[stratified_sample(study.labels[grouped], study.seed, GROWN_ON_ROWS).rows]
+    features, grouped = inputs.table.preparation.features, np.flatnonzero(inputs.labels >= 0)
+    drawn = grouped[stratified_sample(inputs.labels[grouped], inputs.seed, GROWN_ON_ROWS).rows]
     values, labels, space = (
-        study.table.values[drawn],
-        study.labels[drawn],
-        study.grouping.space[drawn],
+        inputs.table.values[drawn],
+        inputs.labels[drawn],
+        inputs.grouping.space[drawn],
     )
     tests = [
         Condition(feature.name, category, 0.0, True)
@@ -80,24 +80,24 @@ def grow_rules(study: Study, workers: Workers) -> RuleSet:
     by_name = {feature.name: feature for feature in features}
     table = np.array([_measured(test, values, by_name[test.column]) for test in tests], float).T
     costs = np.column_stack(
-        [np.square(space - mean).sum(axis=1) for mean in group_means(space, labels, study.k)]
+        [np.square(space - mean).sum(axis=1) for mean in group_means(space, labels, inputs.k)]
     )
-    most = min(_LEAVES_A_GROUP * study.k, max(study.k, _MOST_LEAVES))
+    most = min(_LEAVES_A_GROUP * inputs.k, max(inputs.k, _MOST_LEAVES))
 
     trees = []
-    with progress.task(Message("progress.rule_tree"), 2 * most - study.k) as advance:
+    with progress.task(Message("progress.rule_tree"), 2 * most - inputs.k) as advance:
         for name, grown in (("CART", cart(table, labels)), ("ExKMC", exkmc(table, labels, costs))):
             for leaves in takewhile(lambda leaves: len(leaves) <= most, grown):
                 workers.raise_if_stopped()
                 trees.append((name, leaves))
                 advance()
-    price = min(_PRICE_OF_A_RULE, _PRICE_IN_GROUPS / study.k) * len(labels)
+    price = min(_PRICE_OF_A_RULE, _PRICE_IN_GROUPS / inputs.k) * len(labels)
     name, leaves = max(trees, key=lambda tree: _worth(tree[1], labels, price))
     paths = _merged({leaf.path: _majority(leaf, labels) for leaf in leaves})
-    rules = [_rule(_conditions(path, tests), cluster, study) for path, cluster in paths.items()]
-    hits = sum(rule.coverage * np.count_nonzero(study.labels == rule.cluster) for rule in rules)
+    rules = [_rule(_conditions(path, tests), cluster, inputs) for path, cluster in paths.items()]
+    hits = sum(rule.coverage * np.count_nonzero(inputs.labels == rule.cluster) for rule in rules)
     rules.sort(key=lambda rule: (rule.cluster, -rule.coverage))
-    return RuleSet(rules, round(hits) / len(grouped), name)
+    return ThresholdRules(rules, round(hits) / len(grouped), name)
 
 
 def meets(conditions: list[Condition], values: pl.DataFrame, features: list[Feature]) -> Flags:
@@ -173,8 +173,8 @@ def _conditions(path: tuple[Cut, ...], tests: list[Condition]) -> list[Condition
     return [replace(tests[cut.column], threshold=cut.threshold, holds=cut.above) for cut in path]
 
 
-def _rule(conditions: list[Condition], cluster: int, study: Study) -> Rule:
-    met = meets(conditions, study.table.values, study.table.preparation.features)
-    members = study.labels == cluster
+def _rule(conditions: list[Condition], cluster: int, inputs: ExplanationInput) -> Rule:
+    met = meets(conditions, inputs.table.values, inputs.table.preparation.features)
+    members = inputs.labels == cluster
     rows, hits = int(met.sum()), int((met & members).sum())
     return Rule(conditions, cluster, rows, hits / int(members.sum()), hits / rows)

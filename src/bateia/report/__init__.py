@@ -1,7 +1,7 @@
 """Results as HTML: a page to hand over, and a fragment for notebooks."""
 
 from bateia.report.groups import GroupsView
-from bateia.report.page_budget import MOST_BYTES, Room
+from bateia.report.page_budget import MOST_BYTES, PageBudget
 from bateia.report.rendering import render
 from bateia.report.rules import RulesView
 from bateia.results.explanation import Explanation
@@ -13,7 +13,7 @@ Result = Explanation | Rules | Recommender
 
 def page(result: Result, command: str, trace: bool = False) -> str:
     """One file that needs no other, ending with the `command` that reproduces it."""
-    view, room = _view(result, trace), Room()
+    view, room = _view(result, trace), PageBudget()
     while True:
         html = render(f"{view.subject}.html", view=view, room=room, command=command)
         if len(html.encode()) < MOST_BYTES or room == room.halved():

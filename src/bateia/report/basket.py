@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bateia.association.recommending.model import Model
-from bateia.report.page_budget import Room
+from bateia.association.recommending.model import ItemLinks
+from bateia.report.page_budget import PageBudget
 from bateia.tables.baskets.coding import Item
 
 _PRECISION = 100_000
@@ -37,7 +37,7 @@ class Box(NamedTuple):
     is_whole: bool
 
 
-def box_of_model(model: Model, names: list[Item], room: Room) -> Box:
+def box_of_model(model: ItemLinks, names: list[Item], room: PageBudget) -> Box:
     """The best sellers with their strongest links, the more the better they sell.
 
     `names` are by rank.

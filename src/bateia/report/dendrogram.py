@@ -41,11 +41,11 @@ def dendrogram(fitted: Fitted, workers: Workers) -> Dendrogram | None:
     if isinstance(tree, Tree):
         labels, least = labels[tree.leaves], tree.least_group
     elif tree is None or len(rows) > _GROWN_ON_ROWS:
-        metric, is_own = fitted.tools.metric, False
+        metric, is_own = fitted.config.metric, False
         if tree is None:
             method = "ward" if metric.name == "euclidean" else "average"
-        drawn = sample_positions(rows, _GROWN_ON_ROWS, fitted.tools.settings.seed)
-        tree = fitted.tools.method(method)(frozen_floats(rows[drawn]), 1, workers).hierarchy
+        drawn = sample_positions(rows, _GROWN_ON_ROWS, fitted.config.settings.seed)
+        tree = fitted.config.method(method)(frozen_floats(rows[drawn]), 1, workers).hierarchy
         labels = labels[drawn[tree.leaves] if isinstance(tree, Tree) else drawn]
     assert tree is not None
     merges, k = tree.linkage(workers), partition.k

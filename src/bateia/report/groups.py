@@ -186,7 +186,7 @@ class GroupsView:
 
     @cached_property
     def maps(self) -> Maps:
-        return Maps(self.result._study)
+        return Maps(self.result._inputs)
 
     @cached_property
     def small_maps(self) -> list[SmallMap]:
@@ -205,7 +205,7 @@ class GroupsView:
     @cached_property
     def silhouettes(self) -> Plot:
         result = self.result
-        labels = result._study.labels[result._sample.rows]
+        labels = result._inputs.labels[result._sample.rows]
         return silhouette_plot(result._silhouettes, labels, result.sizes, result.silhouette)
 
     @cached_property

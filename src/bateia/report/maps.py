@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from bateia.clustering.quality.sampling import stratified_sample
 from bateia.clustering.rows import distinct_rows, sample_positions
-from bateia.explanation.inputs import Study
+from bateia.explanation.inputs import ExplanationInput
 from bateia.report.plots import Axis, Plot, plainly, tint
 from bateia.report.rendering import clip
 from bateia.results.fitted import Fitted
@@ -38,13 +38,13 @@ class SmallMap(NamedTuple):
 class Maps:
     """One or two numeric columns are their own axes; more give way to principal components."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
-        drawn = stratified_sample(study.labels, study.seed, _DOTS).rows
-        self._drawn = np.random.default_rng(study.seed).permutation(drawn)[: 2 * _DOTS]
-        self._labels = study.labels[self._drawn]
-        self._fitted_on = sample_positions(study.table.rows, _REFITTED_ROWS, study.seed)
-        features = study.table.preparation.features
+    def __init__(self, inputs: ExplanationInput) -> None:
+        self._inputs = inputs
+        drawn = stratified_sample(inputs.labels, inputs.seed, _DOTS).rows
+        self._drawn = np.random.default_rng(inputs.seed).permutation(drawn)[: 2 * _DOTS]
+        self._labels = inputs.labels[self._drawn]
+        self._fitted_on = sample_positions(inputs.table.rows, _REFITTED_ROWS, inputs.seed)
+        features = inputs.table.preparation.features
         self._numbers = [one for one in features if isinstance(one, NumericFeature)]
         self.is_exact = len(self._numbers) == len(features) <= 2
         self.dots, self.small_dots = len(self._drawn), _SMALL_DOTS
@@ -65,8 +65,8 @@ class Maps:
     def main(self) -> Plot:
         points = self._spread(self._drawn)
         plot = _scatter(Plot(*self._axes(points)), points, self._labels)
-        for group in range(min(self._study.k, _MOST_CENTRES)):
-            members = np.flatnonzero(self._study.labels == group)
+        for group in range(min(self._inputs.k, _MOST_CENTRES)):
+            members = np.flatnonzero(self._inputs.labels == group)
             centre = self._project(members[:: 1 + len(members) // _REFITTED_ROWS]).mean(axis=0)
             x, y = centre.clip(points.min(axis=0), points.max(axis=0))
             plot.pin(x, y, figure(group), f"badge {tint(group)}")
@@ -76,7 +76,7 @@ class Maps:
 
     def at_other_k(self, fitted: Fitted, wanted: list[int], workers: Workers) -> list[SmallMap]:
         rows = self._refitted
-        distinct = distinct_rows(self._study.metric.embed(rows), max(wanted))
+        distinct = distinct_rows(self._inputs.metric.embed(rows), max(wanted))
         ks = [k for k in wanted if k <= min(distinct, _REFITTED_ROWS // 10)]
         return [
             self._small(say("map.at_k", k=found.k, method=fitted.choice.method), found.labels)
@@ -84,17 +84,17 @@ class Maps:
         ]
 
     def without(self, feature: str, workers: Workers) -> SmallMap:
-        dropped = list(self._study.table.preparation.matrix_columns()[feature])
-        labels = self._study.refit(self._refitted, dropped, workers).labels
+        dropped = list(self._inputs.table.preparation.matrix_columns()[feature])
+        labels = self._inputs.refit(self._refitted, dropped, workers).labels
         return self._small(say("map.without", column=clip(feature, 40)), labels)
 
     @cached_property
     def _refitted(self) -> Floats:
-        return frozen_floats(self._study.table.rows[self._fitted_on])
+        return frozen_floats(self._inputs.table.rows[self._fitted_on])
 
     def _small(self, title: str, labels: Codes) -> SmallMap:
-        labels = renumbered_like(labels, self._study.labels[self._fitted_on])
-        some = np.random.default_rng(self._study.seed).permutation(len(labels))[:_SMALL_DOTS]
+        labels = renumbered_like(labels, self._inputs.labels[self._fitted_on])
+        some = np.random.default_rng(self._inputs.seed).permutation(len(labels))[:_SMALL_DOTS]
         x, y = (replace(axis, title="", ticks=()) for axis in (self.main.x, self.main.y))
         points = self._spread(self._fitted_on[some])
         return SmallMap(title, _scatter(Plot(x, y), points, labels[some]))
@@ -102,7 +102,7 @@ class Maps:
     @cached_property
     def _components(self) -> tuple[Floats, Floats, Floats]:
         """The mean, the two directions of most variance, and their shares of it."""
-        points = self._study.metric.embed(self._study.grouping.space[self._fitted_on])
+        points = self._inputs.metric.embed(self._inputs.grouping.space[self._fitted_on])
         points = points[:: 1 + points.size // 2_000_000]
         mean = points.mean(axis=0)
         centred = points - mean
@@ -116,14 +116,14 @@ class Maps:
 
     def _project(self, positions: np.ndarray) -> Floats:
         if self.is_exact:
-            rows = self._study.table.rows[positions]
+            rows = self._inputs.table.rows[positions]
             return np.column_stack([rows, np.zeros(len(rows))])[:, :2]
         mean, directions, shares = self._components
-        points = self._study.metric.embed(self._study.grouping.space[positions])
+        points = self._inputs.metric.embed(self._inputs.grouping.space[positions])
         return np.asarray((points - mean) @ directions.T * (shares > 1e-12))
 
     def _spread(self, positions: np.ndarray) -> Floats:
-        points, random = self._project(positions), np.random.default_rng(self._study.seed)
+        points, random = self._project(positions), np.random.default_rng(self._inputs.seed)
         ranges = np.ptp(points, axis=0)
         if self.is_nudged:
             points = points + random.normal(size=points.shape) * _NUDGE * ranges
@@ -145,11 +145,11 @@ class Maps:
 
     def _direction(self, share: float, along: Floats) -> str:
         """Named after the columns that follow it most closely."""
-        rows, along = self._study.table.rows[self._drawn], along - along.mean()
+        rows, along = self._inputs.table.rows[self._drawn], along - along.mean()
         scales = rows.std(axis=0) * along.std() * len(rows)
         correlations = along @ (rows - rows.mean(axis=0)) / np.where(scales > 0, scales, np.inf)
         numbers, traits = {one.name for one in self._numbers}, []
-        for name, columns in self._study.table.preparation.matrix_columns().items():
+        for name, columns in self._inputs.table.preparation.matrix_columns().items():
             closest = max(correlations[columns], key=abs, default=0)
             key = "map.more" if closest > 0 else "map.less"
             trait = say(key, column=clip(name, 26)) if name in numbers else clip(name, 26)

@@ -6,7 +6,7 @@ MOST_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
-class Room:
+class PageBudget:
     groups: int = 60
     features: int = 24
     columns: int = 300
@@ -17,5 +17,5 @@ class Room:
     links: int = 24_000
     steps: int = 1_000
 
-    def halved(self) -> "Room":
-        return Room(*(max(1, most // 2) for most in astuple(self)))
+    def halved(self) -> "PageBudget":
+        return PageBudget(*(max(1, most // 2) for most in astuple(self)))

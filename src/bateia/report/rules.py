@@ -10,7 +10,7 @@ import numpy as np
 
 from bateia.report.basket import Box, box_of_model, box_of_rules
 from bateia.report.graph import Graph, graph
-from bateia.report.page_budget import Room
+from bateia.report.page_budget import PageBudget
 from bateia.report.plots import Axis, Plot
 from bateia.results.recommender import Recommender
 from bateia.results.records import records
@@ -72,7 +72,7 @@ class RulesView:
 
     @cached_property
     def listed(self) -> list[Record]:
-        return self._records(np.arange(min(self.count, Room().rules)))
+        return self._records(np.arange(min(self.count, PageBudget().rules)))
 
     @property
     def highlights(self) -> list[Record]:
@@ -113,7 +113,7 @@ class RulesView:
     def lift_style(self, lift: float) -> str:
         return f"lift{sum(lift >= band for band in _LIFT_BANDS)}"
 
-    def box(self, room: Room) -> Box:
+    def box(self, room: PageBudget) -> Box:
         if self.recommender is None:
             return box_of_rules(self._offering(room.rules), self.count <= room.rules)
         return box_of_model(self.recommender._trained.model, self.recommender._names, room)

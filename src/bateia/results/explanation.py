@@ -13,12 +13,12 @@ import polars as pl
 from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
 from bateia.errors import InputError
 from bateia.explanation.importance import Importance, leave_one_out
-from bateia.explanation.inputs import Study
+from bateia.explanation.inputs import ExplanationInput
 from bateia.explanation.naming import name_groups
 from bateia.explanation.profiles import lone_driver, profile
-from bateia.explanation.radii import Reach, are_out_of_range, reach_of
+from bateia.explanation.radii import ClusterRadii, are_out_of_range, radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, resample
-from bateia.explanation.tree import GROWN_ON_ROWS, RuleSet, grow_rules
+from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
 from bateia.results.handover import Reportable
 from bateia.results.latest_notes import latest_notes
 from bateia.results.model import Model, Why
@@ -37,10 +37,12 @@ _FIGURES = ("impact", "importance", "noise", "impact_full", "explained")
 class Explanation(Reportable):
     """Groups, and what there is to say about them. Each figure is computed on first use."""
 
-    _kept_study: Study | None = None
+    _kept_inputs: ExplanationInput | None = None
 
-    def __init__(self, model: Model, study: Study, notes: list[Message], as_pandas: bool) -> None:
-        self._model, self._kept_study, self._as_pandas = model, study, as_pandas
+    def __init__(
+        self, model: Model, inputs: ExplanationInput, notes: list[Message], as_pandas: bool
+    ) -> None:
+        self._model, self._kept_inputs, self._as_pandas = model, inputs, as_pandas
         self._fit_notes = notes
 
     def __repr__(self) -> str:
@@ -54,8 +56,8 @@ class Explanation(Reportable):
     def labels(self) -> Ints:
         """Each input row's group, in input order. Noise is -1. Group 0 is the largest, unless the
         numbers are those of a model that was already fitted."""
-        census = self._study.census
-        return (census.rows.labels() if census else self._study.labels).astype(np.int64)
+        full_stats = self._inputs.full_stats
+        return (full_stats.rows.labels() if full_stats else self._inputs.labels).astype(np.int64)
 
     @property
     def sizes(self) -> list[int]:
@@ -126,11 +128,11 @@ class Explanation(Reportable):
             return self._model.why(values, rows[0], int(labels[0]))
         if not isinstance(row, Integral) or not -self._rows <= int(row) < self._rows:
             raise InputError(Message("explain.no_such_row", row=row, last=self._rows - 1))
-        table, at = self._study.table, int(row) % self._rows
-        if census := self._study.census:
-            rows, labels = self._model.place(values := census.rows.values(at))
+        table, at = self._inputs.table, int(row) % self._rows
+        if full_stats := self._inputs.full_stats:
+            rows, labels = self._model.place(values := full_stats.rows.values(at))
             return self._model.why(values, rows[0], int(labels[0]))
-        return self._model.why(table.values[at], table.rows[at], int(self._study.labels[at]))
+        return self._model.why(table.values[at], table.rows[at], int(self._inputs.labels[at]))
 
     @checked_keywords
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
@@ -158,13 +160,13 @@ class Explanation(Reportable):
 
     @property
     def _has_rows(self) -> bool:
-        return self._kept_study is not None
+        return self._kept_inputs is not None
 
     @property
-    def _study(self) -> Study:
-        if self._kept_study is None:
+    def _inputs(self) -> ExplanationInput:
+        if self._kept_inputs is None:
             raise InputError(Message("store.needs_rows"))
-        return self._kept_study
+        return self._kept_inputs
 
     def _knows(self, figure: str) -> bool:
         return self._has_rows or figure in vars(self)
@@ -180,32 +182,37 @@ class Explanation(Reportable):
         return labels, notes + ([Message("predict.far", rows=int(far.sum()))] if far.any() else [])
 
     @cached_property
-    def _reach(self) -> Reach:
-        return reach_of(self._study)
+    def _reach(self) -> ClusterRadii:
+        return radii_of(self._inputs)
 
     @cached_property
     def _rows(self) -> int:
-        return sum(self._sizes) if self._study.census else len(self._study.labels)
+        return sum(self._sizes) if self._inputs.full_stats else len(self._inputs.labels)
 
     @cached_property
     def _sizes(self) -> list[int]:
-        census, labels = self._study.census, self._study.labels
-        return [int(size) for size in (census.sizes if census else np.bincount(labels + 1)[1:])]
+        full_stats, labels = self._inputs.full_stats, self._inputs.labels
+        return [
+            int(size) for size in (full_stats.sizes if full_stats else np.bincount(labels + 1)[1:])
+        ]
 
     @cached_property
     def _sample(self) -> Sample:
-        sample, census = stratified_sample(self._study.labels, self._study.seed), self._study.census
-        return sample.standing_for(census.sizes) if census else sample
+        sample, full_stats = (
+            stratified_sample(self._inputs.labels, self._inputs.seed),
+            self._inputs.full_stats,
+        )
+        return sample.standing_for(full_stats.sizes) if full_stats else sample
 
     @cached_property
     def _silhouettes(self) -> Floats:
-        (space, labels), drawn = self._study.grouping, self._sample.rows
+        (space, labels), drawn = self._inputs.grouping, self._sample.rows
         with Workers(self._model.threads) as workers:
-            return silhouettes_in(self._study.metric, space[drawn], labels[drawn], workers)
+            return silhouettes_in(self._inputs.metric, space[drawn], labels[drawn], workers)
 
     @cached_property
     def _profiles(self) -> tuple[pl.DataFrame, dict[str, float]]:
-        return profile(self._study)
+        return profile(self._inputs)
 
     @cached_property
     def _names(self) -> list[Message]:
@@ -214,18 +221,18 @@ class Explanation(Reportable):
     @cached_property
     def _stability(self) -> Stability:
         with Workers(self._model.threads) as workers:
-            return resample(self._study, workers)
+            return resample(self._inputs, workers)
 
     @cached_property
     def _importance(self) -> list[Importance]:
         known = self._sample, self._silhouettes, self._stability.noise, self._profiles[1]
         with Workers(self._model.threads) as workers:
-            return leave_one_out(self._study, *known, workers)
+            return leave_one_out(self._inputs, *known, workers)
 
     @cached_property
-    def _rule_set(self) -> RuleSet:
+    def _rule_set(self) -> ThresholdRules:
         with Workers(self._model.threads) as workers:
-            return grow_rules(self._study, workers)
+            return grow_rules(self._inputs, workers)
 
     @cached_property
     def _own_notes(self) -> list[Message]:
@@ -239,7 +246,7 @@ class Explanation(Reportable):
         if rows > RESAMPLED_ROWS:
             notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
         if rows > GROWN_ON_ROWS:
-            key = "spread.tree" if self._study.census else "explain.tree_sampled"
+            key = "spread.tree" if self._inputs.full_stats else "explain.tree_sampled"
             notes.append(Message(key, sample=GROWN_ON_ROWS))
         return notes
 

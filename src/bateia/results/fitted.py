@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from bateia.clustering.kmeans.fitting import ROWS_FOR_STARTS
-from bateia.clustering.methods import ROW_LIMITS, Toolbox
+from bateia.clustering.methods import ROW_LIMITS, FitConfig
 from bateia.clustering.partition import means_as_landmarks
 from bateia.clustering.predictors import Nearest
 from bateia.clustering.rows import distinct_rows
-from bateia.explanation.inputs import Census, Grouping, Study
+from bateia.explanation.inputs import ExplanationInput, FullDataStats, Grouping
 from bateia.results.model import Model
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import splits_the_bulk
-from bateia.selection.choice import Choice, Search
+from bateia.selection.choice import ModelSelector, SelectedFit
 from bateia.selection.ties import tie_notes
-from bateia.selection.verdict import Evidence
+from bateia.selection.verdict import StructureTests
 from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
 
@@ -25,14 +25,14 @@ from bateia.text import Message
 @dataclass(frozen=True)
 class Fitted:
     table: Prepared
-    tools: Toolbox
-    evidence: Evidence
-    search: Search
-    choice: Choice
+    config: FitConfig
+    evidence: StructureTests
+    search: ModelSelector
+    choice: SelectedFit
     as_pandas: bool
     dash: str
     threads: int | None
-    census: Census | None = None
+    full_stats: FullDataStats | None = None
     recount: "Callable[[Fitted, Workers], Fitted] | None" = None
     """Takes the census again, after another choice."""
 
@@ -41,32 +41,32 @@ class Fitted:
         predictor = landmarks = partition.predictor
         if not isinstance(landmarks, Nearest):
             landmarks = means_as_landmarks(rows, partition.labels)
-        units, settings = np.ones(rows.shape[1]), (self.dash, self.tools.limits, self.threads)
+        units, settings = np.ones(rows.shape[1]), (self.dash, self.config.limits, self.threads)
         return Model(self.table.preparation, predictor, landmarks, units, *settings)
 
-    def study(self) -> Study:
+    def inputs(self) -> ExplanationInput:
         grouping = Grouping(self.table.rows, self.choice.partition.labels)
-        metric, seed = self.tools.metric, self.tools.settings.seed
-        return Study(self.table, grouping, metric, self._refit, seed, self.census)
+        metric, seed = self.config.metric, self.config.settings.seed
+        return ExplanationInput(self.table, grouping, metric, self._refit, seed, self.full_stats)
 
     def notes(self) -> list[Message]:
         partition, method = self.choice.partition, self.choice.method
-        census, notes = self.census, self.evidence.notes + self.search.notes
-        sizes = census.sizes if census else np.bincount(partition.labels)
+        full_stats, notes = self.full_stats, self.evidence.notes + self.search.notes
+        sizes = full_stats.sizes if full_stats else np.bincount(partition.labels)
         rows = int(sizes.sum())
-        if census:
+        if full_stats:
             of_all = (note.but(rows=rows) if "rows" in note.arguments else note for note in notes)
-            notes = [*census.notes, *of_all]
+            notes = [*full_stats.notes, *of_all]
         notes = self.table.notes + notes
         if self.choice.has_islands:
             notes.append(Message("groups.islands", sample=len(self.evidence.positions)))
-        elif not census and (sample := partition.searched_rows):
+        elif not full_stats and (sample := partition.searched_rows):
             details = {"sample": sample, "rows": rows, "limit": ROW_LIMITS[method]}
             notes.append(Message("groups.method_sampled", method=method, **details))
-        if not census and method in ("kmeans", "central-medoid") and rows > ROWS_FOR_STARTS:
+        if not full_stats and method in ("kmeans", "central-medoid") and rows > ROWS_FOR_STARTS:
             notes.append(Message("groups.starts_sampled", sample=ROWS_FOR_STARTS, rows=rows))
         if not partition.converged:
-            notes.append(Message("groups.not_converged", max_iter=self.tools.settings.max_iter))
+            notes.append(Message("groups.not_converged", max_iter=self.config.settings.max_iter))
         if len(sizes) > 1 and not splits_the_bulk(sizes):
             notes.append(Message("groups.only_outliers", rows=int(sizes[1:].sum())))
         with Workers(self.threads) as workers:
@@ -74,5 +74,5 @@ class Fitted:
 
     def _refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
         space = frozen_floats(np.delete(rows, dropped, axis=1))
-        k = distinct_rows(self.tools.metric.embed(space), self.choice.partition.k)
+        k = distinct_rows(self.config.metric.embed(space), self.choice.partition.k)
         return Grouping(space, self.choice.fit(space, k, workers).labels)

@@ -18,7 +18,7 @@ _MEASURES = {"count": pl.Int64, "confidence": pl.Float64, "lift": pl.Float64}
 
 
 @dataclass
-class Offers:
+class BasketOffers:
     result: Recommender | Rules
     basket: Sequence[str]
     n: int

@@ -9,7 +9,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import BEST_SELLERS, Scorer
-from bateia.association.recommending.model import Model
+from bateia.association.recommending.model import ItemLinks
 from bateia.association.recommending.scorer_choice import OFFERS
 from bateia.association.recommending.trials import Comparison
 from bateia.association.rules.measures import USUAL, Counts
@@ -28,7 +28,7 @@ _MEASURES = ("count", "support", "antecedent_support", "confidence", "lift")
 
 @dataclass(frozen=True)
 class Trained:
-    model: Model
+    model: ItemLinks
     scorer: Scorer
     comparison: Comparison | None
     vocabulary: Vocabulary

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from bateia.explanation.tree import RuleSet, in_words
+from bateia.explanation.tree import ThresholdRules, in_words
 from bateia.results.model import Model
 from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
@@ -17,7 +17,7 @@ from bateia.text import say
 class RuleTree:
     """Threshold rules that imitate the groups. Every row meets exactly one."""
 
-    def __init__(self, rules: RuleSet, model: Model, as_pandas: bool) -> None:
+    def __init__(self, rules: ThresholdRules, model: Model, as_pandas: bool) -> None:
         self._rules, self._model, self._as_pandas = rules, model, as_pandas
 
     def __repr__(self) -> str:

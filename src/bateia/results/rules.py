@@ -17,7 +17,7 @@ from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.measures import FURTHER, USUAL
 from bateia.association.rules.offers import best_offers
-from bateia.association.rules.significance import Evidence, weigh_rules
+from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.association.rules.tracing import trace_rules
 from bateia.errors import InputError
 from bateia.results.handover import Savable
@@ -75,7 +75,7 @@ class Findings:
     """Rules, with their evidence if they were tested."""
 
     rules: RuleSet
-    evidence: Evidence | None = None
+    evidence: RuleTests | None = None
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "Findings":
         return Findings(self.rules[chosen], self.evidence and self.evidence[chosen])
@@ -85,8 +85,8 @@ class Findings:
         names = ["antecedents", "consequents", "wholes"]
         names += [] if self.rules.known is None else ["known"]
         rules = replace(self.rules, **_joined(self.rules, more.rules, names))
-        names = [field.name for field in fields(Evidence)]
-        return Findings(rules, Evidence(**_joined(self.evidence, more.evidence, names)))
+        names = [field.name for field in fields(RuleTests)]
+        return Findings(rules, RuleTests(**_joined(self.evidence, more.evidence, names)))
 
 
 def _joined(first: object, second: object, names: list[str]) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def _joined(first: object, second: object, names: list[str]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Search:
+class RuleQuery:
     """How the rules were looked for. `min_counts` is for pairs, then triples and so on; its last
     holds for all longer rules. `matches` is how many rules were found, before `top`, and
     `predicted` those that `min_interest` dropped."""
@@ -119,7 +119,7 @@ class Rules(MiningResult, Savable):
     """Association rules: baskets with the antecedent tend to hold the consequent."""
 
     def __init__(
-        self, found: Findings, leads: Findings, turned: Findings, search: Search, mined: Mined
+        self, found: Findings, leads: Findings, turned: Findings, search: RuleQuery, mined: Mined
     ) -> None:
         """`turned` holds the other directions that passed, of the rules that were found."""
         self._found = found
@@ -236,7 +236,7 @@ class Rules(MiningResult, Savable):
         return self._search.train() if self._search.train else None
 
     @cached_property
-    def _evidence(self) -> Evidence:
+    def _evidence(self) -> RuleTests:
         found, search = self._found, self._search
         with Workers(self._mined.threads) as workers:
             return found.evidence or weigh_rules(

@@ -16,7 +16,7 @@ from bateia.results.records import records
 from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
-from bateia.selection.choice import Search
+from bateia.selection.choice import ModelSelector
 from bateia.selection.verdict import Verdict
 from bateia.tables.preparing.centers import center_tallies, group_centers
 from bateia.text import Message, say
@@ -26,12 +26,12 @@ class Segmentation(Explanation, Savable):
     """Rows sorted into groups. Figures are measured on the prepared matrix, on first use."""
 
     def __init__(self, fitted: Fitted) -> None:
-        super().__init__(fitted.model(), fitted.study(), fitted.notes(), fitted.as_pandas)
+        super().__init__(fitted.model(), fitted.inputs(), fitted.notes(), fitted.as_pandas)
         self._kept_fit = fitted
         self._method, self._reason = fitted.choice.method, fitted.choice.reason
-        medoids, census = fitted.choice.partition.medoids, fitted.census
+        medoids, full_stats = fitted.choice.partition.medoids, fitted.full_stats
         self._medoids: Ints | None = (
-            census.sampled[medoids] if census and medoids is not None else medoids
+            full_stats.sampled[medoids] if full_stats and medoids is not None else medoids
         )
 
     def __repr__(self) -> str:
@@ -49,13 +49,17 @@ class Segmentation(Explanation, Savable):
     def verdict(self) -> Verdict:
         """Whether natural groups were found ("none" if not), and these are well apart ("clear")
         or not ("weak")."""
-        return self._fitted.evidence.verdict(self._study.labels)
+        return self._fitted.evidence.verdict(self._inputs.labels)
 
     @cached_property
     def inertia(self) -> float:
         """The sum of squared distances from the rows to their groups' means, for any method."""
-        census = self._study.census
-        return census.inertia if census else float(squared_errors(*self._study.grouping).sum())
+        full_stats = self._inputs.full_stats
+        return (
+            full_stats.inertia
+            if full_stats
+            else float(squared_errors(*self._inputs.grouping).sum())
+        )
 
     @property
     def medoids(self) -> Ints | None:
@@ -89,11 +93,11 @@ class Segmentation(Explanation, Savable):
             if height is not None:
                 k = hierarchy.groups_at(not_negative("height", height), workers)
             k = whole_number("k", k)
-            require_distinct_rows(fitted.tools.metric.embed(rows), k)
+            require_distinct_rows(fitted.config.metric.embed(rows), k)
             if k > (sample := fitted.choice.partition.searched_rows or k):
                 raise InputError(Message("groups.past_the_sample", k=k, sample=sample))
             choice = replace(fitted.choice, partition=hierarchy.cut(k, workers), reason=None)
-            search = Search(rows, k, self.method, fitted.tools, fitted.evidence)
+            search = ModelSelector(rows, k, self.method, fitted.config, fitted.evidence)
             fitted = replace(fitted, search=search, choice=choice)
             result = Segmentation(fitted.recount(fitted, workers) if fitted.recount else fitted)
         asked = f"k={k}" if height is None else f"height={height}"
@@ -141,10 +145,10 @@ class Segmentation(Explanation, Savable):
 
     @cached_property
     def _centers(self) -> pl.DataFrame:
-        features, study = self._model.preparation.features, self._study
-        if study.census:
-            return group_centers(features, study.census.center_tallies)
-        tallies = center_tallies(features, study.table.values, study.labels, self.k)
+        features, inputs = self._model.preparation.features, self._inputs
+        if inputs.full_stats:
+            return group_centers(features, inputs.full_stats.center_tallies)
+        tallies = center_tallies(features, inputs.table.values, inputs.labels, self.k)
         return group_centers(features, tallies)
 
     @cached_property
@@ -152,7 +156,7 @@ class Segmentation(Explanation, Savable):
         if (medoids := self._fitted.choice.partition.medoids) is None:
             return None
         dates = [name for name, kind in self._centers.schema.items() if kind == pl.Date]
-        rows = self._study.table.values[medoids]
+        rows = self._inputs.table.values[medoids]
         return rows.with_columns(rows[name].cast(pl.Int32).cast(pl.Date) for name in dates)
 
     @cached_property

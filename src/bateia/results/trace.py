@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from bateia.association.rules.tracing import Step
+from bateia.association.rules.tracing import TraceStep
 from bateia.results.mined import Mined
 from bateia.tables.reading.frames import for_user
 from bateia.text import say
@@ -15,7 +15,7 @@ from bateia.text import say
 class Trace:
     """Apriori's steps. Print it to read them."""
 
-    def __init__(self, steps: list[Step], mined: Mined) -> None:
+    def __init__(self, steps: list[TraceStep], mined: Mined) -> None:
         self._steps = steps
         self._mined = mined
 
@@ -32,7 +32,7 @@ class Trace:
         """What `bateia rules --trace --json` prints under `trace`."""
         return {"steps": [self._record(step) for step in self._steps]}
 
-    def _record(self, step: Step) -> dict[str, Any]:
+    def _record(self, step: TraceStep) -> dict[str, Any]:
         names = self._mined.vocabulary.names
         return {
             "level": len(step.antecedent),

@@ -43,7 +43,7 @@ class Limits:
             whole_number(field.name, getattr(self, field.name))
 
 
-def passed(limits: Limits, name: str, **details: object) -> LimitError:
+def limit_error(limits: Limits, name: str, **details: object) -> LimitError:
     """The error for passing the limit called `name`."""
     cause = Message(f"limit.{name}", limit=getattr(limits, name), **details)
     return LimitError(Message("limit.passed", cause=cause, name=name))

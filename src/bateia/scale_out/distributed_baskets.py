@@ -13,7 +13,7 @@ from bateia.runtime.distributed.dask_blocks import DaskBlocks
 from bateia.runtime.limits import Limits
 from bateia.scale_out.basket_parts import Layout, PartBaskets, baskets_in, layout_of
 from bateia.scale_out.dataset import Dataset, in_part
-from bateia.scale_out.slices import Cards, Slices, dealt, shuffled, slice_counts
+from bateia.scale_out.slices import ShuffleBatch, Slices, shuffle, slice_counts, with_targets
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
 from bateia.tables.baskets.lines import in_one_spelling
 from bateia.tables.baskets.loading import BasketReading, finished, layout_notes
@@ -24,7 +24,7 @@ from bateia.text import Message
 _MOST_BASKETS = 2**31 - 1
 
 
-class _Stock(NamedTuple):
+class _ItemCounts(NamedTuple):
     """`uses` has a row for each `name` as typed, and `labels` one for each with a `label`."""
 
     uses: pl.DataFrame
@@ -33,7 +33,7 @@ class _Stock(NamedTuple):
     notes: list[Message]
 
 
-def spread_baskets(
+def distribute_baskets(
     dataset: Dataset, reading: BasketReading, limits: Limits
 ) -> tuple[CodedBaskets, Slices]:
     """The catalogue, and the slices in its codes.
@@ -43,18 +43,18 @@ def spread_baskets(
     """
     layout = _layout(dataset, reading, limits)
     parts = dataset.parts.derive(in_part, baskets_in, layout, reading).kept()
-    if (stock := parts.reduce(_stock, _added)) is None:
+    if (counts := parts.reduce(_item_counts, _added)) is None:
         raise InputError(Message("reading.no_rows"))
     emptied = emptied_notes(_count_emptied(parts) if layout.name == "long" else 0)
-    stock = stock._replace(notes=stock.notes + emptied + layout_notes(reading, layout.name))
-    names, uses = stock.uses.sort("name")
-    catalogue = _catalogue(names, uses, stock, dataset, reading)
+    counts = counts._replace(notes=counts.notes + emptied + layout_notes(reading, layout.name))
+    names, uses = counts.uses.sort("name")
+    catalogue = _catalogue(names, uses, counts, dataset, reading)
 
     codes = np.full(len(names), -1, np.int32)
     codes[np.diff(catalogue.bounds) > 0] = catalogue.items
     items = int(uses.filter(codes >= 0).sum())
-    fewest, count = slice_counts(stock.baskets, items, parts.scheduler)
-    blocks = dealt(parts.derive(_cards, names, codes, count), count)
+    fewest, count = slice_counts(counts.baskets, items, parts.scheduler)
+    blocks = shuffle(parts.derive(_batch, names, codes, count), count)
     if (total := sum(blocks.map(len))) > _MOST_BASKETS:
         raise LimitError(Message("spread.too_many_baskets", most=_MOST_BASKETS))
     return catalogue, Slices(blocks, fewest, total, items)
@@ -89,37 +89,37 @@ def _hashes(ids: pl.DataFrame | None) -> Words:
 
 
 def _catalogue(
-    names: pl.Series, uses: pl.Series, stock: _Stock, dataset: Dataset, reading: BasketReading
+    names: pl.Series, uses: pl.Series, counts: _ItemCounts, dataset: Dataset, reading: BasketReading
 ) -> CodedBaskets:
     from_files = dataset.paths[0] is not None
     notes = [
         note
-        for note in stock.notes
-        if note.key != "baskets.all_single" or uses.sum() == stock.baskets
+        for note in counts.notes
+        if note.key != "baskets.all_single" or uses.sum() == counts.baskets
     ]
     each = np.arange(len(names), dtype=np.int32), np.arange(len(names) + 1)
     catalogue = CodedBaskets(*each, Vocabulary(names), notes=dataset.notes + notes)
     if from_files:
         catalogue = in_one_spelling(catalogue, reading.keep_case, uses.to_numpy())
-    if stock.labels is not None:
-        catalogue = labelled(catalogue, stock.labels)
+    if counts.labels is not None:
+        catalogue = labelled(catalogue, counts.labels)
     catalogue = replace(catalogue, notes=merged(catalogue.notes), from_pandas=not from_files)
     return finished(catalogue, reading)
 
 
-def _stock(part: PartBaskets | None) -> _Stock | None:
+def _item_counts(part: PartBaskets | None) -> _ItemCounts | None:
     if part is None:
         return None
     names = part.coded.vocabulary.names
     uses = pl.DataFrame({"name": names, "len": np.bincount(part.coded.items, minlength=len(names))})
-    return _Stock(uses, part.labels, len(part.coded), part.coded.notes)
+    return _ItemCounts(uses, part.labels, len(part.coded), part.coded.notes)
 
 
-def _added(first: _Stock | None, second: _Stock | None) -> _Stock | None:
+def _added(first: _ItemCounts | None, second: _ItemCounts | None) -> _ItemCounts | None:
     if first is None or second is None:
         return first or second
-    labels = [stock.labels for stock in (first, second) if stock.labels is not None]
-    return _Stock(
+    labels = [counts.labels for counts in (first, second) if counts.labels is not None]
+    return _ItemCounts(
         _summed([first.uses, second.uses]),
         _summed(labels) if labels else None,
         first.baskets + second.baskets,
@@ -133,9 +133,9 @@ def _summed(tables: list[pl.DataFrame]) -> pl.DataFrame:
     return both.group_by(pl.exclude("len")).agg(pl.col("len").cast(pl.Int64).sum())
 
 
-def _cards(part: PartBaskets | None, names: pl.Series, codes: Codes, slices: int) -> Cards:
+def _batch(part: PartBaskets | None, names: pl.Series, codes: Codes, slices: int) -> ShuffleBatch:
     if part is None:
-        return shuffled(NO_BASKETS, None, slices)
+        return with_targets(NO_BASKETS, None, slices)
     own = codes[names.search_sorted(part.coded.vocabulary.names.cast(names.dtype)).to_numpy()]
     kept = part.coded.without(np.flatnonzero(own < 0).tolist()) if (own < 0).any() else part.coded
-    return shuffled(Baskets(own[kept.items], kept.bounds), part.ids, slices)
+    return with_targets(Baskets(own[kept.items], kept.bounds), part.ids, slices)

@@ -13,7 +13,7 @@ from bateia.runtime.distributed.dask_blocks import DaskBlocks
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.scale_out.dataset import AnyPart, in_part
-from bateia.scale_out.distributed_table import SpreadTable, rows_of
+from bateia.scale_out.distributed_table import DistributedTable, rows_of
 from bateia.scale_out.statistics import Statistic, measured, refined
 from bateia.tables.options import Reading
 from bateia.tables.parts.notes import located, merged, subject
@@ -31,7 +31,7 @@ _BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
-class SpreadRows:
+class DistributedRows:
     values: DaskBlocks[pl.DataFrame]
     bounds: Ints
     """Block b holds the rows from `bounds[b]` up to `bounds[b + 1]`."""
@@ -54,20 +54,20 @@ class _Typed(NamedTuple):
     notes: list[Message]
 
 
-class _Summary(NamedTuple):
+class _PartStatistics(NamedTuple):
     statistics: list[Statistic]
     blanks: pl.DataFrame
     notes: list[Message]
 
 
-def spread_rows(
-    table: SpreadTable,
+def distribute_rows(
+    table: DistributedTable,
     sample: Prepared,
     sampled: Ints,
     scale: str,
     limits: Limits,
     workers: Workers,
-) -> tuple[SpreadRows, Prepared]:
+) -> tuple[DistributedRows, Prepared]:
     """Also gives the sample again, prepared the way that all the rows are."""
     preparation = sample.preparation
     typed = table.dataset.parts.derive(in_part, _typed, preparation, table.reading)
@@ -92,7 +92,7 @@ def spread_rows(
     replaced = {subject(note) for note in exact + reshaping_notes(sample.preparation, sample.rows)}
     notes = [note for note in sample.notes if subject(note) not in replaced] + exact
     return (
-        SpreadRows(values, bounds, sampled, preparation, limits),
+        DistributedRows(values, bounds, sampled, preparation, limits),
         replace(sample, preparation=preparation, rows=matrix, notes=notes),
     )
 
@@ -108,14 +108,14 @@ def _typed(part: AnyPart, preparation: Preparation, reading: Reading) -> _Typed:
     return _Typed(values, located(own, part.path))
 
 
-def _summary(typed: _Typed | None, preparation: Preparation) -> _Summary:
+def _summary(typed: _Typed | None, preparation: Preparation) -> _PartStatistics:
     assert typed
     statistics = [measured(feature, typed.values[feature.name]) for feature in preparation.features]
-    return _Summary(statistics, typed.values.null_count().cast(pl.Int64), typed.notes)
+    return _PartStatistics(statistics, typed.values.null_count().cast(pl.Int64), typed.notes)
 
 
-def _added(first: _Summary, second: _Summary) -> _Summary:
-    return _Summary(
+def _added(first: _PartStatistics, second: _PartStatistics) -> _PartStatistics:
+    return _PartStatistics(
         list(map(add, first.statistics, second.statistics)),
         first.blanks + second.blanks,
         merged(first.notes + second.notes),

@@ -22,14 +22,14 @@ _SAMPLE_CELLS = 2_000_000
 _FEWEST_ROWS = 20_000
 
 
-class _Outline(NamedTuple):
+class _PartShape(NamedTuple):
     rows: int
     empty: Table
     """The part without its rows."""
 
 
 @dataclass(frozen=True)
-class SpreadTable:
+class DistributedTable:
     dataset: Dataset
     reading: Reading
     bounds: Ints
@@ -37,7 +37,7 @@ class SpreadTable:
     empty: Table
 
     @classmethod
-    def of(cls, dataset: Dataset, reading: Reading) -> "SpreadTable":
+    def of(cls, dataset: Dataset, reading: Reading) -> "DistributedTable":
         found = dataset.parts.map(in_part, _outline, reading)
         dataset = dataset.only([at for at, outline in enumerate(found) if outline])
         sizes, tables = zip(*filter(None, found), strict=True)
@@ -78,7 +78,7 @@ def rows_of(part: AnyPart, reading: Reading) -> Table:
     return with_types(table, reading).table if may_hold_totals(table) else table
 
 
-def _outline(part: AnyPart, reading: Reading) -> _Outline:
+def _outline(part: AnyPart, reading: Reading) -> _PartShape:
     table = rows_of(part, reading)
     empty = table.take(np.arange(0))
-    return _Outline(len(table.cells), empty)
+    return _PartShape(len(table.cells), empty)

@@ -12,24 +12,24 @@ from bateia.clustering.kmeans.fitting import KMeansSettings, absolute_tolerance
 from bateia.clustering.partition import Partition, group_means
 from bateia.clustering.predictors import Nearest, Predictor
 from bateia.clustering.quality.agreement import rand_of_counts
-from bateia.explanation.inputs import Census, Grouping, Refitted, Study
+from bateia.explanation.inputs import ExplanationInput, FullDataStats, Grouping, Refitted
 from bateia.results.fitted import Fitted
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
-from bateia.scale_out.distributed_rows import SpreadRows, matrix_of
+from bateia.scale_out.distributed_rows import DistributedRows, matrix_of
 from bateia.scale_out.shared_passes import Start, run_together, without
 from bateia.scale_out.tally import Tally
 from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
 
 
-def over_all_rows(rows: SpreadRows, fitted: Fitted, workers: Workers) -> Fitted:
+def over_all_rows(rows: DistributedRows, fitted: Fitted, workers: Workers) -> Fitted:
     """K-means goes on from the sample's centres. Any other method only assigns."""
     partition, sample = fitted.choice.partition, fitted.table
     anchors = group_means(sample.rows, partition.labels, partition.k)
     is_kmeans = fitted.choice.method == "kmeans"
     if is_kmeans:
-        (run,) = run_together(rows.matrices, [Start((), anchors)], fitted.tools.settings.max_iter)
+        (run,) = run_together(rows.matrices, [Start((), anchors)], fitted.config.settings.max_iter)
         anchors, nearest = run.centers, _nearest(run.centers)
         partition = Partition(nearest.assign(sample.rows, workers), nearest, run.converged)
     shared = rows.preparation, rows.limits, partition.predictor, anchors
@@ -40,7 +40,7 @@ def over_all_rows(rows: SpreadRows, fitted: Fitted, workers: Workers) -> Fitted:
         partition = replace(partition, labels=np.append(partition.labels, missed))
     order = tally.size_order()
     partition = partition.in_order(order)
-    census = Census(
+    full_stats = FullDataStats(
         sizes=tally.sizes[order],
         inertia=tally.inertia,
         center_tallies=[part[order] for part in tally.centers],
@@ -48,16 +48,16 @@ def over_all_rows(rows: SpreadRows, fitted: Fitted, workers: Workers) -> Fitted:
         farthest=tally.farthest[order],
         sampled=rows.sampled,
         notes=[*tally.notes, _how(fitted, len(rows.sampled), int(tally.sizes.sum()))],
-        rows=_Placed(rows, partition.predictor, fitted.tools.settings if is_kmeans else None),
+        rows=_Placed(rows, partition.predictor, fitted.config.settings if is_kmeans else None),
     )
     choice = replace(fitted.choice, partition=partition)
     again = partial(over_all_rows, rows)
-    return replace(fitted, table=sample, choice=choice, census=census, recount=again)
+    return replace(fitted, table=sample, choice=choice, full_stats=full_stats, recount=again)
 
 
 @dataclass(frozen=True)
 class _Placed:
-    rows: SpreadRows
+    rows: DistributedRows
     predictor: Predictor
     kmeans: KMeansSettings | None
 
@@ -68,18 +68,18 @@ class _Placed:
         return self.rows.row(position)
 
     def refits(
-        self, study: Study, dropped: list[tuple[int, ...]], workers: Workers
+        self, inputs: ExplanationInput, dropped: list[tuple[int, ...]], workers: Workers
     ) -> Callable[[tuple[int, ...]], Refitted] | None:
         if self.kmeans is None or not dropped:
             return None
-        sample, starts = study.table.rows, []
+        sample, starts = inputs.table.rows, []
         for columns in dropped:
-            space, labels = study.refit(sample, columns, workers)
+            space, labels = inputs.refit(sample, columns, workers)
             centers = group_means(space, labels, int(labels.max()) + 1)
             starts.append(Start(columns, centers, absolute_tolerance(space, self.kmeans.tolerance)))
         runs = run_together(self.rows.matrices, starts, self.kmeans.max_iter)
         ends = {columns: _nearest(run.centers) for columns, run in zip(dropped, runs, strict=True)}
-        counts = self.rows.matrices.reduce(_contingencies, add, self.predictor, study.k, ends)
+        counts = self.rows.matrices.reduce(_contingencies, add, self.predictor, inputs.k, ends)
 
         def refitted(columns: tuple[int, ...]) -> Refitted:
             space, table = without(sample, columns), counts[dropped.index(columns)]
@@ -105,7 +105,7 @@ def _nearest(centers: Floats) -> Nearest:
     return Nearest(centers, np.arange(len(centers), dtype=np.int32))
 
 
-def _with_rows(sample: Prepared, values: pl.DataFrame, rows: SpreadRows) -> Prepared:
+def _with_rows(sample: Prepared, values: pl.DataFrame, rows: DistributedRows) -> Prepared:
     """Every group needs a row in the sample to be described by."""
     matrix = matrix_of(values, rows.preparation, rows.limits)
     return replace(

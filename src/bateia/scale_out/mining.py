@@ -29,7 +29,7 @@ _COMFORTABLE_LOCAL_COUNT = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpreadMining(Mining):
+class DistributedMining(Mining):
     """`baskets` is a random sample of those in `slices`. The miner named runs in each slice."""
 
     slices: Slices

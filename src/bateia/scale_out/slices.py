@@ -42,16 +42,16 @@ class Slices:
 
 
 @dataclass(frozen=True)
-class Cards:
+class ShuffleBatch:
     """Baskets, or pieces of baskets that `ids` tell apart, and the slice that each is bound for."""
 
     baskets: Baskets
     ids: pl.DataFrame | None
-    hands: Codes
+    targets: Codes
 
 
 sizeof.register(Baskets, lambda baskets: baskets.items.nbytes + baskets.bounds.nbytes)
-sizeof.register(Cards, lambda cards: sizeof([cards.baskets, cards.ids, cards.hands]))
+sizeof.register(ShuffleBatch, lambda batch: sizeof([batch.baskets, batch.ids, batch.targets]))
 
 
 def slice_counts(baskets: int, items: int, scheduler: Scheduler) -> tuple[int, int]:
@@ -62,48 +62,52 @@ def slice_counts(baskets: int, items: int, scheduler: Scheduler) -> tuple[int, i
     return fewest, max(fewest, min(busy, baskets // _FEWEST_BASKETS))
 
 
-def shuffled(baskets: Baskets, ids: pl.DataFrame | None, slices: int) -> Cards:
+def with_targets(baskets: Baskets, ids: pl.DataFrame | None, slices: int) -> ShuffleBatch:
     if ids is None:
         # Seeded by the content, since a task that is run again must deal the same way.
         random = np.random.default_rng([len(baskets), int(baskets.items[:1000].sum())])
-        return Cards(baskets, None, random.integers(slices, size=len(baskets), dtype=np.int32))
-    return Cards(baskets, ids, (ids.hash_rows() % slices).to_numpy().astype(np.int32))
+        return ShuffleBatch(
+            baskets, None, random.integers(slices, size=len(baskets), dtype=np.int32)
+        )
+    return ShuffleBatch(baskets, ids, (ids.hash_rows() % slices).to_numpy().astype(np.int32))
 
 
-def dealt(cards: DaskBlocks[Cards], slices: int) -> DaskBlocks[Baskets]:
-    if len(cards) > slices:
-        cards = cards.joined(slices, _together)
-    return cards.dealt(range(slices), _split, _together).derive(_whole_baskets).kept()
+def shuffle(batch: DaskBlocks[ShuffleBatch], slices: int) -> DaskBlocks[Baskets]:
+    if len(batch) > slices:
+        batch = batch.joined(slices, _together)
+    return batch.shuffle(range(slices), _split, _together).derive(_whole_baskets).kept()
 
 
-def _split(cards: Cards, ranges: list[range]) -> list[Cards]:
+def _split(batch: ShuffleBatch, ranges: list[range]) -> list[ShuffleBatch]:
     shares = (
-        np.flatnonzero((cards.hands >= hands.start) & (cards.hands < hands.stop))
-        for hands in ranges
+        np.flatnonzero((batch.targets >= targets.start) & (batch.targets < targets.stop))
+        for targets in ranges
     )
     return [
-        Cards(cards.baskets.take(at), None if cards.ids is None else cards.ids[at], cards.hands[at])
+        ShuffleBatch(
+            batch.baskets.take(at), None if batch.ids is None else batch.ids[at], batch.targets[at]
+        )
         for at in shares
     ]
 
 
-def _together(piles: list[Cards]) -> Cards:
-    ids = [cards.ids for cards in piles if cards.ids is not None]
-    return Cards(
-        end_to_end([cards.baskets for cards in piles]),
+def _together(batches: list[ShuffleBatch]) -> ShuffleBatch:
+    ids = [batch.ids for batch in batches if batch.ids is not None]
+    return ShuffleBatch(
+        end_to_end([batch.baskets for batch in batches]),
         pl.concat(ids) if ids else None,
-        np.concatenate([cards.hands for cards in piles]),
+        np.concatenate([batch.targets for batch in batches]),
     )
 
 
-def _whole_baskets(cards: Cards) -> Baskets:
-    if cards.ids is None or not len(cards.ids):
-        return cards.baskets
-    groups = cards.ids.with_row_index("piece").group_by(cards.ids.columns, maintain_order=True)
+def _whole_baskets(batch: ShuffleBatch) -> Baskets:
+    if batch.ids is None or not len(batch.ids):
+        return batch.baskets
+    groups = batch.ids.with_row_index("piece").group_by(batch.ids.columns, maintain_order=True)
     pieces = groups.agg("piece")["piece"]
-    if len(pieces) == len(cards.baskets):
-        return cards.baskets
-    ordered = cards.baskets.take(pieces.explode().cast(pl.Int64).to_numpy())
+    if len(pieces) == len(batch.baskets):
+        return batch.baskets
+    ordered = batch.baskets.take(pieces.explode().cast(pl.Int64).to_numpy())
     return Baskets(ordered.items, ordered.bounds[bounds_of(pieces.list.len().to_numpy())])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.inference.roles import are_whole
 from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature
 from bateia.tables.preparing.scaling import CLIP, Scaling
@@ -78,7 +78,7 @@ def refined(feature: Feature, whole: Statistic, scale: str, limits: Limits) -> F
     for name, count in sorted(whole.items(), key=lambda pair: (-pair[1], pair[0])):
         counts[spellings.setdefault(folded(name), name)] += count
     if len(counts) > limits.categories:
-        raise passed(limits, "categories", column=feature.name, found=len(counts))
+        raise limit_error(limits, "categories", column=feature.name, found=len(counts))
     names, total = tuple(sorted(counts)), counts.total()
     return replace(feature, categories=names, shares=tuple(counts[name] / total for name in names))
 

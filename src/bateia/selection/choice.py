@@ -11,7 +11,7 @@ import numpy as np
 
 from bateia.clustering.hierarchy.single import single_linkage
 from bateia.clustering.hierarchy.trees import Tree
-from bateia.clustering.methods import Toolbox
+from bateia.clustering.methods import FitConfig
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Method, Partition
 from bateia.clustering.rows import distinct_rows, sample_positions
@@ -20,7 +20,7 @@ from bateia.runtime.workers import Workers
 from bateia.selection import islands, stable_k
 from bateia.selection.candidates import Candidate, Trials, best
 from bateia.selection.depth import Boundaries
-from bateia.selection.verdict import Evidence
+from bateia.selection.verdict import StructureTests
 from bateia.text import Message
 
 COMPARED_ROWS = 5_000
@@ -37,7 +37,7 @@ _LEAST_ROWS_FOR_STABILITY = 30
 
 
 @dataclass(frozen=True)
-class Choice:
+class SelectedFit:
     method: str
     fit: Method
     partition: Partition
@@ -45,28 +45,33 @@ class Choice:
     has_islands: bool = False
 
 
-class Search:
+class ModelSelector:
     """`k` is a number, a range to choose from, or None; `method` is a name or "auto"."""
 
     def __init__(
-        self, rows: Floats, k: int | range | None, method: str, tools: Toolbox, evidence: Evidence
+        self,
+        rows: Floats,
+        k: int | range | None,
+        method: str,
+        config: FitConfig,
+        evidence: StructureTests,
     ) -> None:
-        self._rows, self._k, self._asked, self._tools = rows, k, method, tools
-        self._evidence, self._seed = evidence, tools.settings.seed
-        self._euclidean = tools.metric.name == "euclidean"
+        self._rows, self._k, self._asked, self._config = rows, k, method, config
+        self._evidence, self._seed = evidence, config.settings.seed
+        self._euclidean = config.metric.name == "euclidean"
         self._name = method if method != "auto" else "kmeans" if self._euclidean else "kmedoids"
-        restarts = min(tools.settings.restarts, _TRIAL_RESTARTS)
-        self._quick = replace(tools, settings=replace(tools.settings, restarts=restarts))
+        restarts = min(config.settings.restarts, _TRIAL_RESTARTS)
+        self._quick = replace(config, settings=replace(config.settings, restarts=restarts))
         self._tried: list[Candidate] = []
         self.notes: list[Message] = []
         self._shallow: list[Candidate] = []
         if len(self._pool) > COMPARED_ROWS:
             self.notes.append(Message("groups.k_sampled", sample=COMPARED_ROWS, rows=len(rows)))
 
-    def choose(self, workers: Workers) -> Choice:
-        fit = self._tools.method(self._name)
+    def choose(self, workers: Workers) -> SelectedFit:
+        fit = self._config.method(self._name)
         if isinstance(self._k, int):
-            choice = Choice(self._name, fit, fit(self._rows, self._k, workers))
+            choice = SelectedFit(self._name, fit, fit(self._rows, self._k, workers))
         else:
             choice = self._choose_k(fit, workers)
         if self._may_take_islands(choice.partition):
@@ -77,7 +82,7 @@ class Search:
     def compares_methods(self) -> bool:
         return self._asked == "auto"
 
-    def candidates(self, choice: Choice, workers: Workers) -> list[Candidate]:
+    def candidates(self, choice: SelectedFit, workers: Workers) -> list[Candidate]:
         """What the choice was made from, and the other families of method at the same k."""
         found = {(tried.method, tried.k): tried for tried in self._tried + self._shallow}
         if self.compares_methods:
@@ -104,7 +109,7 @@ class Search:
             finer, coarser = finer[:1], coarser[-1:]
         return best(coarser) if coarser else None, best(finer) if finer else None
 
-    def _choose_k(self, fit: Method, workers: Workers) -> Choice:
+    def _choose_k(self, fit: Method, workers: Workers) -> SelectedFit:
         """Fit the best candidate in full. Its figures replace the trial's, so it must win again."""
         stable = self._try_all(workers)
         fitted: dict[int, Partition] = {}
@@ -112,7 +117,7 @@ class Search:
         while True:
             k, reason = stable or self._by_silhouette(workers)
             if k in fitted:
-                return Choice(self._name, fit, fitted[k], reason)
+                return SelectedFit(self._name, fit, fitted[k], reason)
             fitted[k] = hierarchy.cut(k, workers) if hierarchy else fit(self._rows, k, workers)
             hierarchy = fitted[k].hierarchy
             scored = self._score(self._name, fitted[k], workers)
@@ -210,7 +215,7 @@ class Search:
     def _stable_k(self, workers: Workers) -> int | None:
         if not (ks := self._possible(stable_k.KS)):
             return None
-        points = self._tools.metric.embed(self._trials.rows)
+        points = self._config.metric.embed(self._trials.rows)
         rows = self._trials.rows[sample_positions(points, _ROWS_FOR_STABILITY, self._seed, ks[-1])]
         method = self._quick.method(self._name)
         return stable_k.stable_k(method, frozen_floats(rows), ks, self._seed, workers)
@@ -233,16 +238,18 @@ class Search:
             and evidence.finds_groups
         )
 
-    def _islands(self, workers: Workers) -> Choice | None:
+    def _islands(self, workers: Workers) -> SelectedFit | None:
         """None if the islands, found on smoothed numbers, are not there in the prepared rows."""
         evidence, k = self._evidence, self._evidence.islands.k
         if distinct_rows(self._rows[evidence.positions], k) < k:
             return None
-        fit = partial(_cut_islands, evidence.positions, self._tools.metric)
+        fit = partial(_cut_islands, evidence.positions, self._config.metric)
         partition = fit(self._rows, k, workers)
         if not evidence.are_islands(partition.labels[evidence.positions]):
             return None
-        return Choice("single", fit, partition, Message("reason.islands", k=k), has_islands=True)
+        return SelectedFit(
+            "single", fit, partition, Message("reason.islands", k=k), has_islands=True
+        )
 
     def _possible(self, ks: Sequence[int]) -> list[int]:
         # With a group for every distinct row the silhouette is a perfect 1, and means nothing,
@@ -261,25 +268,25 @@ class Search:
         if (originals := self._evidence.originals) is None:
             return None
         least = self._k[0] if isinstance(self._k, range) else self._k or _USUAL_KS[0]
-        points = self._tools.metric.embed(self._rows[originals])
+        points = self._config.metric.embed(self._rows[originals])
         return originals if distinct_rows(points, least) == least else None
 
     @cached_property
     def _distinct(self) -> int:
         largest = self._k[-1] if isinstance(self._k, range) else self._k or _FURTHER_KS[-1]
         return distinct_rows(
-            self._tools.metric.embed(self._pool), min(largest + 1, len(self._pool))
+            self._config.metric.embed(self._pool), min(largest + 1, len(self._pool))
         )
 
     @cached_property
     def _compared(self) -> Ints:
-        points = self._tools.metric.embed(self._pool)
+        points = self._config.metric.embed(self._pool)
         drawn = sample_positions(points, COMPARED_ROWS, self._seed, self._distinct)
         return drawn if self._originals is None else self._originals[drawn]
 
     @cached_property
     def _trials(self) -> Trials:
-        return Trials(frozen_floats(self._rows[self._compared]), self._tools.metric)
+        return Trials(frozen_floats(self._rows[self._compared]), self._config.metric)
 
 
 def _cut_islands(leaves: Ints, metric: Metric, rows: Floats, k: int, workers: Workers) -> Partition:

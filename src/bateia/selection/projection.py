@@ -14,7 +14,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Corridor:
+class Projection:
     """A tube around the line from one group's mean, at position 0, to another's, at 1."""
 
     start: Floats
@@ -51,19 +51,19 @@ def spanning_tree(points: Floats) -> list[tuple[int, int]]:
     return edges
 
 
-def corridor(first: Floats, second: Floats) -> Corridor:
+def corridor(first: Floats, second: Floats) -> Projection:
     """Positions follow Fisher's discriminant, so that a slanted gap still shows."""
     start, end = first.mean(axis=0), second.mean(axis=0)
     step, within = end - start, np.concatenate([first - start, second - end])
     if not step @ step:
-        return Corridor(start, step, step, -1.0)
+        return Projection(start, step, step, -1.0)
     scatter = within.T @ within
     ridge = _RIDGE * np.trace(scatter) / len(step) + _ROUNDING * (step @ step)
     direction = np.linalg.solve(scatter + ridge * np.eye(len(step)), step)
     direction /= direction @ step
     _, off = _split(within, step, direction)
     radius = np.sort(off)[int(_INSIDE_SHARE * len(off))] + _ROUNDING * (step @ step)
-    return Corridor(start, step, direction, float(radius))
+    return Projection(start, step, direction, float(radius))
 
 
 def _split(offsets: Floats, step: Floats, direction: Floats) -> tuple[Floats, Floats]:

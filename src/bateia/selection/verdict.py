@@ -24,7 +24,7 @@ _SAME_GROUPS = 0.9
 
 
 @dataclass(frozen=True)
-class Evidence:
+class StructureTests:
     """`sample` holds the numeric columns, unclipped, of the table's rows at `positions`.
 
     In a table with no numbers it holds the dummies, and `categories` tells whose they are.
@@ -86,8 +86,8 @@ class Evidence:
     def are_islands(self, labels: Codes) -> bool:
         if self.islands.score < islands.USABLE:
             return False
-        ashore = self.islands.labels >= 0
-        agreement = adjusted_rand(self.islands.labels[ashore], labels[ashore])
+        on_an_island = self.islands.labels >= 0
+        agreement = adjusted_rand(self.islands.labels[on_an_island], labels[on_an_island])
         return agreement >= _SAME_GROUPS
 
     @cached_property

@@ -23,7 +23,7 @@ from bateia.results.offers import unknown_items
 from bateia.results.recommender import Recommender
 from bateia.results.rules import Rules, offer_as_json
 from bateia.results.segmentation import Segmentation
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.server.gate import Gate, refusal
 from bateia.text import Message, say
 
@@ -98,7 +98,10 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
         return _labels(model, body.rows, limits)
 
     @app.post(
-        "/recommend", summary=say("server.recommend"), response_model=Offers, dependencies=guarded
+        "/recommend",
+        summary=say("server.recommend"),
+        response_model=Offers,
+        dependencies=guarded,
     )
     def recommend(body: Basket) -> Response:
         if isinstance(model, Segmentation):
@@ -120,10 +123,10 @@ def _labels(model: Segmentation, rows: list[dict[str, Any]], limits: Limits) -> 
 def _require_table(model: Segmentation, rows: list[dict[str, Any]], limits: Limits) -> None:
     """Refuse rows that would make too large a table: each row gets a cell for every name."""
     if len(rows) > limits.request_rows:
-        raise passed(limits, "request_rows", found=len(rows))
+        raise limit_error(limits, "request_rows", found=len(rows))
     names = set[str]().union(*rows)
     if len(names) > limits.columns:
-        raise passed(limits, "columns", found=len(names))
+        raise limit_error(limits, "columns", found=len(names))
     unknown = names - {step.column for step in model._model.preparation.steps}
     if len(rows) * len(unknown) * len('"a":1,') > limits.request_bytes:
         raise InputError(Message("server.scattered", columns=len(unknown)))
@@ -131,7 +134,7 @@ def _require_table(model: Segmentation, rows: list[dict[str, Any]], limits: Limi
 
 def _offers(model: Rules | Recommender, body: Basket, limits: Limits) -> Response:
     if (size := max(len(body.basket), body.n)) > limits.request_rows:
-        raise passed(limits, "request_rows", found=size)
+        raise limit_error(limits, "request_rows", found=size)
     offers = [offer_as_json(offer) for offer in model.recommend(body.basket, body.n)]
     return _reply({"recommendations": offers}, unknown_items(model, body.basket))
 

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
 from bateia.errors import BateiaError, InputError, LimitError
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.server.outline import SPARE_VALUES, require_outline
 from bateia.text import Message, say
 
@@ -60,7 +60,7 @@ class Gate:
     async def _checked_body(self, request: Request) -> bytes:
         limits = self._limits
         if int(request.headers.get("content-length", 0)) > limits.request_bytes:
-            raise passed(limits, "request_bytes")
+            raise limit_error(limits, "request_bytes")
         content_type = request.headers.get("content-type")
         if not content_type:
             raise InputError(Message("server.no_type"))
@@ -71,7 +71,7 @@ class Gate:
         async for chunk in request.stream():
             received += chunk
             if len(received) > limits.request_bytes:
-                raise passed(limits, "request_bytes")
+                raise limit_error(limits, "request_bytes")
         body = bytes(received)
         if len(body) > SPARE_VALUES:
             await run_in_threadpool(require_outline, body, limits, _SHAPES[request.scope["path"]])

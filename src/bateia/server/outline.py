@@ -3,7 +3,7 @@
 import numpy as np
 
 from bateia.errors import InputError
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message
 
 # This many values parse in some 20 ms. Up to it, the parser is left to say exactly what is wrong,
@@ -25,7 +25,7 @@ def require_outline(body: bytes, limits: Limits, shape: str) -> None:
     is_comma = np.frombuffer(marks, np.uint8) == ord(",")
     entries = int(np.count_nonzero(is_comma & (depths == 2))) + 1
     if entries > limits.request_rows + SPARE_VALUES:
-        raise passed(limits, "request_rows", found=entries)
+        raise limit_error(limits, "request_rows", found=entries)
 
     fields = int(np.count_nonzero(is_comma & (depths <= 1)))
     containers = marks.count(b"[") + marks.count(b"{")
@@ -35,7 +35,7 @@ def require_outline(body: bytes, limits: Limits, shape: str) -> None:
 
     widest = max(row.count(b":") for row in marks.split(b"{"))
     if widest > limits.columns + SPARE_VALUES:
-        raise passed(limits, "columns", found=widest)
+        raise limit_error(limits, "columns", found=widest)
 
 
 def _punctuation(body: bytes) -> bytes:

@@ -11,7 +11,7 @@ import numpy as np
 import bateia
 from bateia.errors import BateiaError, InputError
 from bateia.runtime.arguments import whole_number
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.store import baskets, groups
 from bateia.store.codec import Decoder, Encoder
 from bateia.tables.reading.files import FilePath
@@ -52,7 +52,7 @@ def load(path: FilePath, *, threads: int | None = None, limits: Limits | None = 
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.model_bytes:
-                raise passed(limits, "model_bytes")
+                raise limit_error(limits, "model_bytes")
             index = json.loads(_member(archive, _INDEX))
             if index["format"] != "bateia" or index["version"] < 1:
                 raise ValueError(index["format"])

@@ -10,7 +10,7 @@ from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.rules.generation import RuleSet
 from bateia.results.mined import Mined
 from bateia.results.recommender import Recommender, Trained
-from bateia.results.rules import Findings, Rules, Search
+from bateia.results.rules import Findings, RuleQuery, Rules
 from bateia.runtime.limits import Limits
 from bateia.store.codec import are_within, require
 
@@ -94,7 +94,7 @@ def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) ->
     # Version 1 has neither key.
     is_table = state.get("is_table", False)
     turned = findings(state["turned"]) if "turned" in state else found[:0]
-    search = Search(None, state["taxonomy"], *asked, found.rules[:0], limits, is_table=is_table)
+    search = RuleQuery(None, state["taxonomy"], *asked, found.rules[:0], limits, is_table=is_table)
     rules = Rules(found, findings(state["leads"]), turned, search, mined)
     rules._command, rules._saved_summary = state["command"], state["summary"]
     if state["evidence"]:

@@ -4,16 +4,16 @@ a change to either needs a default for old files, or a new version with a migrat
 from bateia.association.data.lattice import Level
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.recommending.fitting import Scorer
-from bateia.association.recommending.model import Model as Links
+from bateia.association.recommending.model import ItemLinks as Links
 from bateia.association.recommending.trials import Comparison
 from bateia.association.rules.criteria import Criteria, Side
-from bateia.association.rules.significance import Evidence
+from bateia.association.rules.significance import RuleTests
 from bateia.clustering.metric import Metric
 from bateia.clustering.predictors import Descent, Nearest
 from bateia.explanation.importance import Importance
-from bateia.explanation.radii import Reach
+from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
-from bateia.explanation.tree import Condition, Rule, RuleSet
+from bateia.explanation.tree import Condition, Rule, ThresholdRules
 from bateia.results.recommender import Trained
 from bateia.tables.baskets.coding import Vocabulary
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature
@@ -29,16 +29,16 @@ RECORDS: dict[str, type] = {
     "metric": Metric,
     "nearest": Nearest,
     "descent": Descent,
-    "reach": Reach,
+    "reach": ClusterRadii,
     "importance": Importance,
     "stability": Stability,
-    "rule_tree": RuleSet,
+    "rule_tree": ThresholdRules,
     "tree_rule": Rule,
     "condition": Condition,
     "vocabulary": Vocabulary,
     "level": Level,
     "taxonomy": Taxonomy,
-    "evidence": Evidence,
+    "evidence": RuleTests,
     "criteria": Criteria,
     "side": Side,
     "recommender": Trained,

@@ -8,7 +8,7 @@ import polars as pl
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.selection.copies import without_copies
-from bateia.selection.verdict import LEAST_ROWS, MOST_COLUMNS, MOST_ROWS, Evidence
+from bateia.selection.verdict import LEAST_ROWS, MOST_COLUMNS, MOST_ROWS, StructureTests
 from bateia.tables.preparing.features import Feature, NumericFeature
 from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
@@ -17,7 +17,9 @@ from bateia.text import Message
 _CELLS_FOR_THREADS = 20_000
 
 
-def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Workers) -> Evidence:
+def gather_evidence(
+    prepared: Prepared, seed: int, limits: Limits, workers: Workers
+) -> StructureTests:
     """Draw the rows to test. Copies, and clipped or filled-in values, would pass for groups."""
     preparation, total = prepared.preparation, len(prepared.rows)
     numbers: list[Feature] = [
@@ -49,6 +51,6 @@ def gather_evidence(prepared: Prepared, seed: int, limits: Limits, workers: Work
     if len(numbers) > MOST_COLUMNS:
         notes.append(Message("verdict.components", most=MOST_COLUMNS))
     threads = workers.threads if sample.size > _CELLS_FOR_THREADS else 1
-    return Evidence(
+    return StructureTests(
         sample, positions, categories, seed, threads, notes, originals if copies else None
     )

@@ -6,8 +6,8 @@ import numpy as np
 
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import means_as_landmarks
-from bateia.explanation.inputs import Study
-from bateia.explanation.sklearn_adapter import Foreign, fitted_columns
+from bateia.explanation.inputs import ExplanationInput
+from bateia.explanation.sklearn_adapter import SklearnAdapter, fitted_columns
 from bateia.results.explanation import Explanation
 from bateia.results.model import Model
 from bateia.runtime.arguments import whole_number
@@ -17,7 +17,7 @@ from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.reading.frames import is_pandas
 from bateia.text import Message
-from bateia.workflows.preparing import Choices, prepare
+from bateia.workflows.preparing import ColumnOptions, prepare
 from bateia.workflows.recording import recorded
 
 
@@ -44,24 +44,24 @@ def explain(
     options, limits = Reading(**reading), limits or Limits()
     if columns is None and exclude is None:
         columns = fitted_columns(model)
-    choices = Choices(columns, exclude, categories, scale="none")
+    column_options = ColumnOptions(columns, exclude, categories, scale="none")
     with Workers(threads) as workers:
-        table = prepare(data, options, choices, limits, workers)
-    foreign = Foreign(model, data, table, seed)
-    labels, notes = foreign.grouping.labels, foreign.notes
+        table = prepare(data, options, column_options, limits, workers)
+    adapter = SklearnAdapter(model, data, table, seed)
+    labels, notes = adapter.grouping.labels, adapter.notes
     notes += table.notes
     if noise := int(np.count_nonzero(labels < 0)):
-        notes.append(Message("explain.noise", model=foreign.name, rows=noise))
+        notes.append(Message("explain.noise", model=adapter.name, rows=noise))
     if not hasattr(model, "predict"):
         notes.append(Message("explain.no_predict"))
     notes.append(Message("explain.by_means"))
     # A pipeline's own space has lost the user's columns, so deviations stand in for its scaling.
-    units = table.rows.std(axis=0) if foreign.transforms else np.ones(table.rows.shape[1])
+    units = table.rows.std(axis=0) if adapter.transforms else np.ones(table.rows.shape[1])
     landmarks = means_as_landmarks(table.rows[labels >= 0], labels[labels >= 0])
-    predictor = foreign if foreign.predicts else None
+    predictor = adapter if adapter.predicts else None
     return Explanation(
         Model(table.preparation, predictor, landmarks, units, options.dash, limits, threads),
-        Study(table, foreign.grouping, Metric(), foreign.refit, seed),
+        ExplanationInput(table, adapter.grouping, Metric(), adapter.refit, seed),
         notes,
         is_pandas(data),
     )

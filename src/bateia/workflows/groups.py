@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 from bateia.clustering.kmeans.fitting import KMeansSettings
-from bateia.clustering.methods import METHODS, Toolbox, require_metric
+from bateia.clustering.methods import METHODS, FitConfig, require_metric
 from bateia.clustering.metric import METRICS, Metric
 from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError
@@ -15,7 +15,7 @@ from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.distributed.scheduler import scheduler_of
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.selection.choice import Search
+from bateia.selection.choice import ModelSelector
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.preparing.features import NumericFeature
@@ -24,7 +24,7 @@ from bateia.tables.preparing.scaling import SCALES
 from bateia.tables.reading.frames import is_dask, is_pandas
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
-from bateia.workflows.preparing import Choices, prepare, prepare_sample
+from bateia.workflows.preparing import ColumnOptions, prepare, prepare_sample
 from bateia.workflows.recording import recorded
 
 _WITHOUT_STARTS = ("ward", "average", "complete", "single", "diana")
@@ -75,7 +75,7 @@ def cluster(
     one_of("metric", metric, METRICS)
     one_of("scale", scale, SCALES)
     require_metric(method, metric)
-    choices = Choices(
+    column_options = ColumnOptions(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale
     )
     wanted, settings = _checked_k(k), KMeansSettings(init, restarts, max_iter, seed)
@@ -83,22 +83,24 @@ def cluster(
 
     with Workers(threads) as workers:
         if scheduler is None:
-            prepared, finish = prepare(data, options, choices, limits, workers), None
+            prepared, finish = prepare(data, options, column_options, limits, workers), None
         else:
             connected = scheduler_of(scheduler, threads)
             prepared, finish = prepare_sample(
-                data, options, choices, limits, seed, connected, workers
+                data, options, column_options, limits, seed, connected, workers
             )
         unused = _unused_settings(method, settings) + _unused_scale(scale, metric, prepared)
         prepared = replace(prepared, notes=prepared.notes + unused)
         weight = sum(feature.weight for feature in prepared.preparation.features)
-        tools = Toolbox(settings, Metric(metric, weight), limits)
+        config = FitConfig(settings, Metric(metric, weight), limits)
         least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
-        require_distinct_rows(tools.metric.embed(prepared.rows), least_k)
+        require_distinct_rows(config.metric.embed(prepared.rows), least_k)
         evidence = gather_evidence(prepared, seed, limits, workers)
-        search = Search(prepared.rows, wanted, method, tools, evidence)
+        search = ModelSelector(prepared.rows, wanted, method, config, evidence)
         choice, as_pandas = search.choose(workers), is_pandas(data) or is_dask(data)
-        fitted = Fitted(prepared, tools, evidence, search, choice, as_pandas, options.dash, threads)
+        fitted = Fitted(
+            prepared, config, evidence, search, choice, as_pandas, options.dash, threads
+        )
         return Segmentation(finish(fitted, workers) if finish else fitted)
 
 

@@ -14,7 +14,7 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading
 from bateia.text import Message
-from bateia.workflows.mining import DEFAULT_SIZE, Shop, check_miner, open_shop, size_cap
+from bateia.workflows.mining import DEFAULT_SIZE, MiningInput, check_miner, open_baskets, size_cap
 
 
 @checked_keywords
@@ -61,21 +61,21 @@ def itemsets(
     limits = limits or Limits()
     with Workers(threads) as workers:
         options = BasketReading(**reading)
-        shop = open_shop(baskets, options, taxonomy, limits, workers, seed, scheduler)
-        count, longest = frequency.among(shop.mining.total), max_size
+        loaded = open_baskets(baskets, options, taxonomy, limits, workers, seed, scheduler)
+        count, longest = frequency.among(loaded.mining.total), max_size
         notes: list[Message] = []
         tied = False
         if count is None:
-            count, longest, tie = _within_budget(shop.mining, max_size, kind)
+            count, longest, tie = _within_budget(loaded.mining, max_size, kind)
             chosen = Message("mining.count_by_size", min_count=count, budget=budget.LISTED_PER_SIZE)
             notes, tied = [chosen, *tie], bool(tie)
-        miner = partial(shop.mining.itemsets, max_size=longest, miner=algorithm, kind=kind)
-        found, mined = shop.mine(count, miner)
+        miner = partial(loaded.mining.itemsets, max_size=longest, miner=algorithm, kind=kind)
+        found, mined = loaded.mine(count, miner)
         if max_size and longest == max_size:
             key = "mining.max_size" if kind == "all" else "mining.longer_left_out"
             notes.append(Message(key, size=max_size))
         if not len(found) and not tied:
-            notes += _commonest_item(shop, count)
+            notes += _commonest_item(loaded, count)
     mined.notes.extend(notes)
     return Itemsets(found, mined, kind)
 
@@ -97,12 +97,12 @@ def _within_budget(
     return counts[-2], len(counts) - 1, [tie]
 
 
-def _commonest_item(shop: Shop, min_count: int) -> list[Message]:
+def _commonest_item(loaded: MiningInput, min_count: int) -> list[Message]:
     """A note with the best support there is, if that is under `min_count`."""
-    counts = shop.mining.source.item_counts
+    counts = loaded.mining.source.item_counts
     best = int(counts.max())
     if best >= min_count:
         return []
-    item = shop.coded.vocabulary.names[int(counts.argmax())]
-    share = 100 * best / shop.mining.total
+    item = loaded.coded.vocabulary.names[int(counts.argmax())]
+    share = 100 * best / loaded.mining.total
     return [Message("mining.best_item", min_count=min_count, item=item, count=best, percent=share)]

@@ -26,7 +26,7 @@ ANY_SIZE = 2**31
 
 
 @dataclass(frozen=True)
-class Shop:
+class MiningInput:
     """Baskets, ready to mine. Of those on a cluster, `as_read` holds a sample."""
 
     as_read: CodedBaskets
@@ -51,7 +51,7 @@ def size_cap(name: str, size: int | None, at_least: int = 1) -> int | None:
     return None if size is None else min(whole_number(name, size, at_least), ANY_SIZE)
 
 
-def open_shop(
+def open_baskets(
     data: Any,
     reading: BasketReading,
     taxonomy: Any,
@@ -59,14 +59,14 @@ def open_shop(
     workers: Workers,
     seed: int = 0,
     scheduler: Any = None,
-) -> Shop:
+) -> MiningInput:
     if scheduler is not None:
         connected = scheduler_of(scheduler, workers.threads)
         return _on_a_cluster(data, reading, taxonomy, limits, workers, seed, connected)
     as_read = load_baskets(data, reading, limits)
     coded, groups = _grouped(as_read, taxonomy, limits)
     baskets = Baskets(coded.items, coded.bounds)
-    return Shop(
+    return MiningInput(
         as_read, coded, Mining(baskets, len(coded.vocabulary), limits, workers, groups, seed)
     )
 
@@ -79,13 +79,13 @@ def _on_a_cluster(
     workers: Workers,
     seed: int,
     scheduler: Scheduler,
-) -> Shop:
+) -> MiningInput:
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset
-    from bateia.scale_out.distributed_baskets import spread_baskets
-    from bateia.scale_out.mining import SpreadMining
+    from bateia.scale_out.distributed_baskets import distribute_baskets
+    from bateia.scale_out.mining import DistributedMining
 
-    catalogue, slices = spread_baskets(
+    catalogue, slices = distribute_baskets(
         open_dataset(data, reading, limits, scheduler), reading, limits
     )
     sample = slices.sample(seed)
@@ -96,8 +96,8 @@ def _on_a_cluster(
         codes[catalogue.items] = wider.items
         slices, sample = slices.recoded(codes), Baskets(codes[sample.items], sample.bounds)
     shared = sample, len(wider.vocabulary), limits, workers, groups, seed
-    mining = SpreadMining(*shared, slices=slices, candidate_limits=limits)
-    return Shop(as_read, wider, mining)
+    mining = DistributedMining(*shared, slices=slices, candidate_limits=limits)
+    return MiningInput(as_read, wider, mining)
 
 
 def _grouped(

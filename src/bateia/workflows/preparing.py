@@ -28,7 +28,7 @@ from bateia.text import Message
 
 
 @dataclass(frozen=True)
-class Choices:
+class ColumnOptions:
     columns: Names | None = None
     exclude: Names | None = None
     categories: Names | None = None
@@ -37,10 +37,12 @@ class Choices:
 
 
 def prepare(
-    data: Any, reading: Reading, choices: Choices, limits: Limits, workers: Workers
+    data: Any, reading: Reading, column_options: ColumnOptions, limits: Limits, workers: Workers
 ) -> Prepared:
-    roles, set_aside, notes = _read(data, reading, choices, limits)
-    preparation, values = fit_preparation(roles, choices.scale, choices.weights, workers)
+    roles, set_aside, notes = _read(data, reading, column_options, limits)
+    preparation, values = fit_preparation(
+        roles, column_options.scale, column_options.weights, workers
+    )
     rows = preparation.matrix(values, limits, workers)
     return Prepared(
         preparation,
@@ -63,7 +65,7 @@ def prepare(
 def prepare_sample(
     data: Any,
     reading: Reading,
-    choices: Choices,
+    column_options: ColumnOptions,
     limits: Limits,
     seed: int,
     scheduler: Scheduler,
@@ -73,29 +75,31 @@ def prepare_sample(
     groups to the rest."""
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset
-    from bateia.scale_out.distributed_rows import spread_rows
-    from bateia.scale_out.distributed_table import SpreadTable
+    from bateia.scale_out.distributed_rows import distribute_rows
+    from bateia.scale_out.distributed_table import DistributedTable
     from bateia.scale_out.groups import over_all_rows
 
-    table = SpreadTable.of(open_dataset(data, reading, limits, scheduler), reading)
+    table = DistributedTable.of(open_dataset(data, reading, limits, scheduler), reading)
     sample = table.sample(seed)
-    prepared = prepare(sample, reading, choices, limits, workers)
+    prepared = prepare(sample, reading, column_options, limits, workers)
     if sample.drawn_from is None:
         return prepared, None
-    rows, prepared = spread_rows(
-        table, prepared, sample.row_numbers, choices.scale, limits, workers
+    rows, prepared = distribute_rows(
+        table, prepared, sample.row_numbers, column_options.scale, limits, workers
     )
     return prepared, partial(over_all_rows, rows)
 
 
 def _read(
-    data: Any, reading: Reading, choices: Choices, limits: Limits
+    data: Any, reading: Reading, column_options: ColumnOptions, limits: Limits
 ) -> tuple[list[Role], list[Role], list[Message]]:
     """The file's text, the largest thing in memory, is let go on return."""
     loaded = load(data, reading, limits)
     if (rows := len(loaded.table.cells)) < 2:
         raise InputError(Message("groups.one_row" if rows else "reading.no_rows"))
-    roles = assign_roles(loaded, limits, choices.columns, choices.exclude, choices.categories)
+    roles = assign_roles(
+        loaded, limits, column_options.columns, column_options.exclude, column_options.categories
+    )
     considered = [role.column for role in roles if not role.left_out_by_user]
     notes = [*loaded.table.notes, *reading_notes(considered, reading), *role_notes(roles)]
-    return roles, roles_if_used(roles, loaded, limits, choices.categories), notes
+    return roles, roles_if_used(roles, loaded, limits, column_options.categories), notes

@@ -17,17 +17,24 @@ from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.generation import RuleSet, generate_rules
 from bateia.association.rules.interest import interesting
 from bateia.association.rules.ranking import strongest
-from bateia.association.rules.significance import Evidence, weigh_rules
+from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.errors import InputError
 from bateia.results.mined import Mined
-from bateia.results.rules import HIGHLIGHTS, Findings, Rules, Search
+from bateia.results.rules import HIGHLIGHTS, Findings, RuleQuery, Rules
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.arrays import Flags, Ints
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading
 from bateia.text import Message
-from bateia.workflows.mining import ANY_SIZE, DEFAULT_SIZE, Shop, check_miner, open_shop, size_cap
+from bateia.workflows.mining import (
+    ANY_SIZE,
+    DEFAULT_SIZE,
+    MiningInput,
+    check_miner,
+    open_baskets,
+    size_cap,
+)
 from bateia.workflows.recommender import train
 from bateia.workflows.recording import recorded
 from bateia.workflows.sides import Wanted, read_side
@@ -100,8 +107,8 @@ def rules(
 
     with Workers(threads) as workers:
         options = BasketReading(**reading)
-        shop = open_shop(baskets, options, taxonomy, limits, workers, seed, scheduler)
-        mining, vocabulary = shop.mining, shop.coded.vocabulary
+        loaded = open_baskets(baskets, options, taxonomy, limits, workers, seed, scheduler)
+        mining, vocabulary = loaded.mining, loaded.coded.vocabulary
         left = read_side("antecedent", antecedent, max_antecedent or ANY_SIZE, vocabulary)
         right = read_side("consequent", consequent, max_consequent or ANY_SIZE, vocabulary)
         right = replace(right, longest=max(right.longest, len(right.required)))
@@ -121,11 +128,11 @@ def rules(
         counts, tied = [count or 0], False
         if automatic:
             counts, tied = budget.counts_within_budget(mining, longest, budget.SETS_PER_SIZE)
-        lattice, mined = _mine_by_size(shop, counts, longest, algorithm)
+        lattice, mined = _mine_by_size(loaded, counts, longest, algorithm)
 
         # Thresholds on a file of baskets keep their textbook meaning, whatever its items' names.
-        measured = bool(tested or shop.as_read.columns)
-        columns, notes = find_columns(shop, measured=measured)
+        measured = bool(tested or loaded.as_read.columns)
+        columns, notes = find_columns(loaded, measured=measured)
         # Where the test chooses the rules, filters come after it, and so cannot sway it.
         tried = wanted.sizes_only() if automatic and tested else wanted
         candidates = _candidates(lattice, mining, tried, columns if measured else None)
@@ -158,9 +165,9 @@ def rules(
         factor = float(interest)
         mined.notes.append(Message("taxonomy.predicted", count=len(predicted), factor=factor))
     mined.notes.extend(outcome)
-    if len(shop.as_read) < mining.total:
-        mined.notes.append(Message("spread.recommender", sample=len(shop.as_read)))
-    search = Search(
+    if len(loaded.as_read) < mining.total:
+        mined.notes.append(Message("spread.recommender", sample=len(loaded.as_read)))
+    search = RuleQuery(
         source=mining.source,
         taxonomy=mining.groups,
         criteria=wanted,
@@ -168,7 +175,7 @@ def rules(
         matches=len(found.rules),
         predicted=predicted,
         limits=limits,
-        train=partial(train, shop.as_read, seed, threads),
+        train=partial(train, loaded.as_read, seed, threads),
         columns=columns,
         is_table=columns is not None,
     )
@@ -196,14 +203,14 @@ def _longest_possible(mining: Mining, count: int, wanted: Criteria) -> int:
 
 
 def _mine_by_size(
-    shop: Shop, counts: list[int], longest: int, algorithm: str
+    loaded: MiningInput, counts: list[int], longest: int, algorithm: str
 ) -> tuple[Lattice, Mined]:
     """Mine pairs at `counts[0]`, triples at the next, and all longer sets at the last."""
     reach = {count: size for size, count in enumerate(counts, 2)} | {counts[-1]: longest}
-    first = partial(shop.mining.frequent, max_size=reach.pop(counts[0]), miner=algorithm)
-    lattice, mined = shop.mine(counts[0], first)
+    first = partial(loaded.mining.frequent, max_size=reach.pop(counts[0]), miner=algorithm)
+    lattice, mined = loaded.mine(counts[0], first)
     for count, size in reach.items():
-        longer, stats = shop.mining.frequent(count, size, algorithm)
+        longer, stats = loaded.mining.frequent(count, size, algorithm)
         lattice, mined = budget.grafted(lattice, longer, count), replace(mined, stats=stats)
     return lattice, mined
 
@@ -221,7 +228,7 @@ def _candidates(
 
 
 def _sifted(
-    candidates: RuleSet, evidence: Evidence, wanted: Criteria, *, one_direction: bool
+    candidates: RuleSet, evidence: RuleTests, wanted: Criteria, *, one_direction: bool
 ) -> tuple[Findings, Findings, Findings]:
     """The rules to list, the leads if there are none, and the rules that pass in any direction."""
 

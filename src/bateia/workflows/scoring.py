@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.explanation.radii import Reach, are_out_of_range
+from bateia.explanation.radii import ClusterRadii, are_out_of_range
 from bateia.results.model import Model, Why, changes_in_words
 from bateia.results.segmentation import Segmentation
 from bateia.runtime import progress
@@ -43,9 +43,9 @@ class _Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Scorer:
+class _BatchScorer:
     model: Model
-    reach: Reach
+    reach: ClusterRadii
     reading: Reading
     explains: bool
     kept_rows: int | None
@@ -95,7 +95,7 @@ class Scoring:
         kept_rows = None if keeps_all else ROWS_SHOWN
         self.found, self._scorer = (
             found,
-            _Scorer(found._model, found._reach, options, why, kept_rows),
+            _BatchScorer(found._model, found._reach, options, why, kept_rows),
         )
         self.sizes = np.zeros(found.k, np.int64)
         self.labels: list[int] = []

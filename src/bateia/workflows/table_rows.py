@@ -4,22 +4,22 @@ import numpy as np
 
 from bateia.association.rules.columns import Columns, count_values
 from bateia.text import Message
-from bateia.workflows.mining import Shop
+from bateia.workflows.mining import MiningInput
 
 # Sales written as `product=quantity` fill few of their cells, and there a blank does mean "no".
 _LEAST_FILLED = 0.5
 
 
-def find_columns(shop: Shop, *, measured: bool) -> tuple[Columns | None, list[Message]]:
+def find_columns(loaded: MiningInput, *, measured: bool) -> tuple[Columns | None, list[Message]]:
     """The columns of a table, or of baskets whose `column=value` items make one, with notes.
 
     `measured` says whether the rules' measures will leave out the rows with blanks.
     """
-    given = shop.as_read.columns
-    column_of = given or _columns_in_names(shop)
+    given = loaded.as_read.columns
+    column_of = given or _columns_in_names(loaded)
     if not column_of:
         return None, []
-    source, vocabulary = shop.mining.source, shop.coded.vocabulary
+    source, vocabulary = loaded.mining.source, loaded.coded.vocabulary
     names, places = np.unique(list(column_of.values()), return_inverse=True)
     items = np.array([vocabulary.find(item) for item in column_of])
     of_item = np.full(len(vocabulary), -1, np.int32)
@@ -41,9 +41,9 @@ def find_columns(shop: Shop, *, measured: bool) -> tuple[Columns | None, list[Me
     return Columns(of_item, has_gaps & ~means_no, source.taxonomy), notes
 
 
-def _columns_in_names(shop: Shop) -> dict[str, str]:
+def _columns_in_names(loaded: MiningInput) -> dict[str, str]:
     """Each item's column, if all are written `column=value`."""
-    names = shop.as_read.vocabulary.names.cast(str)
+    names = loaded.as_read.vocabulary.names.cast(str)
     if not names.str.contains("^[^=]+=").all():
         return {}
     return {name: name.partition("=")[0] for name in names}

@@ -30,7 +30,7 @@ class Level:
         return Level(self.parents[chosen], self.items[chosen], self.counts[chosen])
 
 
-class Tree(NamedTuple):
+class PrefixTree(NamedTuple):
     """All levels in one numbering, after node 0, the empty set.
 
     The extensions of a node are the nodes `bounds[node]:bounds[node + 1]`.
@@ -43,7 +43,7 @@ class Tree(NamedTuple):
     level_starts: Ints
 
 
-def as_tree(levels: list[Level], baskets: int) -> Tree:
+def as_tree(levels: list[Level], baskets: int) -> PrefixTree:
     starts = np.cumsum([0, 1, *map(len, levels)])
     root = Level(*np.array([[0], [0], [baskets]], np.int32))
     renumbered = (
@@ -53,7 +53,7 @@ def as_tree(levels: list[Level], baskets: int) -> Tree:
     nodes = joined([root, *renumbered])
     children = np.bincount(nodes.parents[1:], minlength=len(nodes))
     bounds = np.cumsum(np.concatenate([[1], children])).astype(np.int32)
-    return Tree(nodes.parents, nodes.items, nodes.counts, bounds, starts)
+    return PrefixTree(nodes.parents, nodes.items, nodes.counts, bounds, starts)
 
 
 def joined(parts: list[Level]) -> Level:
@@ -88,7 +88,7 @@ class Lattice:
 
 
 @kernel_part
-def find_child(tree: Tree, parent: Index, item: int) -> int:
+def find_child(tree: PrefixTree, parent: Index, item: int) -> int:
     """The node of the itemset `parent` plus `item`, or -1."""
     low, high = np.int64(tree.bounds[parent]), np.int64(tree.bounds[parent + 1])
     end = high

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bateia.association.data.baskets import Baskets, end_to_end, item_counts, ranks_of
-from bateia.association.data.lattice import Tree
+from bateia.association.data.lattice import PrefixTree
 from bateia.association.data.occurrences import (
     Occurrences,
     gather_suffixes,
@@ -95,7 +95,7 @@ def size_bins(baskets: Ints) -> Ints:
 
 
 def stratify(
-    source: SizedBaskets, tree: Tree, codes: Codes, limits: Limits, workers: Workers
+    source: SizedBaskets, tree: PrefixTree, codes: Codes, limits: Limits, workers: Workers
 ) -> Strata:
     bins, sizes = size_bins(source.by_size), np.flatnonzero(source.by_size)
     own, less_one = bins[sizes], bins[np.maximum(sizes - 1, 0)]
@@ -114,7 +114,7 @@ def count_in_strata(
     baskets: Baskets,
     strata: Codes,
     width: int,
-    tree: Tree,
+    tree: PrefixTree,
     codes: Codes,
     distinct: int,
     workers: Workers,
@@ -135,7 +135,12 @@ def count_in_strata(
 
 
 def _by_stratum(
-    baskets: Baskets, taxonomy: Taxonomy, of_size: Codes, tree: Tree, codes: Codes, workers: Workers
+    baskets: Baskets,
+    taxonomy: Taxonomy,
+    of_size: Codes,
+    tree: PrefixTree,
+    codes: Codes,
+    workers: Workers,
 ) -> Codes:
     strata = of_size[_count_distinct(baskets.items, baskets.bounds, taxonomy.nodes)]
     extended, width = taxonomy.extended(baskets), int(of_size.max()) + 1
@@ -163,7 +168,9 @@ def _count_distinct(items: Codes, bounds: Ints, distinct: int) -> Ints:
 
 
 @kernel
-def _count_classes(first: int, stop: int, tree: Tree, index: Occurrences, counts: Codes) -> None:
+def _count_classes(
+    first: int, stop: int, tree: PrefixTree, index: Occurrences, counts: Codes
+) -> None:
     """Count the itemsets that start with these items, on bitsets of that item's baskets.
 
     Each stratum starts a new word, so that a word's ones all count towards one stratum.

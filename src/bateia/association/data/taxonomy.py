@@ -13,7 +13,7 @@ from bateia.runtime.arrays import Codes, Flags, Index, Ints
 from bateia.runtime.jit import kernel_part
 
 
-class Kin(NamedTuple):
+class Relatives(NamedTuple):
     """For each rank, the later ranks that are its ancestors or its descendants."""
 
     later: Codes
@@ -69,9 +69,9 @@ class Taxonomy:
         pairs = np.sort(ranks[self.ancestry], axis=1)
         return pairs[pairs[:, 0] >= 0]
 
-    def kin(self, ranks: Codes) -> Kin:
+    def kin(self, ranks: Codes) -> Relatives:
         lists = _as_lists(self.related_pairs(ranks), self.nodes)
-        return Kin(lists.items, lists.bounds)
+        return Relatives(lists.items, lists.bounds)
 
     def unrelated(self, itemsets: Codes) -> Flags:
         """Which rows hold no node beside one of its ancestors."""
@@ -98,12 +98,12 @@ def _as_lists(pairs: Codes, nodes: int) -> Baskets:
 
 
 @kernel_part
-def has_kin(kin: Kin, rank: Index) -> bool:
+def has_kin(kin: Relatives, rank: Index) -> bool:
     return bool(kin.bounds[np.uint32(rank + 1)] > kin.bounds[np.uint32(rank)])
 
 
 @kernel_part
-def are_kin(kin: Kin, rank: Index, later: Index) -> bool:
+def are_kin(kin: Relatives, rank: Index, later: Index) -> bool:
     matches = 0
     for at in range(kin.bounds[rank], kin.bounds[rank + 1]):
         matches += int(kin.later[at] == later)

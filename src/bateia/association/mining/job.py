@@ -13,7 +13,7 @@ from bateia.association.data.merging import longest_repeated, merge_equal
 from bateia.association.data.occurrences import Occurrences, index_occurrences
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.runtime import progress
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -47,7 +47,7 @@ class Job:
 
     def admit(self, itemsets: int) -> None:
         if itemsets > self.limits.itemsets:
-            raise passed(self.limits, "itemsets")
+            raise limit_error(self.limits, "itemsets")
 
     def admit_subsets(self, size: int) -> None:
         """Refuse at once if a frequent itemset of this size alone has too many subsets."""

@@ -17,7 +17,7 @@ from bateia.association.mining.job import Job
 from bateia.association.mining.kinds import of_kind, with_subsets
 from bateia.association.mining.levelwise import apriori, cumulate, dhp, dic, estmerge, partition
 from bateia.runtime.blocks import ThreadBlocks
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.runtime.workers import Workers
 
 _LISTERS: dict[str, Callable[[Job], tuple[Listing, Stats]]] = {
@@ -97,7 +97,7 @@ class Mining:
         found, stats = self.of_kind(min_count, max_size and max_size + 1, miner, kind)
         found = Listing([part for part in found.parts if part.size <= (max_size or part.size)])
         if len(found) > self.limits.itemsets:
-            raise passed(self.limits, "itemsets")
+            raise limit_error(self.limits, "itemsets")
         return found, stats
 
     def of_kind(

@@ -8,7 +8,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.history import History, subset, tidied
-from bateia.association.recommending.model import Model
+from bateia.association.recommending.model import ItemLinks
 from bateia.association.recommending.neighbours import Neighbours, nearest
 from bateia.association.recommending.regression import coefficients
 from bateia.runtime.arrays import Codes, Floats, Ints
@@ -40,7 +40,7 @@ class Scorer(NamedTuple):
 BEST_SELLERS, WEIGHTED_CONFIDENCE = Scorer(None, 0.0), Scorer(None, 1.0)
 
 
-def fit(baskets: Baskets, scorers: Sequence[Scorer], workers: Workers) -> Iterator[Model]:
+def fit(baskets: Baskets, scorers: Sequence[Scorer], workers: Workers) -> Iterator[ItemLinks]:
     """A model for each scorer, from tidy baskets. They share the counting."""
     sales = np.bincount(baskets.items)
     codes = np.argsort(-sales, kind="stable")[: np.count_nonzero(sales)].astype(np.int32)
@@ -64,7 +64,7 @@ def fit(baskets: Baskets, scorers: Sequence[Scorer], workers: Workers) -> Iterat
         if scorer.ridge:
             summed[of_learned] = weights[ridges.index(scorer.ridge)]
         kept = np.flatnonzero((highest > 0) | (np.abs(summed) >= FAINTEST))
-        yield Model(
+        yield ItemLinks(
             codes=codes,
             bounds=bounds_of(np.bincount(keys[kept] >> 32, minlength=len(codes))),
             targets=keys[kept].astype(np.int32),
@@ -84,34 +84,34 @@ def affordable(baskets: Baskets) -> Ints:
     return np.sort(order[np.cumsum(pairs[order]) <= PAIR_BUDGET])
 
 
-class _Links(NamedTuple):
+class _LinkWeights(NamedTuple):
     keys: Ints
     """The source in the high half, the target in the low."""
     counts: Codes
 
 
-def _no_links() -> tuple[_Links, Floats]:
-    return _Links(np.empty(0, np.int64), np.empty(0, np.int32)), np.empty(0)
+def _no_links() -> tuple[_LinkWeights, Floats]:
+    return _LinkWeights(np.empty(0, np.int64), np.empty(0, np.int32)), np.empty(0)
 
 
-def _weighted_confidence(history: History, workers: Workers) -> tuple[_Links, Floats]:
+def _weighted_confidence(history: History, workers: Workers) -> tuple[_LinkWeights, Floats]:
     """Confidence with every basket sharing one vote among its items, smoothed by one more."""
     weights, totals = _weighed(history, power=1.0)
     near = nearest(history, weights, np.ones(len(totals)), CONSEQUENTS, workers)
     sources = _centres(near)
     scores = (near.weights + totals[near.items] / weights.sum()) / (totals[sources] + 1)
-    return _Links(sources << 32 | near.items, near.counts), scores
+    return _LinkWeights(sources << 32 | near.items, near.counts), scores
 
 
 def _learned_weights(
     history: History, ridges: Sequence[float], workers: Workers
-) -> tuple[_Links, Floats]:
+) -> tuple[_LinkWeights, Floats]:
     """Each item regressed on those of highest cosine, so that alike ones share their credit."""
     weights, totals = _weighed(history, power=0.5)
     repeated = int((np.diff(history.holder_bounds) > 1).sum())
     keep = min(PREDICTORS, math.isqrt(2 * _CELL_BUDGET // max(repeated, 1)))
     near = nearest(history, weights, np.where(totals, totals, 1) ** -0.5, keep, workers)
-    links = _Links(near.items.astype(np.int64) << 32 | _centres(near), near.counts)
+    links = _LinkWeights(near.items.astype(np.int64) << 32 | _centres(near), near.counts)
     return links, coefficients(history, weights, near, ridges, workers)
 
 

@@ -12,7 +12,7 @@ from bateia.runtime.jit import kernel
 
 
 @dataclass(frozen=True)
-class Model:
+class ItemLinks:
     """Items are numbered by rank, the best seller first; `codes` gives each rank's item.
 
     The links from item x are `bounds[x]:bounds[x + 1]`, in rising order of their targets. An

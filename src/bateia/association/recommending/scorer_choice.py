@@ -5,7 +5,7 @@ import numpy as np
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import BEST_SELLERS, WEIGHTED_CONFIDENCE, Scorer, fit
 from bateia.association.recommending.history import subset
-from bateia.association.recommending.trials import Comparison, Trials
+from bateia.association.recommending.trials import Comparison, HiddenItems
 from bateia.runtime import progress
 from bateia.runtime.arrays import Ints
 from bateia.runtime.workers import Workers
@@ -41,7 +41,7 @@ def choose_and_judge(
     )
 
     seen = subset(baskets, np.r_[rest, choosing, single[: len(single) * 4 // 5]])
-    trials = Trials.of(baskets, judging, random)
+    trials = HiddenItems.of(baskets, judging, random)
     models = fit(seen, [scorer, BEST_SELLERS], workers)
     hits = (trials.found(model, OFFERS, workers) for model in models)
     return scorer, Comparison.of(*hits)
@@ -54,7 +54,7 @@ def _choose(
     wanted = max(int(_ITEMS_SHOWN / np.diff(baskets.bounds)[unseen].mean()), _FEWEST_TRIALS)
     unseen = unseen[:wanted]
     rounds = min(wanted // len(unseen), _TRIALS_A_BASKET)
-    trials = Trials.of(baskets, np.tile(unseen, rounds), random)
+    trials = HiddenItems.of(baskets, np.tile(unseen, rounds), random)
     credits = {}
     with progress.task(Message("recommender.choosing"), len(_CANDIDATES)) as advance:
         models = fit(subset(baskets, seen), _CANDIDATES, workers)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.history import subset
-from bateia.association.recommending.model import Model
+from bateia.association.recommending.model import ItemLinks
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
@@ -17,18 +17,18 @@ _Z = 1.96
 
 
 @dataclass(frozen=True)
-class Trials:
+class HiddenItems:
     shown: Baskets
     hidden: Codes
 
     @classmethod
-    def of(cls, baskets: Baskets, chosen: Ints, random: np.random.Generator) -> "Trials":
+    def of(cls, baskets: Baskets, chosen: Ints, random: np.random.Generator) -> "HiddenItems":
         whole = subset(baskets, chosen)
         at = whole.bounds[:-1] + random.integers(np.diff(whole.bounds))
         shown = Baskets(np.delete(whole.items, at), whole.bounds - np.arange(len(whole.bounds)))
         return cls(shown, whole.items[at])
 
-    def found(self, model: Model, n: int, workers: Workers) -> Flags:
+    def found(self, model: ItemLinks, n: int, workers: Workers) -> Flags:
         """By trial and place among `n` offers, whether the hidden item is there."""
         items, hidden = model.ranks_of(self.shown.items), model.ranks_of(self.hidden)
 

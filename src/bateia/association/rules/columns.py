@@ -7,7 +7,7 @@ from operator import add
 import numpy as np
 
 from bateia.association.data.baskets import Baskets, ranks_of
-from bateia.association.data.lattice import Tree
+from bateia.association.data.lattice import PrefixTree
 from bateia.association.data.strata import SizedBaskets
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.rules.generation import RuleSet
@@ -99,7 +99,7 @@ def _count_values(baskets: Baskets, of_item: Codes) -> Ints:
 def _count_known(
     baskets: Baskets,
     columns: Columns,
-    tree: Tree,
+    tree: PrefixTree,
     codes: Codes,
     held: Codes,
     wholes: Codes,
@@ -133,7 +133,7 @@ def _all_rows(rows: int) -> Words:
 
 @kernel
 def _add_counts(
-    held: Codes, wholes: Codes, tree: Tree, holders: Words, known: Words, counts: Ints
+    held: Codes, wholes: Codes, tree: PrefixTree, holders: Words, known: Words, counts: Ints
 ) -> None:
     rows = np.empty(known.shape[1], np.uint64)
     for at in range(len(held)):

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.association.data.lattice import Lattice, Tree, as_tree, find_child
+from bateia.association.data.lattice import Lattice, PrefixTree, as_tree, find_child
 from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.measures import USUAL, Counts
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.jit import kernel
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -19,7 +19,7 @@ from bateia.text import Message
 @dataclass(frozen=True)
 class RuleSet:
     lattice: Lattice
-    tree: Tree
+    tree: PrefixTree
     antecedents: Codes
     consequents: Codes
     wholes: Codes
@@ -95,7 +95,7 @@ class _Filter(NamedTuple):
     consequents: Flags
 
 
-def list_subsets(tree: Tree) -> Subsets:
+def list_subsets(tree: PrefixTree) -> Subsets:
     sizes = np.repeat(np.arange(len(tree.level_starts) - 1), np.diff(tree.level_starts))
     offsets = np.concatenate([[0], np.cumsum(sizes)])
     return Subsets(offsets, _list_subsets(tree, offsets))
@@ -121,7 +121,7 @@ def generate_rules(
         arguments = (nodes.start, nodes.stop, tree, *subsets, wanted, limits.rules)
         totals.append(count := _split(*arguments, np.empty((3, 0), np.int32)))
         if sum(totals) > limits.rules:
-            raise passed(limits, "rules")
+            raise limit_error(limits, "rules")
         found = np.empty((3, count), np.int32)
         _split(*arguments, found)
         return found
@@ -132,7 +132,7 @@ def generate_rules(
 
 
 @kernel
-def _list_subsets(tree: Tree, offsets: Ints) -> Codes:
+def _list_subsets(tree: PrefixTree, offsets: Ints) -> Codes:
     subsets = np.empty(offsets[-1], np.int32)
     for node in range(1, len(tree.items)):
         parent = tree.parents[node]
@@ -147,7 +147,7 @@ def _list_subsets(tree: Tree, offsets: Ints) -> Codes:
 def _split(
     first: int,
     stop: int,
-    tree: Tree,
+    tree: PrefixTree,
     offsets: Ints,
     subsets: Codes,
     wanted: _Filter,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.association.data.lattice import Tree
+from bateia.association.data.lattice import PrefixTree
 from bateia.association.data.strata import SizedBaskets, Strata, stratify
 from bateia.association.mining.budget import LEAST_COUNT
 from bateia.association.rules.columns import Columns, count_known
@@ -31,7 +31,7 @@ _PROMISING = 0.01
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RuleTests:
     """One entry a rule. A promising rule would pass if it were the only one tried."""
 
     expected: Floats
@@ -39,8 +39,8 @@ class Evidence:
     promising: Flags
     passed: Flags
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Evidence":
-        return Evidence(*(column[chosen] for column in vars(self).values()))
+    def __getitem__(self, chosen: np.ndarray | slice) -> "RuleTests":
+        return RuleTests(*(column[chosen] for column in vars(self).values()))
 
 
 class _Shorter(NamedTuple):
@@ -53,7 +53,7 @@ class _Shorter(NamedTuple):
 
 def weigh_rules(
     rules: RuleSet, source: SizedBaskets, columns: Columns | None, limits: Limits, workers: Workers
-) -> Evidence:
+) -> RuleTests:
     """Test each rule. `columns` is given if the baskets are the rows of a table."""
     if not len(rules):
         expected, p_values = np.zeros((2, 0))
@@ -62,7 +62,7 @@ def weigh_rules(
     else:
         expected, p_values = _test_on_baskets(rules, source, limits, workers)
     items = max(int((source.item_counts >= LEAST_COUNT).sum()), len(rules.lattice.codes))
-    return Evidence(expected, p_values, p_values < _PROMISING, _survivors(rules, p_values, items))
+    return RuleTests(expected, p_values, p_values < _PROMISING, _survivors(rules, p_values, items))
 
 
 def _test_on_table(
@@ -145,7 +145,7 @@ def _survivors(rules: RuleSet, p_values: Floats, items: int) -> Flags:
 
 @kernel
 def _list_shorter(
-    antecedents: Codes, wholes: Codes, tree: Tree, subsets: Subsets, shorter: _Shorter
+    antecedents: Codes, wholes: Codes, tree: PrefixTree, subsets: Subsets, shorter: _Shorter
 ) -> None:
     for rule in range(len(wholes)):
         left, whole, at = antecedents[rule], wholes[rule], shorter.bounds[rule]
@@ -175,7 +175,7 @@ def _by_size(
     antecedents: Codes,
     consequents: Codes,
     wholes: Codes,
-    tree: Tree,
+    tree: PrefixTree,
     shorter: _Shorter,
     strata: Strata,
 ) -> Floats:

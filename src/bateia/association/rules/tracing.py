@@ -14,7 +14,7 @@ from bateia.association.rules.columns import Columns
 from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.generation import RuleSet
 from bateia.errors import LimitError
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message
 
 Items = tuple[int, ...]
@@ -22,7 +22,7 @@ Items = tuple[int, ...]
 _MOST_BASKETS = 1_000_000
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     """An antecedent, in `hits` of all baskets, or a rule, right in `hits` of its antecedent's.
 
     A candidate that is pruned is never counted, and has no `hits`.
@@ -47,14 +47,14 @@ def trace_rules(
     cut: bool,
     predicted: RuleSet,
     columns: Columns | None,
-) -> list[Step]:
+) -> list[TraceStep]:
     """`tested` and `cut` say whether the test and `top` may have kept a rule out of `result`.
 
     `predicted` holds the rules that were dropped for a more general one. Given `columns`, a rule
     is counted in the rows that know them.
     """
     if max(len(result), int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
-        raise passed(limits, "trace_steps")
+        raise limit_error(limits, "trace_steps")
     if len(source) > _MOST_BASKETS:
         raise LimitError(Message("trace.too_many_baskets", most=_MOST_BASKETS))
     if tested:
@@ -74,7 +74,7 @@ def trace_rules(
     )
     steps = list(islice(tracer.steps(), limits.trace_steps + 1))
     if len(steps) > limits.trace_steps:
-        raise passed(limits, "trace_steps")
+        raise limit_error(limits, "trace_steps")
     return steps
 
 
@@ -116,7 +116,7 @@ class _Tracer:
     predicted: set[tuple[Items, Items]]
     otherwise: Message
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[TraceStep]:
         criteria = self.criteria
         frequent = [item for item in self.holders if self._count((item,)) >= self.min_counts[0]]
         candidates: Iterator[Items] = ((item,) for item in self.holders)
@@ -151,18 +151,18 @@ class _Tracer:
     def _min_count(self, size: int) -> int:
         return self.min_counts[min(size - 2, len(self.min_counts) - 1)]
 
-    def _antecedent(self, items: Items, shorter: list[Items]) -> Step:
+    def _antecedent(self, items: Items, shorter: list[Items]) -> TraceStep:
         if any(subset not in shorter for subset in combinations(items, len(items) - 1)):
-            return Step(items, (), None, self.baskets, False, Message("trace.pruned"))
+            return TraceStep(items, (), None, self.baskets, False, Message("trace.pruned"))
         if self._related(items):
-            return Step(items, (), None, self.baskets, False, Message("trace.related"))
+            return TraceStep(items, (), None, self.baskets, False, Message("trace.related"))
         hits = self._count(items)
         needed = max(self.criteria.min_antecedent_count, self._min_count(len(items) + 1))
         key = "trace.frequent" if hits >= needed else "trace.rare"
         why = Message(key, needed=needed, baskets=self.baskets)
-        return Step(items, (), hits, self.baskets, hits >= needed, why)
+        return TraceStep(items, (), hits, self.baskets, hits >= needed, why)
 
-    def _rule(self, left: Items, right: Items) -> Step:
+    def _rule(self, left: Items, right: Items) -> TraceStep:
         wanted = self.criteria
         hits, out_of = self._count(left + right), self._count(left, known=right)
         needed = self._min_count(len(left + right))
@@ -186,7 +186,7 @@ class _Tracer:
             why = Message("trace.sides")
         else:
             why = self.otherwise
-        return Step(left, right, hits, out_of, kept, why)
+        return TraceStep(left, right, hits, out_of, kept, why)
 
 
 def _fraction(share: float) -> str:

@@ -22,12 +22,12 @@ def recommend(
     output: ResultFlags = ResultFlags(),
 ) -> None:
     from bateia.cli.views.offers import show
-    from bateia.results.offers import Offers, items_named
+    from bateia.results.offers import BasketOffers, items_named
     from bateia.store.archive import is_model
 
     whole_number("n", n, at_least=0)
 
-    def offer(**shared: Any) -> Offers:
+    def offer(**shared: Any) -> BasketOffers:
         with seekable(file, output.limits().file_bytes) as source:
             is_saved = is_model(Path(source).expanduser())
             if is_saved:
@@ -39,7 +39,7 @@ def recommend(
             raise bateia.InputError(Message("store.not_baskets"))
         excluded, unknown = items_named(model, baskets.exclude_items or "")
         notes = notes_on_saved(excluded, unknown) if is_saved else []
-        return Offers(model, items, n, excluded, notes)
+        return BasketOffers(model, items, n, excluded, notes)
 
     def notes_on_saved(excluded: list[Any], unknown: list[str]) -> list[Message]:
         notes = []

@@ -2,14 +2,14 @@
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
-from bateia.results.offers import Offers
+from bateia.results.offers import BasketOffers
 from bateia.results.recommender import Recommender
 from bateia.results.rules import Recommendation
 from bateia.text import say
 from bateia.text.figures import percent
 
 
-def show(offers: Offers, terminal: Terminal) -> None:
+def show(offers: BasketOffers, terminal: Terminal) -> None:
     if isinstance(offers.result, Recommender):
         show_evaluation(offers.result, terminal)
     else:

@@ -32,7 +32,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Search:
+class PamResult:
     medoids: Ints
     loss: float
     passes: int
@@ -108,7 +108,7 @@ def kmedoids(
     ).by_size()
 
 
-def best_search(apart: Distances, k: int, settings: KMeansSettings, workers: Workers) -> Search:
+def best_search(apart: Distances, k: int, settings: KMeansSettings, workers: Workers) -> PamResult:
     """Each start runs on a sample of its own; the best one goes on over all points."""
 
     def start(restart: int) -> tuple[float, Ints]:
@@ -125,7 +125,7 @@ def best_search(apart: Distances, k: int, settings: KMeansSettings, workers: Wor
     return swap(apart, medoids, settings.max_iter, workers)
 
 
-def swap(apart: Distances, medoids: Ints, max_passes: int, workers: Workers) -> Search:
+def swap(apart: Distances, medoids: Ints, max_passes: int, workers: Workers) -> PamResult:
     """Swap until no exchange of a medoid for another point lowers the sum of distances."""
     rows = len(apart.rows)
     medoids = medoids.copy()
@@ -152,7 +152,7 @@ def swap(apart: Distances, medoids: Ints, max_passes: int, workers: Workers) -> 
                 medoids[medoid], since_swap = candidate, 0
                 owners, first, second = apart.two_nearest(medoids)
             advance()
-    return Search(
+    return PamResult(
         medoids, float(first.sum()), -(-tried // len(batches)), since_swap >= len(batches)
     )
 

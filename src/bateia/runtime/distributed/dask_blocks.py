@@ -21,7 +21,7 @@ from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.text import Message
 
 _MERGED_AT_ONCE = 4
-_DEALT_AT_ONCE = 32
+_TARGETS_AT_ONCE = 32
 
 # Dask spills by these sizes, and would take a Polars table for a few bytes.
 sizeof.register(pl.DataFrame, lambda table: int(table.estimated_size()))
@@ -39,7 +39,7 @@ class DaskBlocks(Blocks[Block_co]):
 
     @staticmethod
     def of(blocks: Iterable[Result], scheduler: Scheduler) -> "DaskBlocks[Result]":
-        return DaskBlocks([(None, _Step(_given, [block])) for block in blocks], scheduler)
+        return DaskBlocks([(None, _Call(_given, [block])) for block in blocks], scheduler)
 
     def __len__(self) -> int:
         return len(self.recipes)
@@ -51,7 +51,7 @@ class DaskBlocks(Blocks[Block_co]):
         return self._run(self._tasks(DaskBlocks.gather), gather=True)
 
     def derive(self, function: Callable[..., Result], *shared: Any) -> "DaskBlocks[Result]":
-        step = delayed(_Step(function, shared))  # a task of its own, sent once to each worker
+        step = delayed(_Call(function, shared))  # a task of its own, sent once to each worker
         return DaskBlocks([(*recipe, step) for recipe in self.recipes], self.scheduler)
 
     def reduce(
@@ -59,7 +59,7 @@ class DaskBlocks(Blocks[Block_co]):
     ) -> Result:
         tasks, fold = (
             self.derive(function, *shared)._tasks(function),
-            delayed(_Step(_fold, [merge])),
+            delayed(_Call(_fold, [merge])),
         )
         while len(tasks) > 1:
             groups = [(tasks[span], fold) for span in spans(len(tasks), _MERGED_AT_ONCE)]
@@ -73,7 +73,7 @@ class DaskBlocks(Blocks[Block_co]):
         """`function` gets a block, then the value in `own` that is that block's."""
         pairs = zip(self.recipes, own, strict=True)
         return DaskBlocks(
-            [(*recipe, _Step(function, [one])) for recipe, one in pairs], self.scheduler
+            [(*recipe, _Call(function, [one])) for recipe, one in pairs], self.scheduler
         )
 
     def only(self, chosen: Iterable[int]) -> "DaskBlocks[Block_co]":
@@ -86,27 +86,29 @@ class DaskBlocks(Blocks[Block_co]):
 
     def joined(self, count: int, join: Callable[..., Result]) -> "DaskBlocks[Result]":
         """`count` blocks, each the `join` of a list of neighbours."""
-        tasks, step = self._tasks(join), _Step(join, ())
+        tasks, step = self._tasks(join), _Call(join, ())
         groups = (
             tasks[len(tasks) * at // count : len(tasks) * (at + 1) // count] for at in range(count)
         )
         return DaskBlocks([(group, step) for group in groups], self.scheduler)
 
-    def dealt(
-        self, hands: range, split: Callable[..., Any], join: Callable[..., Any]
+    def shuffle(
+        self, targets: range, split: Callable[..., Any], join: Callable[..., Any]
     ) -> "DaskBlocks[Block_co]":
         """A block for each hand. `split(block, ranges)` lists a block's share for each range of
         hands. Many hands are dealt in rounds, so that tasks do not grow as blocks times hands."""
-        if len(hands) == 1:
+        if len(targets) == 1:
             return self.joined(1, join)
-        ranges = [hands[span] for span in spans(len(hands), -(-len(hands) // _DEALT_AT_ONCE))]
-        piles = self.derive(split, ranges)._tasks(split)
+        ranges = [
+            targets[span] for span in spans(len(targets), -(-len(targets) // _TARGETS_AT_ONCE))
+        ]
+        pieces = self.derive(split, ranges)._tasks(split)
         recipes: list[Recipe] = []
         for at, some in enumerate(ranges):
-            shares = replace(self, recipes=[(pile[at],) for pile in piles])
+            shares = replace(self, recipes=[(piece[at],) for piece in pieces])
             if len(some) > 1:
-                shares = shares.joined(-(-len(piles) // len(ranges)), join)
-            recipes += shares.dealt(some, split, join).recipes
+                shares = shares.joined(-(-len(pieces) // len(ranges)), join)
+            recipes += shares.shuffle(some, split, join).recipes
         return replace(self, recipes=recipes)
 
     def _tasks(self, purpose: Callable[..., Any]) -> list[Any]:
@@ -144,14 +146,14 @@ class DaskBlocks(Blocks[Block_co]):
             del tasks, futures
 
 
-class _Step:
+class _Call:
     """Opaque to Dask, which would otherwise take the arguments apart in search of tasks."""
 
     def __init__(self, function: Callable[..., Any], shared: Sequence[Any]) -> None:
         self.function, self.shared = function, shared
 
 
-def _follow(block: Any, *steps: _Step) -> Any:
+def _follow(block: Any, *steps: _Call) -> Any:
     for step in steps:
         block = step.function(block, *step.shared)
     return block

@@ -10,7 +10,7 @@ from bateia.errors import InputError
 from bateia.tables import spelling
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference import dates
-from bateia.tables.inference.numbers import OTHER_MARK, Evidence, PlainNumbers, WrittenNumbers
+from bateia.tables.inference.numbers import OTHER_MARK, DecimalClues, PlainNumbers, WrittenNumbers
 from bateia.tables.names import is_pattern, sounds_like_date
 from bateia.tables.options import Reading
 from bateia.text import Message
@@ -154,7 +154,7 @@ def written_column(
 
 def _decimal_mark(
     text: pl.Series,
-    evidence: Evidence,
+    evidence: DecimalClues,
     table: Table,
     given: str | None,
     file_mark: str | None,
@@ -180,7 +180,7 @@ def _decimal_mark(
     return "."
 
 
-def require_mark(text: pl.Series, evidence: Evidence, table: Table, given: str | None) -> None:
+def require_mark(text: pl.Series, evidence: DecimalClues, table: Table, given: str | None) -> None:
     """Refuse a cell that cannot have the decimal mark that the user named."""
     if given and (against := evidence.shows.get(OTHER_MARK[given])):
         cell = quoted(text, against, table)

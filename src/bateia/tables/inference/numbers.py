@@ -27,7 +27,7 @@ def whole_if_exact(floats: pl.Series) -> pl.Series:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class DecimalClues:
     """A cell that shows each decimal mark, and one that could be read with either."""
 
     shows: dict[str, str]
@@ -51,9 +51,9 @@ class PlainNumbers:
         return None
 
     @cached_property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> DecimalClues:
         if self.values.dtype.is_integer():
-            return Evidence({})
+            return DecimalClues({})
         early = WrittenNumbers(self._cells.head(_LOOK_FIRST)).evidence
         return early if early.shows else WrittenNumbers(self._cells).evidence
 
@@ -93,12 +93,14 @@ class WrittenNumbers:
         self.words = self._count(_IS_WORD)
 
     @cached_property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> DecimalClues:
         shown = {
             mark: self._example(pl.col(mark) & ~pl.col(other)) for mark, other in OTHER_MARK.items()
         }
         either = self._example(pl.col("digits").str.contains(_EITHER))
-        return Evidence({mark: cell for mark, cell in shown.items() if cell is not None}, either)
+        return DecimalClues(
+            {mark: cell for mark, cell in shown.items() if cell is not None}, either
+        )
 
     @property
     def footnoted(self) -> int:

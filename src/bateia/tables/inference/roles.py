@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import BateiaError, InputError
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.inference import dates
 from bateia.tables.inference.columns import CODE, Column, as_text
 from bateia.tables.inference.loading import Loaded
@@ -164,7 +164,7 @@ def _category(column: Column, asked_for: bool, limits: Limits) -> Role:
         if distinct > MOST_CATEGORIES:
             return _ignored(column, "role.many_categories", most=MOST_CATEGORIES)
     if distinct > limits.categories:
-        raise passed(limits, "categories", column=column.name, found=distinct)
+        raise limit_error(limits, "categories", column=column.name, found=distinct)
     notes = [Message("columns.merged", column=column.name, names=merged)] if merged else []
     reason = Message(
         "role.few_codes" if column.kind == "code" else "role.categories", count=distinct

@@ -13,7 +13,7 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import spans
 from bateia.runtime.forks import require_polars_threads
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.runtime.workers import Workers
 from bateia.tables.inference.roles import Role
 from bateia.tables.names import resolve
@@ -56,7 +56,7 @@ class Preparation:
         require_polars_threads()
         width = sum(feature.width for feature in self.features)
         if len(values) * width > limits.cells:
-            raise passed(limits, "cells", rows=len(values), columns=width)
+            raise limit_error(limits, "cells", rows=len(values), columns=width)
         matrix = np.empty((len(values), width))
 
         def fill(span: slice) -> None:

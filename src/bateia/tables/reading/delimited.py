@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables import spelling
 from bateia.tables.grid import Grid
 from bateia.text import Message
@@ -139,6 +139,6 @@ def _text_schema(width: int) -> dict[str, type[pl.String]]:
 
 def _require_room(width: int, lines: int, limits: Limits) -> None:
     if width > limits.columns + 1:  # a separator may end every line
-        raise passed(limits, "columns", found=width)
+        raise limit_error(limits, "columns", found=width)
     if width * lines > limits.cells:
-        raise passed(limits, "cells", rows=lines, columns=width)
+        raise limit_error(limits, "cells", rows=lines, columns=width)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, TypeGuard
 
 from bateia.errors import InputError
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.reading.folders import is_many, missing, refuse_versioned
 from bateia.text import Message
 
@@ -56,7 +56,7 @@ def _read_path(path: FilePath, limits: Limits) -> bytes:
         refuse_versioned(file)
         raise InputError(Message("parts.needs_scheduler", path=str(path)))
     if file.stat().st_size > limits.file_bytes:
-        raise passed(limits, "file_bytes")
+        raise limit_error(limits, "file_bytes")
     with file.open("rb") as stream:
         return stream.read() if file.is_file() else _read_stream(stream, limits)
 
@@ -67,7 +67,7 @@ def _read_stream(stream: Any, limits: Limits) -> bytes:
     while chunk := stream.read(_CHUNK_BYTES):
         content.write(chunk.encode() if isinstance(chunk, str) else chunk)
         if content.tell() > limits.file_bytes:
-            raise passed(limits, "file_bytes")
+            raise limit_error(limits, "file_bytes")
     return content.getvalue()
 
 
@@ -77,7 +77,7 @@ def _gunzip(content: bytes, limits: Limits) -> bytes:
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
             while stream.read(_CHUNK_BYTES):
                 if stream.tell() > limits.file_bytes:
-                    raise passed(limits, "file_bytes")
+                    raise limit_error(limits, "file_bytes")
     return gzip.decompress(content)
 
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.grid import Origin, Table
 from bateia.tables.reading.files import unreadable
 from bateia.tables.reading.locate_table import unique_names
@@ -119,7 +119,7 @@ def _from_cursor(cursor: Any) -> Table:
 def _as_array(data: Any, limits: Limits) -> np.ndarray:
     if hasattr(data, "toarray"):
         if math.prod(data.shape) > limits.cells:
-            raise passed(limits, "cells", rows=data.shape[0], columns=data.shape[-1])
+            raise limit_error(limits, "cells", rows=data.shape[0], columns=data.shape[-1])
         return np.asarray(data.toarray())
     if np.ma.isMaskedArray(data):
         return np.ma.filled(data.astype(float), np.nan)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.grid import Table
 from bateia.tables.reading.files import FilePath, unreadable
 from bateia.text import Message
@@ -17,7 +17,7 @@ def read_parquet(path: FilePath, content: bytes, limits: Limits) -> Table:
         scan = pl.scan_parquet(content)
         rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
         if rows * columns > limits.cells:
-            raise passed(limits, "cells", rows=rows, columns=columns)
+            raise limit_error(limits, "cells", rows=rows, columns=columns)
         index = stored_index(io.BytesIO(content))
         return Table(scan.collect(), "parquet", facts=[Message("fact.parquet")], index=index)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

@@ -16,7 +16,7 @@ _REFERENCE = r'\sr=["\x27](?<column>[A-Z]+)(?<row>[0-9]+)'
 _BYTES_AT_ONCE = 1 << 23
 
 
-class Outline(NamedTuple):
+class SheetOutline(NamedTuple):
     """The rows and the columns, counted from 1, in which a sheet has content."""
 
     rows: set[int]
@@ -53,7 +53,7 @@ def sheet_parts(archive: zipfile.ZipFile) -> dict[str, SheetPart]:
     return parts
 
 
-def outline_of(sheet: IO[bytes]) -> Outline:
+def outline_of(sheet: IO[bytes]) -> SheetOutline:
     rows, columns, rest = set[int](), set[str](), ""
     while chunk := sheet.read(_BYTES_AT_ONCE):
         text = rest + chunk.decode("latin-1")
@@ -62,7 +62,7 @@ def outline_of(sheet: IO[bytes]) -> Outline:
         cells = tags.str.extract_groups(_REFERENCE).struct.unnest().drop_nulls()
         rows.update(cells["row"].cast(pl.Int64).unique())
         columns.update(cells["column"].unique())
-    return Outline(rows, set(map(_column_number, columns)))
+    return SheetOutline(rows, set(map(_column_number, columns)))
 
 
 def _column_number(letters: str) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.grid import BEGINNING_ROWS, Table
 from bateia.tables.options import Reading, unused_notes
 from bateia.tables.reading import files
@@ -80,7 +80,7 @@ def open_table(data: Any, reading: Reading, limits: Limits) -> Table:
 def table_of(source: Source, reading: Reading, limits: Limits) -> Table:
     table = source if isinstance(source, Table) else source.table(reading)
     if table.cells.width > limits.columns:
-        raise passed(limits, "columns", found=table.cells.width)
+        raise limit_error(limits, "columns", found=table.cells.width)
     if not table.cells.width:
         raise InputError(Message("reading.no_columns"))
     return replace(table, notes=once_each(table.notes + unused_notes(reading, table)))

@@ -12,14 +12,14 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
-from bateia.runtime.limits import Limits, passed
+from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.grid import BEGINNING_ROWS, Grid, Table
 from bateia.tables.inference.numbers import whole_if_exact
 from bateia.tables.options import Reading
 from bateia.tables.reading.files import FilePath, unreadable
 from bateia.tables.reading.locate_table import find_table
 from bateia.tables.reading.other_formats import refuse_other_zip
-from bateia.tables.reading.sheet_outlines import Outline, outline_of, sheet_parts
+from bateia.tables.reading.sheet_outlines import SheetOutline, outline_of, sheet_parts
 from bateia.tables.spelling import spelled
 from bateia.text import Message
 
@@ -109,7 +109,7 @@ class Sheet:
                 _require_room(name, outline_of(part), self._limits)
         sheet = self._book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
         if sheet.width * sheet.height > self._limits.cells:
-            raise passed(self._limits, "cells", rows=sheet.height, columns=sheet.width)
+            raise limit_error(self._limits, "cells", rows=sheet.height, columns=sheet.width)
         return sheet.to_polars()
 
     def _cells(self, lines: Ints, dtype: Literal["float", "boolean"] | None) -> pl.DataFrame:
@@ -138,11 +138,11 @@ def _opened_archive(content: bytes, limits: Limits) -> zipfile.ZipFile | None:
         return None
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(part.file_size for part in archive.infolist()) > limits.file_bytes:
-        raise passed(limits, "file_bytes")
+        raise limit_error(limits, "file_bytes")
     return archive
 
 
-def _require_room(name: str, outline: Outline, limits: Limits) -> None:
+def _require_room(name: str, outline: SheetOutline, limits: Limits) -> None:
     cells, used = outline.height * outline.width, len(outline.rows) * len(outline.columns)
     if cells > max(_AFFORDABLE_CELLS, _MOSTLY_UNUSED * used):
         from xlsxwriter.utility import xl_col_to_name
@@ -152,7 +152,7 @@ def _require_room(name: str, outline: Outline, limits: Limits) -> None:
             Message("reading.stray_cell", sheet=name, row=outline.height, column=column)
         )
     if cells > limits.cells:
-        raise passed(limits, "cells", rows=outline.height, columns=outline.width)
+        raise limit_error(limits, "cells", rows=outline.height, columns=outline.width)
 
 
 def _sheet_name(wanted: str | int, names: list[str]) -> str:

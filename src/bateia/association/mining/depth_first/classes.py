@@ -18,7 +18,7 @@ from bateia.association.mining.depth_first.records import LOAD, MOST_LOAD, liste
 from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Ints, Words
 from bateia.runtime.jit import kernel
-from bateia.runtime.limits import passed
+from bateia.runtime.limits import limit_error
 from bateia.text import Message
 
 
@@ -66,7 +66,7 @@ def gather_records(job: Job, search: Search) -> tuple[Listing, list[Counter[str]
         room = min(job.limits.itemsets - sum(loads), MOST_LOAD)
         records, work = search(Classes(counts, index, job.min_count, tally, scratch), items, room)
         if records[LOAD] > room:
-            raise passed(job.limits, "itemsets")
+            raise limit_error(job.limits, "itemsets")
         loads.append(int(records[LOAD]))
         return records, work
 

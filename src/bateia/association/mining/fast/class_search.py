@@ -4,13 +4,13 @@ An item's *class* is the itemsets that start with it. Its search sees only the b
 the item, so bitsets stay short on sparse data. Each extension of an itemset is an *atom*: an
 item, its count and its bitset. An atom that is in every basket of its itemset (a perfect
 extension) is never intersected, since its subtree is a copy of its later siblings'. That saves
-most of the work on dense data. With a taxonomy, an atom is never joined with one of its `Kin`.
+most of the work on dense data. With a taxonomy, an atom is never joined with its `Relatives`.
 """
 
 import numpy as np
 
 from bateia.association.data.occurrences import Occurrences, count_companions, suffix_room
-from bateia.association.data.taxonomy import Kin, are_kin, has_kin
+from bateia.association.data.taxonomy import Relatives, are_kin, has_kin
 from bateia.association.mining.depth_first.projection import (
     intersect,
     most_words,
@@ -39,7 +39,7 @@ def search_classes(
     stop_item: int,
     item_counts: Codes,
     index: Occurrences,
-    kin: Kin,
+    kin: Relatives,
     min_count: int,
     max_size: int,
     room: int,
@@ -125,7 +125,7 @@ def _first_frame(
 
 
 @kernel_part
-def _without_kin(kin: Kin, item: int, companions: Codes, counts: Codes, width: int) -> int:
+def _without_kin(kin: Relatives, item: int, companions: Codes, counts: Codes, width: int) -> int:
     kept = 0
     for atom in range(width):
         companions[kept], counts[kept] = companions[atom], counts[atom]
@@ -148,7 +148,7 @@ def _descend(
     local: Codes,
     local_bounds: Codes,
     tally: Floats,
-    kin: Kin,
+    kin: Relatives,
     min_count: int,
     max_size: int,
     stopped: Flags,

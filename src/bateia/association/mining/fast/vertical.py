@@ -8,7 +8,7 @@ from bateia.association.mining.fast.class_search import COUNT, DEEPEST, ITEM, SI
 from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.jit import kernel
-from bateia.runtime.limits import passed
+from bateia.runtime.limits import limit_error
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -34,7 +34,7 @@ def mine(job: Job) -> tuple[Lattice, Stats]:
             job.workers.stopped,
         )
         if intersections < 0:
-            raise passed(job.limits, "itemsets")
+            raise limit_error(job.limits, "itemsets")
         sizes.append(len(found))
         job.admit(sum(sizes))
         return found, intersections

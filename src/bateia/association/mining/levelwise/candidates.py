@@ -6,7 +6,7 @@ Itemsets come and go as matrices in lexicographic order.
 import numpy as np
 
 from bateia.association.data.baskets import Baskets
-from bateia.association.data.lattice import Level, Tree, as_tree, find_child
+from bateia.association.data.lattice import Level, PrefixTree, as_tree, find_child
 from bateia.association.data.listing import Counted
 from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Flags, Index, Ints
@@ -18,7 +18,7 @@ _SCANNED_CHILDREN = 12
 _NODES_AT_ONCE = 200_000_000
 
 
-def prefix_tree(itemsets: Codes) -> Tree:
+def prefix_tree(itemsets: Codes) -> PrefixTree:
     """The paths to these itemsets, which are its leaves, in order."""
     opens = np.arange(len(itemsets)) == 0
     parents = np.zeros(len(itemsets), np.int32)
@@ -49,7 +49,7 @@ def count_candidates(blocks: Blocks[Baskets], candidates: Codes, job: Job) -> Co
     return Counted(candidates, sum(parts[1:], parts[0]))
 
 
-def count_leaves(baskets: Baskets, tree: Tree, distinct: int, stopped: Flags) -> Codes:
+def count_leaves(baskets: Baskets, tree: PrefixTree, distinct: int, stopped: Flags) -> Codes:
     counts = np.zeros(tree.level_starts[-1] - tree.level_starts[-2], np.int32)
     for stride in strides(baskets, tree):
         if not stopped[0]:
@@ -57,14 +57,14 @@ def count_leaves(baskets: Baskets, tree: Tree, distinct: int, stopped: Flags) ->
     return counts
 
 
-def strides(baskets: Baskets, tree: Tree) -> list[Baskets]:
+def strides(baskets: Baskets, tree: PrefixTree) -> list[Baskets]:
     """As many baskets at a time as are sure to match quickly, so that Ctrl-C is heard."""
     at_once = max(1, _NODES_AT_ONCE // len(tree.items))
     return [baskets[span] for span in spans(len(baskets), at_once)]
 
 
 @kernel
-def _join_and_prune(tree: Tree, found: Codes) -> tuple[int, int]:
+def _join_and_prune(tree: PrefixTree, found: Codes) -> tuple[int, int]:
     """Store each candidate as a leaf and an item. Return how many, or more than fit; and joins."""
     size = len(tree.level_starts) - 2
     members = np.empty(size, np.int64)
@@ -97,7 +97,7 @@ def _join_and_prune(tree: Tree, found: Codes) -> tuple[int, int]:
 
 
 @kernel
-def matching_space(tree: Tree, distinct: int) -> tuple[Codes, Codes, Codes]:
+def matching_space(tree: PrefixTree, distinct: int) -> tuple[Codes, Codes, Codes]:
     """What `match` works in: each item's node under the root, marks for items, and a queue."""
     first_nodes = np.zeros(distinct, np.int32)
     for node in range(1, tree.level_starts[2]):
@@ -107,7 +107,13 @@ def matching_space(tree: Tree, distinct: int) -> tuple[Codes, Codes, Codes]:
 
 @kernel_part
 def match(
-    items: Codes, start: int, stop: int, tree: Tree, first_nodes: Codes, held: Codes, queue: Codes
+    items: Codes,
+    start: int,
+    stop: int,
+    tree: PrefixTree,
+    first_nodes: Codes,
+    held: Codes,
+    queue: Codes,
 ) -> tuple[Index, Index]:
     """The range of `queue` with the leaves that the basket `items[start:stop]` holds."""
     first_leaf = tree.level_starts[-2]
@@ -137,7 +143,7 @@ def match(
 
 
 @kernel
-def _count(items: Codes, bounds: Ints, tree: Tree, distinct: int, counts: Codes) -> None:
+def _count(items: Codes, bounds: Ints, tree: PrefixTree, distinct: int, counts: Codes) -> None:
     first_leaf = tree.level_starts[-2]
     first_nodes, held, queue = matching_space(tree, distinct)
     for basket in range(len(bounds) - 1):

@@ -8,7 +8,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets, end_to_end, ranks_of, rarest_first
 from bateia.association.data.itemset_rows import find_rows
-from bateia.association.data.lattice import Stats, Tree
+from bateia.association.data.lattice import PrefixTree, Stats
 from bateia.association.data.listing import Counted, Listing, counted_items
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.mining.job import Job
@@ -92,7 +92,7 @@ def _extended(baskets: Baskets, lineages: Baskets, distinct: int) -> Baskets:
 
 
 def _count_block(
-    baskets: Baskets, lineages: Baskets, trees: list[Tree], distinct: int, stopped: Flags
+    baskets: Baskets, lineages: Baskets, trees: list[PrefixTree], distinct: int, stopped: Flags
 ) -> list[Codes]:
     extended = _extended(baskets, lineages, distinct)
     return [count_leaves(extended, tree, distinct, stopped) for tree in trees]

@@ -9,7 +9,7 @@ from math import comb
 import numpy as np
 
 from bateia.association.data.baskets import Baskets, end_to_end
-from bateia.association.data.lattice import Stats, Tree
+from bateia.association.data.lattice import PrefixTree, Stats
 from bateia.association.data.listing import Counted, Listing
 from bateia.association.mining.job import Job
 from bateia.association.mining.levelwise.candidates import (
@@ -118,7 +118,7 @@ def _trimmed(baskets: Baskets, useful: Flags, size: int) -> Baskets:
 
 @kernel
 def _tally(
-    items: Codes, bounds: Ints, tree: Tree, distinct: int, counts: Codes, useful: Flags
+    items: Codes, bounds: Ints, tree: PrefixTree, distinct: int, counts: Codes, useful: Flags
 ) -> None:
     """Count the candidates. An item is useful if it lies in as many of its basket's as their
     size, as every item of a longer frequent itemset does."""

@@ -17,7 +17,7 @@ from bateia.association.mining.job import Job
 from bateia.association.mining.levelwise.candidates import count_candidates, next_candidates
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.jit import kernel
-from bateia.runtime.limits import passed
+from bateia.runtime.limits import limit_error
 
 _BLOCKS = 10
 
@@ -102,7 +102,7 @@ class _Pairs:
     def extend(self, subsets: Codes, stop: int) -> None:
         rows = len(subsets)
         if rows * rows > self._job.limits.cells:
-            raise passed(self._job.limits, "cells", rows=rows, columns=rows)
+            raise limit_error(self._job.limits, "cells", rows=rows, columns=rows)
         self._items = np.append(self._items, np.setdiff1d(subsets, self._items))
         self._stops = np.append(self._stops, np.full(rows - len(self._stops), stop))
         self._triangle = np.pad(self._triangle, (0, comb(rows, 2) - self.started))

@@ -14,7 +14,7 @@ import numpy as np
 
 from bateia.association.data.baskets import NO_BASKETS, Baskets
 from bateia.association.data.itemset_rows import find_rows
-from bateia.association.data.lattice import Lattice, Stats, Tree, as_tree
+from bateia.association.data.lattice import Lattice, PrefixTree, Stats, as_tree
 from bateia.association.data.listing import Counted, Listing, as_listing, counted_items, stacked
 from bateia.association.data.strata import count_in_strata
 from bateia.association.mining.job import Job
@@ -107,7 +107,7 @@ def _either(first: Counted, second: Counted) -> Counted:
     return stacked([first, second.only(find_rows(first.members, second.members) < 0)])
 
 
-def _count(baskets: Baskets, job: Job, tree: Tree, codes: Codes) -> Codes:
+def _count(baskets: Baskets, job: Job, tree: PrefixTree, codes: Codes) -> Codes:
     extended, one_stratum = job.taxonomy.extended(baskets), np.zeros(len(baskets), np.int32)
     return count_in_strata(extended, one_stratum, 1, tree, codes, job.distinct, job.workers)[:, 0]
 
