@@ -5,7 +5,7 @@ LOWEST := .venv/lowest
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that lean most on other libraries, and one that reaches every algorithm.
 QUICK := tests/tables tests/cli tests/store tests/released tests/report/test_page.py \
-	tests/test_estimators.py tests/test_server.py tests/runtime/test_cache.py \
+	tests/estimators tests/server tests/runtime/test_cache.py \
 	tests/runtime/test_forks.py tests/runtime/test_without_compiler.py
 
 .PHONY: demo test test-lowest lint bench

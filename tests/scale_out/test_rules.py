@@ -12,7 +12,7 @@ from bateia.association.mining import budget
 from bateia.runtime.distributed import dask_blocks
 from bateia.scale_out import slices
 from bateia.tables.parts import chunks
-from tests.association.test_table_rows import as_baskets, survey
+from tests.association.rules.test_table_rows import as_baskets, survey
 
 
 @pytest.fixture(scope="module")

@@ -73,7 +73,7 @@ OTHER_FORMATS = {
     "HTML": FRAME.to_html(),
     "zip": zipped("table.csv"),
     "Word": zipped("word/document.xml"),
-    "saved Bateia model": (Path(__file__).parents[1] / "store/saved/kmeans-1.bateia").read_bytes(),
+    "saved Bateia model": (Path(__file__).parents[2] / "store/saved/kmeans-1.bateia").read_bytes(),
 }
 
 
@@ -98,7 +98,7 @@ def test_an_address_is_refused_by_name(run, path):
 def test_a_delta_table_is_refused_by_name(tmp_path, run, inside):
     (tmp_path / "table/_delta_log").mkdir(parents=True)
     FRAME.to_parquet(tmp_path / "table/part-0.parquet")
-    model = Path(__file__).parents[1] / "store/saved/kmeans-1.bateia"
+    model = Path(__file__).parents[2] / "store/saved/kmeans-1.bateia"
     assert "Delta Lake" in run("predict", model, tmp_path / "table" / inside)[2]
 
 

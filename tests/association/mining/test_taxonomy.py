@@ -15,7 +15,7 @@ from bateia.association.mining.levelwise import cumulate, estmerge
 from bateia.association.mining.miners import MINERS
 from tests.association import naive
 from tests.association.baskets import counts_of, measures_of, spelled
-from tests.association.test_family import run_tuned, shows
+from tests.association.mining.test_family import run_tuned, shows
 
 GROUPS = {"a": "P", "b": "P", "c": "Q", "d": "Q", "e": "R"}
 PAIRED = spelled("a a b b c c d d ac ac e")

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import bateia
 from benchmarks.serving import served
 
-SAVED = Path(__file__).parents[1] / "store" / "saved"
+SAVED = Path(__file__).parents[2] / "store" / "saved"
 NAMES = ["peso", "renda", "plano"]
 
 

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import bateia
-from tests.association import naive_evidence
 from tests.association.baskets import measures_of, sides_of
+from tests.association.rules import naive_evidence
 
 
 def survey(rows=400, seed=0):

@@ -14,7 +14,7 @@ from bateia.association.recommending.history import tidied
 from bateia.association.recommending.trials import Comparison, HiddenItems
 from bateia.runtime.workers import Workers
 from tests.association.baskets import shop
-from tests.recommending import naive
+from tests.association.recommending import naive
 
 shops = st.builds(
     shop, st.integers(0, 999), *map(st.sampled_from, ([3, 80], [2, 15], [2, 9], [4, 60]))

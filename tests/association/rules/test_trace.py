@@ -5,8 +5,8 @@ from hypothesis import given
 
 import bateia
 from tests.association.baskets import STORE, measures_of, sides_of, spelled, tiny
+from tests.association.rules.test_rules import thresholds
 from tests.association.test_known_answers import LESSON
-from tests.association.test_rules import thresholds
 
 ROOMY = bateia.Limits(trace_steps=5000)
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import bateia
 from bateia.association.mining import budget
 from benchmarks.tested_rules import STRUCTURELESS, false_rules, shuffled
-from tests.association import naive, naive_evidence
+from tests.association import naive
 from tests.association.baskets import STORE, any_shape, each_miner, measures_of, shop, sides_of
+from tests.association.rules import naive_evidence
 
 
 def unrelated(seed, baskets=3000, items=30):
