@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from bateia.results.rules import Recommendation, Rules
     from bateia.results.segmentation import Segmentation
     from bateia.runtime.limits import Limits
-    from bateia.store.archive import load
     from bateia.workflows.explaining import explain
     from bateia.workflows.groups import cluster
     from bateia.workflows.itemsets import itemsets
+    from bateia.workflows.loading import load
     from bateia.workflows.reading import read
     from bateia.workflows.recommender import recommender
     from bateia.workflows.rules import rules
@@ -54,7 +54,7 @@ _HOMES = {
     "cluster": "workflows.groups",
     "explain": "workflows.explaining",
     "itemsets": "workflows.itemsets",
-    "load": "store.archive",
+    "load": "workflows.loading",
     "read": "workflows.reading",
     "recommender": "workflows.recommender",
     "rules": "workflows.rules",

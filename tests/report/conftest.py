@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from bateia.report import page
+from bateia.results.base import page_of, set_command
 
 QUIET = [
     "--disable-background-networking",
@@ -28,9 +28,11 @@ def visit(browser, tmp_path):
     """Open a result's report, or some HTML. Any error, dialog or request fails the test."""
     troubles, tabs = [], []
 
-    def open_report(result, command="bateia", width=1200, **options):
+    def open_report(result, command="bateia", width=1200):
         path = tmp_path / f"{len(tabs)}.html"
-        html = result if isinstance(result, str) else page(result, command, **options)
+        if not isinstance(result, str):
+            set_command(result, command)
+        html = result if isinstance(result, str) else page_of(result)
         path.write_text(html, encoding="utf-8")
         tabs.append(tab := browser.new_page(viewport={"width": width, "height": 800}))
         tab.on("console", lambda message: troubles.append(message.text))

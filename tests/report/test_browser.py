@@ -6,7 +6,6 @@ import pytest
 from sklearn.cluster import DBSCAN
 
 import bateia
-from bateia.report import compact
 from bateia.text import in_language
 
 HOSTILE = [
@@ -106,7 +105,7 @@ def test_odd_results_fit_a_phone(visit, shape):
     tab = visit(found, width=360)
     assert not overflows(tab)
     assert not {"nan", "None", "inf"} & set(tab.inner_text("body").split())
-    assert repr(found) in compact(found)
+    assert repr(found) in found._repr_html_()
 
 
 def test_search_ignores_case_and_accents(visit, rules):
@@ -163,7 +162,8 @@ def test_saved_rules_fill_the_box_themselves(visit, baskets, tmp_path):
 def test_the_trace_is_there_when_asked_for(visit, examples):
     rules = bateia.rules(examples / "store.csv", min_count=2)
     assert visit(rules).locator("#trace").count() == 0
-    assert visit(rules, trace=True).locator("#trace tr").count() == len(rules.trace().table)
+    steps = rules.trace().table
+    assert visit(rules).locator("#trace tr").count() == len(steps)
 
 
 def test_markup_in_columns_and_categories_stays_text(visit):
@@ -176,18 +176,19 @@ def test_markup_in_columns_and_categories_stays_text(visit):
     names = set(tab.locator(".heat tbody th").all_text_contents())
     assert {first, second, f"{third} = {first}"} <= {name.strip() for name in names}
     assert tab.inner_text("footer code") == first
-    assert visit(compact(found)).locator("script, img, style").count() == 0
+    assert visit(found._repr_html_()).locator("script, img, style").count() == 0
 
 
 def test_markup_in_items_stays_text(visit):
     rules = bateia.rules(shopping([*HOSTILE, "tea"]), min_count=5)
-    tab = visit(rules, trace=True)
+    rules.trace()
+    tab = visit(rules)
     assert (tab.locator("script").count(), tab.locator("img").count()) == (2, 0)
     assert set(HOSTILE) <= set(tab.locator(".family li").all_text_contents())
     assert HOSTILE[1] in put_in_basket(tab, HOSTILE[0], HOSTILE[2])
     assert tab.locator(".chips button").all_text_contents() == HOSTILE[::2]
     assert tab.locator("img").count() == 0
-    assert visit(compact(rules)).locator("script, img, style").count() == 0
+    assert visit(rules._repr_html_()).locator("script, img, style").count() == 0
 
 
 def test_printing_unfolds_the_detail(visit):

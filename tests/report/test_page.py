@@ -11,18 +11,18 @@ from scipy.cluster import hierarchy
 from sklearn.decomposition import PCA
 
 import bateia
-from bateia.report import page
 from bateia.report.dendrogram import draw
 from bateia.report.groups import GroupsView
 from bateia.report.maps import renumbered_like
 from bateia.report.plots import Axis
+from bateia.results.base import page_of
 
 MEGABYTE = 1_000_000
 
 
 def test_a_large_table_is_sampled_and_says_so():
     rows = np.random.default_rng(0).normal(size=(30_000, 2))
-    html = page(bateia.cluster(rows, k=3, method="bisecting", restarts=1), "")
+    html = page_of(bateia.cluster(rows, k=3, method="bisecting", restarts=1))
     assert len(html.encode()) < MEGABYTE / 5
     assert "of the 30,000 rows" in html
     assert "by the bisecting method on 2,000 rows" in html
@@ -33,7 +33,7 @@ def test_many_rules_with_long_names_stay_under_a_megabyte():
     items = [f"{'<&>' * 100} {number}" for number in range(150)]
     baskets = [[items[at] for at in random.choice(150, 12, replace=False)] for _ in range(500)]
     rules = bateia.rules(baskets, min_count=3, max_size=3)
-    html = page(rules, "")
+    html = page_of(rules)
     assert len(html.encode()) < MEGABYTE
     listed = html.count("<tr data-keys")
     assert 100 < listed < 1_000
@@ -44,18 +44,18 @@ def test_many_rules_with_long_names_stay_under_a_megabyte():
 def test_no_id_reaches_the_page(examples, exclude):
     table = pl.read_csv(examples / "customers.csv")
     table = table.with_columns(customer_id=pl.format("secret{}", pl.row_index()))
-    assert "secret" not in page(bateia.cluster(table, k=3, method="kmedoids", exclude=exclude), "")
+    assert "secret" not in page_of(bateia.cluster(table, k=3, method="kmedoids", exclude=exclude))
 
 
 def test_the_same_result_gives_the_same_page(examples):
-    first, second = (page(bateia.cluster(examples / "customers.csv", k=3), "") for _ in range(2))
+    first, second = (page_of(bateia.cluster(examples / "customers.csv", k=3)) for _ in range(2))
     assert first == second
 
 
 def test_the_map_states_the_variance_that_it_shows():
     rows = np.random.default_rng(0).normal(size=(200, 5)) * [5, 4, 3, 2, 1]
     shown = PCA(2).fit(rows).explained_variance_ratio_.sum()
-    assert f"show {shown:.0%} of the variance" in page(bateia.cluster(rows, k=2, scale="none"), "")
+    assert f"show {shown:.0%} of the variance" in page_of(bateia.cluster(rows, k=2, scale="none"))
 
 
 def test_two_columns_are_mapped_in_their_own_units():
@@ -109,7 +109,7 @@ def test_the_cut_crosses_one_branch_for_each_group(examples, method):
 def test_a_cut_through_tied_heights_says_so():
     rows = np.array([[0.0], [1], [10], [11]])
     for k, is_tied in ((2, False), (3, True)):
-        html = page(bateia.cluster(rows, k=k, method="single", scale="none"), "")
+        html = page_of(bateia.cluster(rows, k=k, method="single", scale="none"))
         assert ("right on the line" in html) == is_tied
 
 
@@ -119,7 +119,7 @@ def test_a_saved_model_shows_what_it_kept(examples, tmp_path, explained):
     if explained:
         found.to_dict()
     found.save(tmp_path / "groups.bateia")
-    html = page(bateia.load(tmp_path / "groups.bateia"), "")
+    html = page_of(bateia.load(tmp_path / "groups.bateia"))
     assert html.count('class="card ') == 4
     assert html.count("This chart needs the rows") == 3
     assert ("not computed before" in html) != explained

@@ -1,19 +1,20 @@
-"""Results as HTML: a page to hand over, and a fragment for notebooks."""
+"""Facts as HTML: a page to hand over, and a fragment for notebooks."""
 
-from bateia.report.groups import GroupsView
+from typing import Protocol
+
 from bateia.report.page_budget import MOST_BYTES, PageBudget
 from bateia.report.rendering import render
-from bateia.report.rules import RulesView
-from bateia.results.explanation import Explanation
-from bateia.results.recommender import Recommender
-from bateia.results.rules import Rules
-
-Result = Explanation | Rules | Recommender
 
 
-def page(result: Result, command: str, trace: bool = False) -> str:
+class View(Protocol):
+    """What a template reads. Its `subject` names the template."""
+
+    subject: str
+
+
+def page(view: View, command: str) -> str:
     """One file that needs no other, ending with the `command` that reproduces it."""
-    view, room = _view(result, trace), PageBudget()
+    room = PageBudget()
     while True:
         html = render(f"{view.subject}.html", view=view, room=room, command=command)
         if len(html.encode()) < MOST_BYTES or room == room.halved():
@@ -21,11 +22,6 @@ def page(result: Result, command: str, trace: bool = False) -> str:
         room = room.halved()
 
 
-def compact(result: Result) -> str:
+def compact(view: View) -> str:
     """The headline and one small table. Its styles are attributes, so they reach nothing else."""
-    view = _view(result, trace=False)
     return render(f"compact_{view.subject}.html", view=view)
-
-
-def _view(result: Result, trace: bool) -> GroupsView | RulesView:
-    return GroupsView(result) if isinstance(result, Explanation) else RulesView(result, trace)

@@ -19,7 +19,7 @@ from bateia.explanation.profiles import lone_driver, profile
 from bateia.explanation.radii import ClusterRadii, are_out_of_range, radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, resample
 from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
-from bateia.results.handover import Reportable
+from bateia.results.base import Reportable
 from bateia.results.latest_notes import latest_notes
 from bateia.results.model import Model, Why
 from bateia.results.records import records
@@ -167,6 +167,11 @@ class Explanation(Reportable):
         if self._kept_inputs is None:
             raise InputError(Message("store.needs_rows"))
         return self._kept_inputs
+
+    def _view(self, in_full: bool) -> Any:
+        from bateia.report.groups import GroupsView
+
+        return GroupsView(self)
 
     def _knows(self, figure: str) -> bool:
         return self._has_rows or figure in vars(self)

@@ -14,7 +14,7 @@ from bateia.association.recommending.scorer_choice import OFFERS
 from bateia.association.recommending.trials import Comparison
 from bateia.association.rules.measures import USUAL, Counts
 from bateia.errors import InputError
-from bateia.results.handover import Savable
+from bateia.results.base import Savable
 from bateia.results.latest_notes import latest_notes
 from bateia.results.rules import Recommendation
 from bateia.runtime.arguments import whole_number
@@ -112,6 +112,16 @@ class Recommender(Savable):
         """By rank."""
         return self._trained.vocabulary.names.gather(self._trained.model.codes).to_list()
 
+    def _view(self, in_full: bool) -> Any:
+        from bateia.report.rules import RulesView
+
+        return RulesView(self, False)
+
+    def _state(self) -> dict[str, Any]:
+        from bateia.store.baskets import state_of_recommender
+
+        return state_of_recommender(self)
+
     def _ranks(self, basket: Iterable[Item], unknown: list[Any]) -> Codes:
         """The basket's known items. The others are added to `unknown`."""
         if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
@@ -152,3 +162,9 @@ class Recommender(Savable):
             "consequent": [self._names[target]],
             **{name: USUAL[name](counts) for name in _MEASURES},
         }
+
+
+def restore_recommender(state: dict[str, Any], threads: int | None, limits: Any) -> Any:
+    from bateia.store import baskets
+
+    return baskets.restore_recommender(state, threads, limits)

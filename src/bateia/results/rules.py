@@ -20,7 +20,7 @@ from bateia.association.rules.offers import best_offers
 from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.association.rules.tracing import trace_rules
 from bateia.errors import InputError
-from bateia.results.handover import Savable
+from bateia.results.base import Savable
 from bateia.results.item_lists import lists_of
 from bateia.results.mined import Mined, MiningResult
 from bateia.results.records import records
@@ -212,9 +212,15 @@ class Rules(MiningResult, Savable):
             "notes": self.notes,
         }
 
-    def _page_options(self) -> dict[str, Any]:
-        """The report shows the trace if it was asked for."""
-        return {"trace": self._traced is not None}
+    def _view(self, in_full: bool) -> Any:
+        from bateia.report.rules import RulesView
+
+        return RulesView(self, in_full and self._traced is not None)
+
+    def _state(self) -> dict[str, Any]:
+        from bateia.store.baskets import state_of_rules
+
+        return state_of_rules(self)
 
     @property
     def _source(self) -> SizedBaskets:
@@ -280,3 +286,9 @@ class Rules(MiningResult, Savable):
             else:
                 table[name] = (USUAL | FURTHER)[name](counts)
         return pl.DataFrame(table)
+
+
+def restore_rules(state: dict[str, Any], threads: int | None, limits: Any) -> Any:
+    from bateia.store import baskets
+
+    return baskets.restore_rules(state, threads, limits)

@@ -9,9 +9,9 @@ import polars as pl
 from bateia.clustering.partition import squared_errors
 from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError
+from bateia.results.base import Savable
 from bateia.results.explanation import Explanation
 from bateia.results.fitted import Fitted
-from bateia.results.handover import Savable
 from bateia.results.records import records
 from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints
@@ -126,6 +126,11 @@ class Segmentation(Explanation, Savable):
             **super().to_dict(),
         }
 
+    def _state(self) -> dict[str, Any]:
+        from bateia.store.groups import state_of
+
+        return state_of(self)
+
     @property
     def _fitted(self) -> Fitted:
         if not self._has_rows:
@@ -176,3 +181,9 @@ class Segmentation(Explanation, Savable):
         return pl.DataFrame(
             rows, ["method", "k", "silhouette", "inertia", "smallest"], orient="row"
         )
+
+
+def restore_segmentation(state: dict[str, Any], threads: int | None, limits: Any) -> Any:
+    from bateia.store import groups
+
+    return groups.restore(state, threads, limits)

@@ -19,11 +19,11 @@ from starlette.exceptions import HTTPException
 
 import bateia
 from bateia.errors import BateiaError, InputError
-from bateia.results.offers import unknown_items
 from bateia.results.recommender import Recommender
-from bateia.results.rules import Rules, offer_as_json
+from bateia.results.rules import Rules
 from bateia.results.segmentation import Segmentation
-from bateia.runtime.limits import Limits, limit_error
+from bateia.runtime.limits import Limits
+from bateia.server import groups, offers
 from bateia.server.gate import Gate, refusal
 from bateia.text import Message, say
 
@@ -95,7 +95,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     def predict(body: Rows) -> Response:
         if not isinstance(model, Segmentation):
             raise InputError(Message("store.not_groups"))
-        return _labels(model, body.rows, limits)
+        return _reply(*groups.labels(model, body.rows, limits))
 
     @app.post(
         "/recommend",
@@ -106,37 +106,9 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     def recommend(body: Basket) -> Response:
         if isinstance(model, Segmentation):
             raise InputError(Message("store.not_baskets"))
-        return _offers(model, body, limits)
+        return _reply(*offers.recommendations(model, body.basket, body.n, limits))
 
     return app
-
-
-def _labels(model: Segmentation, rows: list[dict[str, Any]], limits: Limits) -> Response:
-    if not rows:
-        return _reply({"labels": []}, [])
-    _require_table(model, rows, limits)
-    labels, notes = model._predict(rows, {})
-    notes = [note for note in notes if note.key != "predict.reordered"]
-    return _reply({"labels": labels.tolist()}, notes)
-
-
-def _require_table(model: Segmentation, rows: list[dict[str, Any]], limits: Limits) -> None:
-    """Refuse rows that would make too large a table: each row gets a cell for every name."""
-    if len(rows) > limits.request_rows:
-        raise limit_error(limits, "request_rows", found=len(rows))
-    names = set[str]().union(*rows)
-    if len(names) > limits.columns:
-        raise limit_error(limits, "columns", found=len(names))
-    unknown = names - {step.column for step in model._model.preparation.steps}
-    if len(rows) * len(unknown) * len('"a":1,') > limits.request_bytes:
-        raise InputError(Message("server.scattered", columns=len(unknown)))
-
-
-def _offers(model: Rules | Recommender, body: Basket, limits: Limits) -> Response:
-    if (size := max(len(body.basket), body.n)) > limits.request_rows:
-        raise limit_error(limits, "request_rows", found=size)
-    offers = [offer_as_json(offer) for offer in model.recommend(body.basket, body.n)]
-    return _reply({"recommendations": offers}, unknown_items(model, body.basket))
 
 
 def _reply(facts: dict[str, Any], notes: list[Message]) -> Response:
@@ -145,19 +117,6 @@ def _reply(facts: dict[str, Any], notes: list[Message]) -> Response:
 
 
 def _describe(model: Served) -> dict[str, Any]:
-    """Also runs the model once, so that no request waits for the compiler."""
-    about = {"kind": type(model).__name__.lower(), "summary": repr(model)}
-    if isinstance(model, Segmentation):
-        preparation = model._model.preparation
-        model._model.place(preparation.decode(model._model.landmarks.points[:1]))
-        columns = [
-            {"column": s.column, "role": s.role} for s in preparation.steps if s.role != "ignored"
-        ]
-        figures = {
-            name: getattr(model, name) for name in ("k", "method", "verdict", "sizes", "names")
-        }
-        return about | figures | {"columns": columns, "notes": model.notes}
-    model.recommend(model._vocabulary.names[:20].to_list())
-    if isinstance(model, Recommender):
-        return about | model.to_dict()
-    return about | {"baskets": model._mined.baskets, "rules": len(model), "notes": model.notes}
+    """What `/model` says."""
+    about = groups.describe(model) if isinstance(model, Segmentation) else offers.describe(model)
+    return {"kind": type(model).__name__.lower(), "summary": repr(model)} | about

@@ -3,6 +3,8 @@
 import io
 import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,28 +12,21 @@ import numpy as np
 
 import bateia
 from bateia.errors import BateiaError, InputError
-from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits, limit_error
-from bateia.store import baskets, groups
 from bateia.store.codec import Decoder, Encoder
 from bateia.tables.reading.files import FilePath
-from bateia.tables.writing.destinations import check_extension, replacing
+from bateia.tables.writing.destinations import replacing
 from bateia.text import Message
 
 VERSION = 2
 
 _INDEX = "model.json"
-_KINDS: dict[str, tuple[Any, Any]] = {
-    "segmentation": (groups.state_of, groups.restore),
-    "rules": (baskets.state_of_rules, baskets.restore_rules),
-    "recommender": (baskets.state_of_recommender, baskets.restore_recommender),
-}
 
 
-def save(result: Any, path: FilePath) -> None:
-    check_extension(path, "model")
-    kind, encoder = type(result).__name__.lower(), Encoder()
-    state = encoder.encode(_KINDS[kind][0](result))
+def write_model(path: FilePath, kind: str, state: dict[str, Any]) -> None:
+    """Write a model file, whole or not at all."""
+    encoder = Encoder()
+    encoded = encoder.encode(state)
     index = {"format": "bateia", "version": VERSION, "written_by": bateia.__version__, "kind": kind}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
 
@@ -39,16 +34,15 @@ def save(result: Any, path: FilePath) -> None:
             # Without a date, the same model gives the same bytes.
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
-        add(_INDEX, json.dumps(index | {"state": state}, allow_nan=False).encode())
+        add(_INDEX, json.dumps(index | {"state": encoded}, allow_nan=False).encode())
         for number, array in enumerate(encoder.arrays):
             np.save(content := io.BytesIO(), array, allow_pickle=False)
             add(f"arrays/{number}.npy", content.getvalue())
 
 
-def load(path: FilePath, *, threads: int | None = None, limits: Limits | None = None) -> Any:
-    """The `Segmentation`, `Rules` or `Recommender` that `save` wrote. No code in it is run."""
-    limits = limits or Limits()
-    threads = None if threads is None else whole_number("threads", threads)
+@contextmanager
+def opened_model(path: FilePath, limits: Limits) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Give a model file's kind and state. A failure in the block, too, means that it is damaged."""
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.model_bytes:
@@ -63,7 +57,7 @@ def load(path: FilePath, *, threads: int | None = None, limits: Limits | None = 
                 return np.load(io.BytesIO(_member(archive, f"arrays/{number:d}.npy")))
 
             state = Decoder(array).decode(index["state"])
-        return _KINDS[index["kind"]][1](state, threads, limits)
+        yield index["kind"], state
     except BateiaError:
         raise
     except FileNotFoundError:
@@ -73,6 +67,7 @@ def load(path: FilePath, *, threads: int | None = None, limits: Limits | None = 
 
 
 def is_model(path: Path) -> bool:
+    """Whether the file is named or built as a model is."""
     if path.suffix.lower() == ".bateia":
         return True
     # A pipe would be used up by the look.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from bateia.results.handover import Reportable
+from bateia.results.base import Reportable, set_command
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.keywords import checked_keywords
 
@@ -29,7 +29,7 @@ def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
             f"{name}={_data(value) if name in ('data', 'baskets') else _option(value)}"
             for name, value in named.items()
         ]
-        result._command = f"bateia.{function.__name__}({', '.join(words)})"
+        set_command(result, f"bateia.{function.__name__}({', '.join(words)})")
         return result
 
     return call

@@ -159,8 +159,10 @@ def finish(
 
 def _hand_over(found: Any, output: ResultFlags) -> None:
     """`found` is a result, or a screen that holds one as `result`."""
+    from bateia.results.base import set_command
+
     result = getattr(found, "result", found)
-    result._command = as_typed.get()
+    set_command(result, as_typed.get())
     if output.save:
         result.save(output.save)
     if output.report:

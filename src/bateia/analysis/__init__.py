@@ -1,0 +1,1 @@
+"""Work that is done on demand from the fitted rows or baskets, and gives facts."""
