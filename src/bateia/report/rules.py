@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from bateia.facts.records import records
 from bateia.report.basket import Box, box_of_model, box_of_rules
 from bateia.report.graph import Graph, graph
 from bateia.report.page_budget import PageBudget
 from bateia.report.plots import Axis, Plot
 from bateia.results.recommender import Recommender
-from bateia.results.records import records
 from bateia.results.rules import HIGHLIGHTS, Rules, Summary
 from bateia.runtime.arrays import Floats, Ints
 from bateia.text import number, say

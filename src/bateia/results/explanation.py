@@ -19,10 +19,10 @@ from bateia.explanation.profiles import lone_driver, profile
 from bateia.explanation.radii import ClusterRadii, are_out_of_range, radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, resample
 from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
+from bateia.facts.records import records
 from bateia.results.base import Reportable
 from bateia.results.latest_notes import latest_notes
 from bateia.results.model import Model, Why
-from bateia.results.records import records
 from bateia.results.rule_tree import RuleTree
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.keywords import checked_keywords

@@ -9,10 +9,10 @@ import polars as pl
 from bateia.clustering.partition import squared_errors
 from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError
+from bateia.facts.records import records
 from bateia.results.base import Savable
 from bateia.results.explanation import Explanation
 from bateia.results.fitted import Fitted
-from bateia.results.records import records
 from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
