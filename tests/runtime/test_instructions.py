@@ -43,12 +43,9 @@ def copy_run(source, target, mark):
 
 
 @pytest.fixture(scope="module", params=["compiled", "interpreted"])
-def operations(request, tmp_path_factory):
-    """With a cache of their own, since the usual one does not watch this file."""
+def operations(request):
     build = jit.kernel if request.param == "compiled" else lambda function: function
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NUMBA_CACHE_DIR", str(tmp_path_factory.mktemp("kernels")))
-        yield build(lane_operations), build(bit_operations), build(line_operations), build(copy_run)
+    return build(lane_operations), build(bit_operations), build(line_operations), build(copy_run)
 
 
 # Sums and products of eighths are exact, in any order and with or without fused multiply-add.

@@ -13,7 +13,7 @@ from numba import types
 from bateia.runtime.arrays import Codes, Index, Words
 from bateia.runtime.lanes import LANES, Lanes, call_intrinsic, compiled_as, folded, repeated
 
-# The cells that `intersect_line` and `copy_back` take at once.
+# The cells that `intersect_line` and `copy_back` take at once: 64 bytes, which is a cache line.
 LINE = 8
 RUN = 16
 
@@ -21,6 +21,7 @@ _FLAG = ir.IntType(1)
 
 
 def _cells(builder: Any, data: Any, offset: Any, count: int) -> Any:
+    """Emit a pointer to `count` cells from `offset` on, as one vector."""
     vector = ir.VectorType(data.type.pointee, count)
     return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
@@ -66,7 +67,7 @@ def count_ones(word: np.uint64) -> np.uint64:
 
 @compiled_as(lambda builder, word: builder.cttz(word, _FLAG(1)), types.uint64)
 def trailing_zeros(word: np.uint64) -> np.uint64:
-    """The position of the lowest one in a word that is not zero."""
+    """Find the position of the lowest one in a word that is not zero."""
     return np.uint64((int(word) & -int(word)).bit_length() - 1)
 
 
@@ -83,7 +84,7 @@ def intersect_line(
 
 @compiled_as(_shared_ones)
 def shared_ones(bits: Words, offset: Index, word: np.uint64) -> Lanes:
-    """How many ones each of `LANES` words shares with `word`."""
+    """Count the ones that each of `LANES` words shares with `word`."""
     return np.array(np.bitwise_count(bits.flat[offset : offset + LANES] & word), np.float64)
 
 

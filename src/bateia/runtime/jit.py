@@ -4,10 +4,8 @@ Numba's private names are only used where a failure is caught, so that a Numba w
 compiles more often, or makes slower code, and gives the same answers.
 """
 
-import hashlib
 import os
 import pickle
-import sys
 import uuid
 import zlib
 from collections.abc import Callable
@@ -20,12 +18,13 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from bateia.runtime import progress
+from bateia.runtime.fingerprints import kernel_fingerprint, toolchain_fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _supported(**options: bool) -> dict[str, bool]:
-    """Those of the options that this Numba has. They affect speed alone."""
+    """Keep those of the options that this Numba has. They affect speed alone."""
     try:
         from numba.core.cpu import CPUTargetOptions
     except ImportError:
@@ -35,6 +34,7 @@ def _supported(**options: bool) -> dict[str, bool]:
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", **_supported(no_cfunc_wrapper=True)}
 _PART_OPTIONS = _OPTIONS | _supported(forceinline=True, no_cpython_wrapper=True, _nrt=False)
+_TOOLCHAIN = toolchain_fingerprint()
 
 
 def kernel(function: Function) -> Function:
@@ -55,39 +55,24 @@ def kernel_part(function: Function) -> Function:
     return cast(Function, numba.njit(**_PART_OPTIONS)(function))
 
 
-def _kernel_sources() -> dict[Path, bytes]:
-    sources = {path: path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))}
-    return {path: text for path, text in sources.items() if b"@kernel" in text or b"numba" in text}
-
-
-def _fingerprint() -> str:
-    """Of all kernel sources, since Numba misses a change in a callee's file."""
-    tools = sys.version, numba.__version__, np.__version__
-    settings = [getattr(numba.config, name, None) for name in ("BOUNDSCHECK", "OPT")]
-    digest = hashlib.sha256(f"{tools} {settings}".encode())
-    digest.update(b"".join(_kernel_sources().values()))
-    return digest.hexdigest()[:16]
-
-
-_IMPORTED = _fingerprint()
-
-
 class _DiskCache:
-    """One file per kernel, signature and processor. Any failure just means compiling again.
+    """Keeps a file for each version of a kernel, signature and processor.
 
-    Files are compressed for the sake of zlib's checksum: damaged machine code must not run.
+    Any failure just means compiling again. Files are compressed for the sake of zlib's
+    checksum: damaged machine code must not run.
     """
 
     # Numba reads this for a kernel's `stats`.
     cache_path = None
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__name__}"
+        self._function = function
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        variant = hashlib.sha256(f"{signature} {codegen.magic_tuple()}".encode()).hexdigest()
+        function = self._function
+        key = kernel_fingerprint(function, signature, codegen.magic_tuple())
         root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bateia", appauthor=False)
-        return Path(root, _IMPORTED, f"{self._name}.{variant[:16]}")
+        return Path(root, _TOOLCHAIN, f"{function.__module__}.{function.__name__}.{key}")
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):
@@ -106,7 +91,7 @@ class _DiskCache:
             from numba.core import serialize
 
             # After an upgrade under a running program, the code may be of either version.
-            if _fingerprint() != _IMPORTED:
+            if toolchain_fingerprint() != _TOOLCHAIN:
                 return
             path = self._path(sig, cres.codegen)
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -19,6 +19,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from bateia.runtime.arrays import Floats
 from bateia.runtime.jit import Function
 
+# A judgement: four AVX-512 registers or eight AVX2 ones keep several sums under way at once.
 LANES = 32
 Lanes = Floats
 
@@ -27,7 +28,7 @@ _INDEX = ir.IntType(32)
 
 
 class _LanesType(types.Type):
-    pass
+    """Numba's type for a value of `LANES` doubles."""
 
 
 _lanes = _LanesType("Lanes")
@@ -35,7 +36,7 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    """An array becomes its data pointer, and a float is repeated across the lanes."""
+    """Turn an array into its data pointer, and a float into that value in every lane."""
     if isinstance(kind, types.Array):
         return context.make_array(kind)(context, builder, value).data
     if isinstance(kind, types.Float):
@@ -44,11 +45,14 @@ def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 
 def repeated(builder: Any, value: Any, count: int) -> Any:
+    """Emit a vector of `count` copies of a scalar."""
     vector = ir.VectorType(value.type, count)(ir.Undefined)
     return _pick(builder, builder.insert_element(vector, value, _INDEX(0)), [0] * count)
 
 
 def _lowered(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Adapt `emit(builder, *operands)` to the form in which Numba asks for instructions."""
+
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pairs = zip(signature.args, arguments, strict=True)
         result = emit(builder, *(_operand(context, builder, *pair) for pair in pairs))
@@ -58,6 +62,8 @@ def _lowered(emit: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def compiled_as(emit: Callable[..., Any], result: Any = _lanes) -> Callable[[Function], Function]:
+    """Make kernels replace a call to the decorated function with the instructions of `emit`."""
+
     def register(function: Function) -> Function:
         type_callable(function)(lambda _: functools.wraps(function)(lambda *_: result))
         lower_builtin(function, types.VarArg(types.Any))(_lowered(emit))
@@ -67,6 +73,7 @@ def compiled_as(emit: Callable[..., Any], result: Any = _lanes) -> Callable[[Fun
 
 
 def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    """Emit a vector of the given lanes of another."""
     return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(lanes))(lanes))
 
 
@@ -85,6 +92,8 @@ def call_intrinsic(builder: Any, name: str, result: Any, *operands: Any) -> Any:
 
 
 def _intrinsic(name: str) -> Callable[..., Any]:
+    """Make an emitter that applies LLVM's function `name` to every lane."""
+
     def emit(builder: Any, *operands: Any) -> Any:
         return call_intrinsic(builder, f"llvm.{name}.v{LANES}f64", _VECTOR, *operands)
 
@@ -108,6 +117,8 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
 
 
 def folded(combine: Callable[..., Any]) -> Callable[..., Any]:
+    """Make an emitter that reduces a vector to a scalar, by combining its halves repeatedly."""
+
     def emit(builder: Any, vector: Any) -> Any:
         while half := vector.type.count // 2:
             low = _pick(builder, vector, list(range(half)))
@@ -130,7 +141,7 @@ _register_operator(operator.truediv, ir.IRBuilder.fdiv)
 
 
 def _cells(row: int) -> np.ndarray:
-    """Positions rather than a slice, so that a row past the end is an error."""
+    """List the positions of a row's cells. Unlike a slice, they are an error past the end."""
     return int(row) * LANES + np.arange(LANES)
 
 
@@ -141,7 +152,7 @@ def fill(value: float) -> Lanes:
 
 @compiled_as(lambda builder, data, row: builder.load(_address(builder, data, row), align=8))
 def load(tile: Floats, row: int) -> Lanes:
-    """Row `row` of a row-major array, whose cells are taken `LANES` to a row."""
+    """Read row `row` of a row-major array, whose cells are taken `LANES` to a row."""
     return np.array(tile.flat[_cells(row)])
 
 
@@ -170,6 +181,7 @@ def absolute(value: Lanes) -> Lanes:
 
 @compiled_as(_select_less)
 def where_less(left: Lanes, right: Lanes, then: Lanes | float, otherwise: Lanes) -> Lanes:
+    """Take `then` in the lanes where `left < right`, and `otherwise` in the rest."""
     return np.where(left < right, then, otherwise)
 
 
