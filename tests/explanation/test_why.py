@@ -25,7 +25,7 @@ def mixed_table(seed):
 
 
 @settings(max_examples=30)
-@given(seed=st.integers(0, 999), method=st.sampled_from(METHODS), k=st.integers(2, 6))
+@given(seed=st.integers(0, 999), method=st.sampled_from(list(METHODS)), k=st.integers(2, 6))
 def test_every_counterfactual_moves_its_row_and_is_a_possible_value(seed, method, k):
     table = mixed_table(seed)
     found = bateia.cluster(table, k=k, method=method, restarts=1)

@@ -9,6 +9,9 @@ from bateia.runtime.arrays import Floats, frozen_floats
 
 _FORM_OF = {"euclidean": EUCLIDEAN, "manhattan": MANHATTAN, "cosine": SQUARED, "gower": MANHATTAN}
 METRICS = tuple(_FORM_OF)
+# A mean is the best centre of a group under this metric alone.
+EUCLIDEAN_ONLY = ("euclidean",)
+NOT_EUCLIDEAN = tuple(name for name in METRICS if name not in EUCLIDEAN_ONLY)
 
 
 @dataclass(frozen=True)

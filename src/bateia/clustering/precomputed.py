@@ -1,4 +1,4 @@
-"""The methods that need only distances, on a matrix of them that the caller has made.
+"""K-medoids' view of a matrix of distances that the caller has made.
 
 The matrix is symmetric, with zeros on its diagonal and nothing negative.
 """
@@ -6,56 +6,15 @@ The matrix is symmetric, with zeros on its diagonal and nothing negative.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 
-from bateia.clustering.hierarchy.division import Division
 from bateia.clustering.kmeans.starts import greedy_positions
 from bateia.clustering.tiles import in_lanes
-from bateia.runtime.arrays import Codes, Flags, Floats, Ints, frozen_floats
-from bateia.runtime.blocks import spans
+from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.jit import kernel
 from bateia.runtime.workers import Workers
 
 # Rows of the matrix that are copied at once: 40 MB where it has 20,000 columns.
 STRIP_ROWS = 256
-
-
-def precomputed_linkage(method: str, matrix: Floats, workers: Workers) -> Floats:
-    """The tree of "average", "complete", "single" or "diana", in SciPy's format."""
-    if method == "diana":
-        return _diana(matrix, workers)
-    if len(matrix) == 1:
-        return np.empty((0, 4))
-    return np.asarray(linkage(squareform(matrix, checks=False), method))
-
-
-def _diana(matrix: Floats, workers: Workers) -> Floats:
-    totals = np.empty(len(matrix))  # each row's summed distance to its present group
-
-    def diameter(members: Ints, _: Workers) -> float:
-        widest = 0.0
-        for span in spans(len(members), STRIP_ROWS):
-            strip = matrix[np.ix_(members[span], members)]
-            totals[members[span]] = strip.sum(axis=1)
-            widest = max(widest, strip.max())
-        return widest
-
-    def splinter(members: Ints, _: int, __: Workers) -> Flags:
-        to_all = totals[members]
-        to_splinter = np.zeros(len(members))
-        mover = to_all.argmax()
-        for size in range(1, len(members)):
-            to_all[mover] = -np.inf  # so that it is never again the keenest to move
-            to_splinter += matrix[members[mover], members]
-            others = len(members) - size - 1
-            reluctance = to_splinter * others - (to_all - to_splinter) * size
-            mover = reluctance.argmin()
-            if reluctance[mover] >= 0:
-                break
-        return np.isinf(to_all)
-
-    return Division(len(matrix), diameter, splinter, workers).linkage(workers)
 
 
 @dataclass(frozen=True)

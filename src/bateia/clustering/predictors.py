@@ -1,12 +1,12 @@
 """How a fitted clustering labels new rows. Predictors are plain data."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 
-from bateia.clustering.metric import Metric
-from bateia.clustering.tiles import SQUARED, distances, tile_range
+from bateia.clustering.metric import METRICS, Metric
+from bateia.clustering.tiles import MANHATTAN, SQUARED, distances, tile_range
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.blocks import BLOCK_ROWS, spans
@@ -14,30 +14,96 @@ from bateia.runtime.jit import kernel
 from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 
+NO_GROUP = -1
+
+# A judgement: a block is a fraction of a second's work, so that threads share it and Ctrl-C acts.
 _TERMS_A_BLOCK = 200_000_000
 
 
-@dataclass(frozen=True)
+@runtime_checkable
+class Predictor(Protocol):
+    """What the rest of Bateia asks of a fitted clustering.
+
+    A predictor is a frozen dataclass of arrays and plain values. Its fields are what is saved.
+    """
+
+    saved_as: ClassVar[str]
+    """Its name in a model file."""
+
+    @property
+    def landmarks(self) -> "Nearest | None":
+        """The points whose `distances` explain its choices, or None if it has no such points."""
+
+    def assign(self, rows: Floats, workers: Workers) -> Codes:
+        """Give each row its group, or -1 for none."""
+
+    def renumbered(self, numbers: Codes) -> Self:
+        """The same predictor, with group g called `numbers[g]`."""
+
+    def is_valid(self, width: int, k: int) -> bool:
+        """Whether a loaded one is whole, for rows of `width` columns and k groups.
+
+        Kernels do not check bounds, so this must hold before it assigns any row.
+        """
+
+
+@dataclass(frozen=True, init=False)
 class Nearest:
-    """A row takes the label of the nearest point: a centre, a medoid or a linkage's own row."""
+    """Gives a row the label of the nearest point: a centre, a medoid or a tree's own row."""
+
+    saved_as: ClassVar[str] = "nearest"
 
     points: Floats
     labels: Codes
     metric: Metric = Metric()  # noqa: RUF009
 
+    def __init__(
+        self, points: Floats, labels: Codes | None = None, metric: Metric = metric
+    ) -> None:
+        """Without `labels`, point i stands for group i."""
+        if labels is None:
+            labels = np.arange(len(points), dtype=np.int32)
+        vars(self).update(points=points, labels=labels, metric=metric)
+
+    @property
+    def landmarks(self) -> Self:
+        return self
+
     def assign(self, rows: Floats, workers: Workers) -> Codes:
         points, rows = self.metric.embed(self.points), self.metric.embed(rows)
         return self.labels[nearest(rows, points, self.metric.ranking_form, workers)[0]]
 
+    def distances(self, row: Floats, units: Floats) -> Floats:
+        """What each column adds to the row's distance from each point, measured in `units`.
+
+        Euclidean distances are squared, so that they add up by column.
+        """
+        gaps = self.metric.embed(self.points / units) - self.metric.embed(row[None] / units)
+        return np.abs(gaps) if self.metric.form == MANHATTAN else np.square(gaps)
+
     def renumbered(self, numbers: Codes) -> Self:
         # Points stay in their fitted order, because a tie goes to the first.
-        return replace(self, labels=numbers[self.labels])
+        return replace(self, labels=renumber(self.labels, numbers))
+
+    def is_valid(self, width: int, k: int) -> bool:
+        return (
+            _name_every_group(self.labels, k)
+            and self.points.shape == (len(self.labels), width)
+            and self.metric.name in METRICS
+            and bool(np.isfinite(self.points).all())
+        )
 
 
 @dataclass(frozen=True)
 class Descent:
-    """Rows start in part 0. Split i sends the rows of part `parents[i]` that are nearer to the
-    second of `centers[i]` to part i + 1. `labels` gives each part's group."""
+    """Sends a row down a tree of splits in two.
+
+    Rows start in part 0. Split i sends the rows of part `parents[i]` that are nearer to the second
+    of `centers[i]` to part i + 1. `labels` gives each part's group.
+    """
+
+    saved_as: ClassVar[str] = "descent"
+    landmarks: ClassVar[None] = None
 
     parents: Codes
     centers: Floats
@@ -51,10 +117,25 @@ class Descent:
         return self.labels[parts]
 
     def renumbered(self, numbers: Codes) -> Self:
-        return replace(self, labels=numbers[self.labels])
+        return replace(self, labels=renumber(self.labels, numbers))
+
+    def is_valid(self, width: int, k: int) -> bool:
+        return (
+            _name_every_group(self.labels, k)
+            and self.centers.shape == (len(self.labels) - 1, 2, width)
+            and self.parents.shape == (len(self.centers),)
+            and bool(np.isfinite(self.centers).all())
+        )
 
 
-Predictor = Nearest | Descent
+def renumber(labels: Codes, numbers: Codes) -> Codes:
+    """Replace each label g with `numbers[g]`. A row in no group stays in none."""
+    return np.append(numbers, np.int32(NO_GROUP))[labels]
+
+
+def _name_every_group(labels: Codes, k: int) -> bool:
+    """Whether the labels hold each of k groups, and nothing else but -1."""
+    return labels.ndim == 1 and np.array_equal(np.unique(labels[labels != NO_GROUP]), np.arange(k))
 
 
 def nearest(rows: Floats, points: Floats, form: int, workers: Workers) -> tuple[Codes, Floats]:

@@ -1,6 +1,7 @@
 """What the estimators share: checking input, and adapting a method of `bateia.cluster`."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,7 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bateia.clustering.kmeans.fitting import KMeansSettings
-from bateia.clustering.methods import ROW_LIMITS, FitConfig
+from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Partition, size_order
 from bateia.errors import InputError, LimitError
@@ -19,7 +19,7 @@ from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.magnitudes import LARGEST, SMALLEST_SPREAD, require_measurable
 from bateia.runtime.workers import Workers
-from bateia.text import Message, say
+from bateia.text import Message
 
 _METRICS = {
     "euclidean": "euclidean",
@@ -85,13 +85,13 @@ class MethodEstimator(Estimator):
         return checked_square(distances) if reset else distances
 
     def _run(
-        self, method: str, rows: Floats, k: int, settings: KMeansSettings, workers: Workers
+        self, method: Method, rows: Floats, k: int, config: FitConfig, workers: Workers
     ) -> Partition:
-        fit = FitConfig(settings, self._metric(), self.limits or Limits()).method(method)
-        partition = fit(rows, k, workers)
+        """Fit with the estimator's metric and limits, and warn if only a sample was searched."""
+        config = replace(config, metric=self._metric(), limits=self.limits or Limits())
+        partition = method.fitter(config)(rows, k, workers)
         if sample := partition.searched_rows:
-            details = {"sample": sample, "rows": len(rows), "limit": ROW_LIMITS[method]}
-            warnings.warn(say("groups.method_sampled", method=method, **details), stacklevel=4)
+            warnings.warn(str(method.sampling_note(sample, len(rows))), stacklevel=4)
         return partition
 
     def _keep(self, partition: Partition) -> None:

@@ -6,13 +6,13 @@ from typing import Any, Self, cast
 
 import numpy as np
 
+from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.hierarchy import linkage
 from bateia.clustering.hierarchy.stored_matrix import matrix_linkage
 from bateia.clustering.hierarchy.trees import Tree
-from bateia.clustering.kmeans.fitting import KMeansSettings
-from bateia.clustering.methods import require_metric
+from bateia.clustering.hierarchy.ward import WARD
+from bateia.clustering.methods import METHODS
 from bateia.clustering.partition import Hierarchy
-from bateia.clustering.precomputed import precomputed_linkage
 from bateia.clustering.rows import distinct_rows
 from bateia.errors import InputError
 from bateia.estimators.base import MethodEstimator
@@ -32,7 +32,7 @@ class _TreeEstimator(MethodEstimator, ABC):
     random_state: RandomState
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        method = self._method()
+        method = METHODS[self._method()]
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise InputError(Message("estimators.k_or_threshold"))
         if self.n_clusters is None:
@@ -55,18 +55,17 @@ class _TreeEstimator(MethodEstimator, ABC):
     def _method(self) -> str:
         """The name that `bateia.cluster` gives to this tree."""
 
-    def _fit_rows(self, method: str, X: Any, workers: Workers) -> None:
+    def _fit_rows(self, method: Method, X: Any, workers: Workers) -> None:
         rows = self._rows(X, reset=True)
-        settings = KMeansSettings(seed=random_seed(self.random_state))
+        config = FitConfig(seed=random_seed(self.random_state))
         distinct = distinct_rows(self._metric().embed(rows), int(self.n_clusters or 1))
-        partition = self._run(method, rows, distinct, settings, workers)
+        partition = self._run(method, rows, distinct, config, workers)
         tree = cast(Hierarchy, partition.hierarchy)
-        if method == "ward":
+        if method is WARD:
             tree = self._with_ties_as_in_scipy(cast(Tree, tree), workers)
         self.linkage_ = tree.linkage(workers)
         if (k := self._group_count()) != partition.k or tree is not partition.hierarchy:
-            cut = tree.cut_through_copies if isinstance(tree, Tree) else tree.cut
-            partition = cut(k, workers)
+            partition = tree.cut_through_copies(k, workers)
         self._keep(partition)
 
     def _with_ties_as_in_scipy(self, tree: Tree, workers: Workers) -> Tree:
@@ -81,9 +80,12 @@ class _TreeEstimator(MethodEstimator, ABC):
         merges = matrix_linkage("ward", tree.rows[tree.leaves], tree.metric.form, workers)
         return replace(tree, merges=merges)
 
-    def _fit_distances(self, method: str, X: Any, workers: Workers) -> None:
-        require_metric(method, self.metric)
-        self.linkage_ = precomputed_linkage(method, self._distances(X, reset=True), workers)
+    def _fit_distances(self, method: Method, X: Any, workers: Workers) -> None:
+        if method.link_distances is None:
+            raise InputError(
+                Message("groups.needs_euclidean", method=method.name, metric=self.metric)
+            )
+        self.linkage_ = method.link_distances(self._distances(X, reset=True), workers)
         labels = linkage.cut(self.linkage_, self._group_count())
         self._keep_precomputed(labels, np.arange(len(labels)), labels)
 

@@ -5,17 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.base import (
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from bateia.clustering.kmeans.fitting import (
-    KMeansSettings,
-    absolute_tolerance,
-    best_of_restarts,
-)
+from bateia.clustering.base import FitConfig
+from bateia.clustering.kmeans.fitting import absolute_tolerance, best_of_restarts
 from bateia.clustering.kmeans.lloyd import Fit, lloyd, nearest_centers, row_blocks
 from bateia.clustering.rows import distinct_rows, require_distinct_rows
 from bateia.errors import InputError
@@ -112,14 +106,14 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         random = random_source(self.random_state)
         counted, weights = (rows, None) if weights is None else _rows_that_count(rows, weights, k)
         if isinstance(self.init, str):
-            settings = KMeansSettings(
+            config = FitConfig(
                 init=self.init,
                 restarts=restarts,
                 max_iter=max_iter,
                 seed=random_seed(self.random_state),
                 tolerance=self.tol,
             )
-            return best_of_restarts(counted, k, settings, workers, weights)
+            return best_of_restarts(counted, k, config, workers, weights)
         starts = [self.init]
         if callable(self.init):
             starts = [self.init(rows, k, random_state=random) for _ in range(restarts)]

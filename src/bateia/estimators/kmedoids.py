@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from bateia.clustering.kmeans.fitting import KMeansSettings
-from bateia.clustering.medoids.kmedoids import best_search
+from bateia.clustering.base import FitConfig
+from bateia.clustering.medoids.kmedoids import KMEDOIDS, best_search
 from bateia.clustering.precomputed import StoredDistances
 from bateia.clustering.predictors import nearest
 from bateia.clustering.rows import require_distinct_rows
@@ -69,7 +69,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
     def fit(self, X: Any, y: Any = None) -> Self:
         k = whole_number("n_clusters", self.n_clusters)
         one_of("method", self.method, ("pam", "alternate"))
-        settings = KMeansSettings(
+        config = FitConfig(
             init=_STARTS[one_of("init", self.init, _STARTS)],
             restarts=whole_number("n_init", self.n_init),
             max_iter=self.max_iter,
@@ -77,9 +77,9 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
         )
         with Workers() as workers:
             if self._precomputed:
-                self._fit_distances(self._distances(X, reset=True), k, settings, workers)
+                self._fit_distances(self._distances(X, reset=True), k, config, workers)
             else:
-                self._fit_rows(self._rows(X, reset=True), k, settings, workers)
+                self._fit_rows(self._rows(X, reset=True), k, config, workers)
         self._n_features_out = k
         return self
 
@@ -94,11 +94,11 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
             columns = [nearest(points, medoid[None], metric.form, workers)[1] for medoid in medoids]
         return np.column_stack(columns)
 
-    def _fit_rows(self, rows: Floats, k: int, settings: KMeansSettings, workers: Workers) -> None:
+    def _fit_rows(self, rows: Floats, k: int, config: FitConfig, workers: Workers) -> None:
         metric = self._metric()
         points = metric.embed(rows)
         require_distinct_rows(points, k)
-        partition = self._run("kmedoids", rows, k, settings, workers)
+        partition = self._run(KMEDOIDS, rows, k, config, workers)
         _, distances = nearest(points, points[partition.medoids], metric.form, workers)
         self._keep(partition)
         self.medoid_indices_ = partition.medoids
@@ -106,12 +106,10 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
         self.inertia_ = float(distances.sum())
         self.n_iter_ = partition.passes
 
-    def _fit_distances(
-        self, matrix: Floats, k: int, settings: KMeansSettings, workers: Workers
-    ) -> None:
+    def _fit_distances(self, matrix: Floats, k: int, config: FitConfig, workers: Workers) -> None:
         require_distinct_rows(matrix, k)
         distances = StoredDistances(matrix)
-        search = best_search(distances, k, settings, workers)
+        search = best_search(distances, k, config, workers)
         labels, _, _ = distances.two_nearest(search.medoids)
         # Rows at distance 0 from each other can differ in their other distances, and so pass above.
         if (found := len(np.unique(labels))) < k:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bateia.clustering.base import FitConfig
 from bateia.clustering.kmeans.fitting import ROWS_FOR_STARTS
-from bateia.clustering.methods import ROW_LIMITS, FitConfig
+from bateia.clustering.methods import ROW_LIMITS
 from bateia.clustering.partition import means_as_landmarks
 from bateia.clustering.predictors import Nearest
 from bateia.clustering.rows import distinct_rows

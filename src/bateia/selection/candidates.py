@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from bateia.clustering.base import Fitter
 from bateia.clustering.metric import Metric
-from bateia.clustering.partition import Method, Partition, squared_errors
-from bateia.clustering.predictors import Predictor
+from bateia.clustering.partition import Partition, group_sizes, squared_errors
+from bateia.clustering.predictors import NO_GROUP, Predictor
 from bateia.clustering.quality.sampling import silhouettes_in
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints
@@ -38,35 +37,32 @@ class Trials:
 
     def score(self, name: str, partition: Partition, workers: Workers) -> Candidate:
         labels = partition.labels
-        sizes = np.bincount(labels)
+        sizes = group_sizes(labels)
+        silhouettes = silhouettes_in(self.metric, self.rows, labels, workers)[labels != NO_GROUP]
         return Candidate(
-            name,
-            len(sizes),
-            float(silhouettes_in(self.metric, self.rows, labels, workers).mean()),
-            float(squared_errors(self.rows, labels).sum()),
-            float(sizes.min() / sizes.sum()),
-            splits_the_bulk(sizes),
-            partition.predictor,
+            method=name,
+            k=len(sizes),
+            silhouette=float(silhouettes.mean()) if len(sizes) else 0.0,
+            inertia=float(squared_errors(self.rows, labels).sum()),
+            smallest=float(sizes.min() / len(labels)) if len(sizes) else 0.0,
+            splits_the_bulk=splits_the_bulk(sizes),
+            predictor=partition.predictor,
         )
 
-    def run(
-        self, name: str, method: Method, ks: Sequence[int], workers: Workers
-    ) -> list[Candidate]:
+    def run(self, name: str, fit: Fitter, ks: Sequence[int], workers: Workers) -> list[Candidate]:
         candidates = []
         with progress.task(Message("progress.choosing", method=name), len(ks)) as advance:
-            for partition in fit_each(method, self.rows, ks, workers):
+            for partition in fit_each(fit, self.rows, ks, workers):
                 candidates.append(self.score(name, partition, workers))
                 advance()
         return candidates
 
 
-def fit_each(
-    method: Method, rows: Floats, ks: Sequence[int], workers: Workers
-) -> Iterator[Partition]:
+def fit_each(fit: Fitter, rows: Floats, ks: Sequence[int], workers: Workers) -> Iterator[Partition]:
     """A hierarchy is built once, and cut again."""
     hierarchy = None
     for k in ks:
-        partition = hierarchy.cut(k, workers) if hierarchy else method(rows, k, workers)
+        partition = hierarchy.cut(k, workers) if hierarchy else fit(rows, k, workers)
         hierarchy = partition.hierarchy
         yield partition
 

@@ -9,11 +9,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from bateia.clustering.hierarchy.single import single_linkage
+from bateia.clustering.base import FitConfig, Fitter, Method
+from bateia.clustering.hierarchy.single import SINGLE, single_linkage
 from bateia.clustering.hierarchy.trees import Tree
-from bateia.clustering.methods import FitConfig
+from bateia.clustering.methods import METHODS, default_method, rival_methods
 from bateia.clustering.metric import Metric
-from bateia.clustering.partition import Method, Partition
+from bateia.clustering.partition import Partition
 from bateia.clustering.rows import distinct_rows, sample_positions
 from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
@@ -39,10 +40,15 @@ _LEAST_ROWS_FOR_STABILITY = 30
 @dataclass(frozen=True)
 class SelectedFit:
     method: str
-    fit: Method
+    fit: Fitter
     partition: Partition
     reason: Message | None = None
     has_islands: bool = False
+
+    @property
+    def record(self) -> Method:
+        """What the registry says of the method."""
+        return METHODS[self.method]
 
 
 class ModelSelector:
@@ -56,12 +62,14 @@ class ModelSelector:
         config: FitConfig,
         evidence: StructureTests,
     ) -> None:
-        self._rows, self._k, self._asked, self._config = rows, k, method, config
-        self._evidence, self._seed = evidence, config.settings.seed
-        self._euclidean = config.metric.name == "euclidean"
-        self._name = method if method != "auto" else "kmeans" if self._euclidean else "kmedoids"
-        restarts = min(config.settings.restarts, _TRIAL_RESTARTS)
-        self._quick = replace(config, settings=replace(config.settings, restarts=restarts))
+        self._rows = rows
+        self._k = k
+        self._config = config
+        self._evidence = evidence
+        self.compares_methods = method == "auto"
+        self._method = default_method(config.metric.name) if method == "auto" else METHODS[method]
+        self._name = self._method.name
+        self._quick = replace(config, restarts=min(config.restarts, _TRIAL_RESTARTS))
         self._tried: list[Candidate] = []
         self.notes: list[Message] = []
         self._shallow: list[Candidate] = []
@@ -69,7 +77,9 @@ class ModelSelector:
             self.notes.append(Message("groups.k_sampled", sample=COMPARED_ROWS, rows=len(rows)))
 
     def choose(self, workers: Workers) -> SelectedFit:
-        fit = self._config.method(self._name)
+        fit = self._method.fitter(self._config)
+        if not self._method.takes_k:
+            return SelectedFit(self._name, fit, fit(self._rows, 1, workers))
         if isinstance(self._k, int):
             choice = SelectedFit(self._name, fit, fit(self._rows, self._k, workers))
         else:
@@ -78,20 +88,16 @@ class ModelSelector:
             return self._islands(workers) or choice
         return choice
 
-    @property
-    def compares_methods(self) -> bool:
-        return self._asked == "auto"
-
     def candidates(self, choice: SelectedFit, workers: Workers) -> list[Candidate]:
         """What the choice was made from, and the other families of method at the same k."""
         found = {(tried.method, tried.k): tried for tried in self._tried + self._shallow}
         if self.compares_methods:
             ks = sorted({choice.partition.k, *(k for _, k in found if k <= _USUAL_KS[-1])})
-            others = ("kmeans", "ward", "bisecting") if self._euclidean else ("average", "diana")
-            for name in sorted({"kmedoids", *others}):
-                untried = [k for k in ks if (name, k) not in found]
-                for tried in self._trials.run(name, self._quick.method(name), untried, workers):
-                    found[name, tried.k] = tried
+            for rival in rival_methods(self._config.metric.name):
+                untried = [k for k in ks if (rival.name, k) not in found]
+                fit = rival.fitter(self._quick)
+                for tried in self._trials.run(rival.name, fit, untried, workers):
+                    found[rival.name, tried.k] = tried
         if choice.reason is None or choice.has_islands:
             found[choice.method, choice.partition.k] = self._score(
                 choice.method, choice.partition, workers
@@ -109,7 +115,7 @@ class ModelSelector:
             finer, coarser = finer[:1], coarser[-1:]
         return best(coarser) if coarser else None, best(finer) if finer else None
 
-    def _choose_k(self, fit: Method, workers: Workers) -> SelectedFit:
+    def _choose_k(self, fit: Fitter, workers: Workers) -> SelectedFit:
         """Fit the best candidate in full. Its figures replace the trial's, so it must win again."""
         stable = self._try_all(workers)
         fitted: dict[int, Partition] = {}
@@ -208,7 +214,7 @@ class ModelSelector:
         return deep
 
     def _try(self, ks: Sequence[int], workers: Workers) -> list[Candidate]:
-        tried = self._trials.run(self._name, self._quick.method(self._name), ks, workers)
+        tried = self._trials.run(self._name, self._method.fitter(self._quick), ks, workers)
         self._tried = sorted(self._tried + tried, key=lambda tried: tried.k)
         return tried
 
@@ -216,14 +222,16 @@ class ModelSelector:
         if not (ks := self._possible(stable_k.KS)):
             return None
         points = self._config.metric.embed(self._trials.rows)
-        rows = self._trials.rows[sample_positions(points, _ROWS_FOR_STABILITY, self._seed, ks[-1])]
-        method = self._quick.method(self._name)
-        return stable_k.stable_k(method, frozen_floats(rows), ks, self._seed, workers)
+        rows = self._trials.rows[
+            sample_positions(points, _ROWS_FOR_STABILITY, self._config.seed, ks[-1])
+        ]
+        fit = self._method.fitter(self._quick)
+        return stable_k.stable_k(fit, frozen_floats(rows), ks, self._config.seed, workers)
 
     def _may_take_islands(self, partition: Partition) -> bool:
         evidence = self._evidence
-        may_switch = self.compares_methods and self._euclidean
-        if not may_switch and not (self._asked == "single" and self._k is None):
+        may_switch = self.compares_methods and self._config.metric.name == "euclidean"
+        if not may_switch and not (self._method is SINGLE and self._k is None):
             return False
         labels = partition.labels[evidence.positions]
         if not evidence.can_measure or not (
@@ -248,7 +256,7 @@ class ModelSelector:
         if not evidence.are_islands(partition.labels[evidence.positions]):
             return None
         return SelectedFit(
-            "single", fit, partition, Message("reason.islands", k=k), has_islands=True
+            SINGLE.name, fit, partition, Message("reason.islands", k=k), has_islands=True
         )
 
     def _possible(self, ks: Sequence[int]) -> list[int]:
@@ -281,7 +289,7 @@ class ModelSelector:
     @cached_property
     def _compared(self) -> Ints:
         points = self._config.metric.embed(self._pool)
-        drawn = sample_positions(points, COMPARED_ROWS, self._seed, self._distinct)
+        drawn = sample_positions(points, COMPARED_ROWS, self._config.seed, self._distinct)
         return drawn if self._originals is None else self._originals[drawn]
 
     @cached_property

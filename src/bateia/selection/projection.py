@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.clustering.partition import group_means
+from bateia.clustering.partition import group_means, group_sizes
 from bateia.runtime.arrays import Codes, Floats
 
 _LEAST_ROWS = 5
@@ -30,7 +30,7 @@ class Projection:
 
 def neighbours(rows: Floats, labels: Codes) -> list[tuple[int, int]]:
     """The groups that the minimum spanning tree of their means joins, unless one is tiny."""
-    sizes = np.bincount(labels)
+    sizes = group_sizes(labels)
     groups = np.flatnonzero(sizes)
     edges = spanning_tree(group_means(rows, labels, len(sizes))[groups])
     pairs = [(int(groups[first]), int(groups[second])) for first, second in edges]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bateia.clustering.partition import Method
-from bateia.clustering.quality.agreement import adjusted_rand
+from bateia.clustering.base import Fitter
+from bateia.clustering.partition import group_sizes
+from bateia.clustering.quality.agreement import agreement
 from bateia.clustering.rows import distinct_rows
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
@@ -19,21 +20,21 @@ _STABLE = 0.8
 _LEAST_SHARE = 0.05
 
 
-def stable_k(method: Method, rows: Floats, ks: Sequence[int], seed: int, workers: Workers) -> int:
+def stable_k(fit: Fitter, rows: Floats, ks: Sequence[int], seed: int, workers: Workers) -> int:
     """The largest k whose groups survive resampling and are of useful size, or the most stable."""
-    fits = [partition.labels for partition in fit_each(method, rows, ks, workers)]
+    fits = [partition.labels for partition in fit_each(fit, rows, ks, workers)]
 
     def agreements(resample: int) -> list[float]:
         random = np.random.default_rng([seed, resample])
         drawn = frozen_floats(rows[random.integers(len(rows), size=len(rows))])
         distinct = distinct_rows(drawn, ks[-1])
-        refits = fit_each(method, drawn, [min(k, distinct) for k in ks], workers)
+        refits = fit_each(fit, drawn, [min(k, distinct) for k in ks], workers)
         return [
-            adjusted_rand(labels, refit.predictor.assign(rows, workers))
+            agreement(labels, refit.predictor.assign(rows, workers))
             for labels, refit in zip(fits, refits, strict=True)
         ]
 
     stability = np.mean(workers.map(agreements, range(_RESAMPLES), Message("progress.stable")), 0)
-    useful = [np.bincount(labels).min() >= _LEAST_SHARE * len(rows) for labels in fits]
+    useful = [(group_sizes(labels, 1) >= _LEAST_SHARE * len(rows)).all() for labels in fits]
     ranked = zip(useful, np.minimum(stability, _STABLE), ks, strict=True)
     return max(ranked)[-1]

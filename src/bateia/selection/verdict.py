@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from bateia.clustering.quality.agreement import adjusted_rand
+from bateia.clustering.quality.agreement import agreement
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.selection import islands, tightness, valley
@@ -87,8 +87,7 @@ class StructureTests:
         if self.islands.score < islands.USABLE:
             return False
         on_an_island = self.islands.labels >= 0
-        agreement = adjusted_rand(self.islands.labels[on_an_island], labels[on_an_island])
-        return agreement >= _SAME_GROUPS
+        return agreement(self.islands.labels[on_an_island], labels[on_an_island]) >= _SAME_GROUPS
 
     @cached_property
     def valley_score(self) -> float:

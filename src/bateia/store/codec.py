@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from datetime import date
 from functools import cache
 from types import UnionType
@@ -88,9 +88,7 @@ class Decoder:
                 return _message(content[0], self._each(content[1]), content[2])
             case "tuple":
                 return tuple(self.decode(content))
-        parts, hints = self._each(content), get_type_hints(RECORDS[kind])
-        require(all(_fits(part, hints[name]) for name, part in parts.items()))
-        return RECORDS[kind](**parts)
+        return _record(RECORDS[kind], self._each(content))
 
     def _each(self, values: dict[str, Any]) -> dict[str, Any]:
         return {name: self.decode(value) for name, value in values.items()}
@@ -104,6 +102,15 @@ def require(condition: object) -> None:
 
 def are_within(positions: np.ndarray, count: int) -> bool:
     return positions.ndim == 1 and bool(((positions >= 0) & (positions < count)).all())
+
+
+def _record(kind: type, parts: dict[str, Any]) -> Any:
+    """Build a record, if each part has its field's type and no required field is missing."""
+    hints = get_type_hints(kind)
+    require(all(_fits(part, hints[name]) for name, part in parts.items()))
+    for field in fields(kind) if is_dataclass(kind) else ():
+        require(field.name in parts or not (field.default is field.default_factory is MISSING))
+    return kind(**parts)
 
 
 def _message(key: str, arguments: dict[str, Any], english: str) -> Message:

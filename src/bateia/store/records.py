@@ -8,8 +8,8 @@ from bateia.association.recommending.model import ItemLinks as Links
 from bateia.association.recommending.trials import Comparison
 from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.significance import RuleTests
+from bateia.clustering.methods import METHODS
 from bateia.clustering.metric import Metric
-from bateia.clustering.predictors import Descent, Nearest
 from bateia.explanation.importance import Importance
 from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
@@ -27,8 +27,7 @@ RECORDS: dict[str, type] = {
     "category_feature": CategoryFeature,
     "scaling": Scaling,
     "metric": Metric,
-    "nearest": Nearest,
-    "descent": Descent,
+    **{method.predictor.saved_as: method.predictor for method in METHODS.values()},
     "reach": ClusterRadii,
     "importance": Importance,
     "stability": Stability,

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 from bateia.clustering.kmeans.fitting import KMeansSettings
-from bateia.clustering.methods import METHODS, FitConfig, require_metric
+from bateia.clustering.methods import METHODS, require_metric
+from bateia.clustering.methods import config_of as FitConfig
 from bateia.clustering.metric import METRICS, Metric
 from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError

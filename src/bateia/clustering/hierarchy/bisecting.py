@@ -7,9 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.hierarchy.division import Division
-from bateia.clustering.kmeans.fitting import KMeansSettings, best_of_restarts
+from bateia.clustering.kmeans.fitting import best_of_restarts
 from bateia.clustering.kmeans.lloyd import lloyd, row_blocks
+from bateia.clustering.metric import EUCLIDEAN_ONLY
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Descent, two_nearest
 from bateia.clustering.tiles import SQUARED
@@ -22,11 +24,25 @@ _SPLITS_WITH_RESTARTS = 100
 
 
 class Bisection:
-    def __init__(self, settings: KMeansSettings, rows: Floats, workers: Workers) -> None:
-        self._settings, self._rows = settings, rows
+    """The hierarchy of bisecting k-means, grown only as far as it is cut."""
+
+    is_complete = False
+    least_group = 1
+
+    def __init__(self, config: FitConfig, rows: Floats, workers: Workers) -> None:
+        self._config = config
+        self._rows = rows
         self._centers: dict[int, Floats] = {}
         self._division = Division(len(rows), self._height, self._leavers, workers)
-        self.linkage, self.groups_at = self._division.linkage, self._division.groups_at
+        self.linkage = self._division.linkage
+        self.groups_at = self._division.groups_at
+
+    @property
+    def leaves(self) -> Ints:
+        return np.arange(len(self._rows))
+
+    def lowest_undone(self, k: int) -> float | None:
+        return self._division.splits[k - 2].height if k > 1 else None
 
     def cut(self, k: int, workers: Workers) -> Partition:
         labels = self._division.labels(k, workers)
@@ -38,23 +54,36 @@ class Bisection:
         predictor = Descent(parents, centers, np.arange(k, dtype=np.int32))
         return Partition(labels, predictor, hierarchy=self).by_size()
 
+    cut_through_copies = cut
+
     def _height(self, members: Ints, _: Workers) -> float:
         return float(np.sqrt(2 * _inertia(self._rows, members)))
 
     def _leavers(self, members: Ints, split: int, workers: Workers) -> Flags:
         group = frozen_floats(self._rows[members])
         if split < _SPLITS_WITH_RESTARTS:
-            settings = replace(self._settings, seed=self._settings.seed + split)
-            rough = best_of_restarts(group, 2, settings, workers).centers
-            centers = lloyd(row_blocks(group, workers), rough, settings.max_iter).centers
+            config = replace(self._config, seed=self._config.seed + split)
+            rough = best_of_restarts(group, 2, config, workers).centers
+            centers = lloyd(row_blocks(group, workers), rough, config.max_iter).centers
         else:
-            centers = _two_means(group, self._settings.max_iter)
+            centers = _two_means(group, self._config.max_iter)
         self._centers[split] = centers
         return np.asarray(two_nearest(group, frozen_floats(centers), SQUARED)[0] == 1)
 
 
-def bisecting(settings: KMeansSettings, rows: Floats, k: int, workers: Workers) -> Partition:
-    return Bisection(settings, rows, workers).cut(k, workers)
+def bisecting(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
+    return Bisection(config, rows, workers).cut(k, workers)
+
+
+BISECTING = Method(
+    "bisecting",
+    bisecting,
+    predictor=Descent,
+    metrics=EUCLIDEAN_ONLY,
+    rival_for=EUCLIDEAN_ONLY,
+    uses_starts=True,
+    makes_tree=True,
+)
 
 
 @kernel

@@ -7,6 +7,9 @@ rows follow, one at a time, while one is on average nearer to the splinter than 
 import numpy as np
 
 from bateia.clustering.hierarchy.division import Division
+from bateia.clustering.hierarchy.trees import tree_method
+from bateia.clustering.metric import NOT_EUCLIDEAN
+from bateia.clustering.precomputed import STRIP_ROWS
 from bateia.clustering.tiles import distances, first_lowest, in_lanes, tile_range
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Flags, Floats, Ints, frozen_floats
@@ -42,6 +45,40 @@ def diana_linkage(points: Floats, form: int, workers: Workers) -> Floats:
         return np.isinf(to_all.ravel()[: len(group)])
 
     return Division(len(points), diameter, splinter, workers).linkage(workers)
+
+
+def _link_distances(matrix: Floats, workers: Workers) -> Floats:
+    """Build the same tree from a square matrix of distances."""
+    totals = np.empty(len(matrix))  # each row's summed distance to its present group
+
+    def diameter(members: Ints, _: Workers) -> float:
+        widest = 0.0
+        for span in spans(len(members), STRIP_ROWS):
+            strip = matrix[np.ix_(members[span], members)]
+            totals[members[span]] = strip.sum(axis=1)
+            widest = max(widest, strip.max())
+        return widest
+
+    def splinter(members: Ints, _: int, __: Workers) -> Flags:
+        to_all = totals[members]
+        to_splinter = np.zeros(len(members))
+        mover = to_all.argmax()
+        for size in range(1, len(members)):
+            to_all[mover] = -np.inf  # so that it is never again the keenest to move
+            to_splinter += matrix[members[mover], members]
+            others = len(members) - size - 1
+            reluctance = to_splinter * others - (to_all - to_splinter) * size
+            mover = reluctance.argmin()
+            if reluctance[mover] >= 0:
+                break
+        return np.isinf(to_all)
+
+    return Division(len(matrix), diameter, splinter, workers).linkage(workers)
+
+
+DIANA = tree_method(
+    "diana", diana_linkage, "pairwise_rows", rival_for=NOT_EUCLIDEAN, link_distances=_link_distances
+)
 
 
 @kernel

@@ -1,8 +1,12 @@
 """Single linkage in linear memory, by Prim's minimum spanning tree."""
 
+from functools import partial
+
 import numpy as np
 
 from bateia.clustering.hierarchy.linkage import from_merges, rounds
+from bateia.clustering.hierarchy.stored_matrix import link_distances
+from bateia.clustering.hierarchy.trees import tree_method
 from bateia.clustering.tiles import EUCLIDEAN, SQUARED, distances, first_lowest, in_lanes
 from bateia.runtime import lanes, progress
 from bateia.runtime.arrays import Floats, Ints
@@ -29,6 +33,11 @@ def single_linkage(points: Floats, form: int, workers: Workers) -> Floats:
             advance()
     pairs = np.column_stack([reached[:-1], reached[1:]])
     return from_merges(pairs, np.sqrt(heights) if form == EUCLIDEAN else heights)
+
+
+SINGLE = tree_method(
+    "single", single_linkage, "linkage_rows", link_distances=partial(link_distances, "single")
+)
 
 
 @kernel

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
+from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.hierarchy import linkage
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Partition
@@ -21,7 +24,9 @@ SAMPLE_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Tree:
-    """Leaf i is row `leaves[i]`. Any other row, new or not, joins its nearest leaf."""
+    """A finished hierarchy whose leaf i is row `leaves[i]`. Other rows join their nearest leaf."""
+
+    is_complete: ClassVar[bool] = True
 
     rows: Floats
     metric: Metric
@@ -36,6 +41,10 @@ class Tree:
     def groups_at(self, height: float, workers: Workers) -> int:
         counted = linkage.smaller_sides(self.merges) >= self.least_group
         return 1 + int(np.count_nonzero(counted & (self.merges[:, 2] > height)))
+
+    def lowest_undone(self, k: int) -> float | None:
+        heights = self.merges[linkage.smaller_sides(self.merges) >= self.least_group, 2]
+        return float(heights[1 - k]) if 1 < k <= len(heights) else None
 
     def cut(self, k: int, workers: Workers) -> Partition:
         require_distinct_rows(self.metric.embed(self.rows[self.leaves]), k)
@@ -57,10 +66,18 @@ class Tree:
         return Partition(labels, predictor, hierarchy=self, searched_rows=searched).by_size()
 
 
-def grow_tree(
-    link: Linker, metric: Metric, limit: int, seed: int, rows: Floats, k: int, workers: Workers
-) -> Tree:
-    points = metric.embed(rows)
+def tree_method(name: str, link: Linker, row_limit: str, **fields: Any) -> Method:
+    """Make the record of a method that builds a whole tree with `link`, and cuts it."""
+    fit = partial(_grow_and_cut, link, row_limit)
+    return Method(name, fit, row_limit=row_limit, makes_tree=True, **fields)
+
+
+def _grow_and_cut(
+    link: Linker, row_limit: str, config: FitConfig, rows: Floats, k: int, workers: Workers
+) -> Partition:
+    metric = config.metric
+    limit = getattr(config.limits, row_limit)
     size = limit if len(rows) <= limit else min(limit, SAMPLE_ROWS)
-    leaves = sample_positions(points, size, seed, k)
-    return Tree(rows, metric, leaves, link(metric.embed(rows[leaves]), metric.form, workers))
+    leaves = sample_positions(metric.embed(rows), size, config.seed, k)
+    merges = link(metric.embed(rows[leaves]), metric.form, workers)
+    return Tree(rows, metric, leaves, merges).cut(k, workers)

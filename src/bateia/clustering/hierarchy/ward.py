@@ -3,6 +3,8 @@
 import numpy as np
 
 from bateia.clustering.hierarchy.linkage import from_merges, rounds
+from bateia.clustering.hierarchy.trees import tree_method
+from bateia.clustering.metric import EUCLIDEAN_ONLY
 from bateia.clustering.tiles import first_lowest, in_lanes, squared_distances
 from bateia.runtime import lanes, progress
 from bateia.runtime.arrays import Floats, Ints
@@ -30,6 +32,11 @@ def ward_linkage(points: Floats, form: int, workers: Workers) -> Floats:
             centers, sizes, leaves = centers[alive], sizes[alive], leaves[alive]
             advance()
     return from_merges(pairs, np.sqrt(2 * costs))
+
+
+WARD = tree_method(
+    "ward", ward_linkage, "linkage_rows", metrics=EUCLIDEAN_ONLY, rival_for=EUCLIDEAN_ONLY
+)
 
 
 @kernel

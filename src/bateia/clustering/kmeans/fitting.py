@@ -1,17 +1,17 @@
 """K-means: several starts, Lloyd's iterations from each, the best one improved by breathing."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.kmeans.breathing import breathe
 from bateia.clustering.kmeans.lloyd import Fit, lloyd, row_blocks
 from bateia.clustering.kmeans.starts import STARTS, kmeans_plus_plus
+from bateia.clustering.metric import EUCLIDEAN_ONLY
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Nearest
 from bateia.clustering.rows import distinct_rows, sample_positions
-from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
@@ -22,65 +22,58 @@ ROWS_FOR_STARTS = 200_000
 _SAME_OPTIMUM = 1e-4
 
 
-@dataclass(frozen=True)
-class KMeansSettings:
-    init: str = "k-means++"
-    restarts: int = 10
-    max_iter: int = 300
-    seed: int = 0
-    tolerance: float = 1e-4
-    """A start ends once the centres' squared moves sum to this share of the mean variance."""
-    breathing: bool = True
-    """Breathe from the best start, unless half of the starts found that same optimum."""
-
-    def __post_init__(self) -> None:
-        one_of("init", self.init, STARTS)
-        whole_number("restarts", self.restarts)
-        whole_number("max_iter", self.max_iter)
-        whole_number("seed", self.seed, at_least=0)
+KMeansSettings = FitConfig
 
 
 def best_of_restarts(
-    rows: Floats, k: int, settings: KMeansSettings, workers: Workers, weights: Floats | None = None
+    rows: Floats, k: int, config: FitConfig, workers: Workers, weights: Floats | None = None
 ) -> Fit:
     """The best fit from several starts. Any `weights` are over 0, and average about 1."""
-    tolerance = absolute_tolerance(rows, settings.tolerance)
+    tolerance = absolute_tolerance(rows, config.tolerance)
     blocks = row_blocks(rows, workers, weights)
-    settle = partial(lloyd, blocks, max_iter=settings.max_iter, tolerance=tolerance)
+    settle = partial(lloyd, blocks, max_iter=config.max_iter, tolerance=tolerance)
     kept: dict[tuple[float, int], Fit] = {}
 
     def run(restart: int) -> float:
-        random = np.random.default_rng([settings.seed, restart])
-        fit = settle(STARTS[settings.init](rows, k, random, workers, weights))
+        random = np.random.default_rng([config.seed, restart])
+        fit = settle(STARTS[config.init](rows, k, random, workers, weights))
         kept[fit.inertia, restart] = fit
         for beaten in sorted(kept.copy())[1:]:
             kept.pop(beaten, None)
         return fit.inertia
 
-    inertias = workers.map(run, range(settings.restarts), Message("progress.restarts", k=k))
+    inertias = workers.map(run, range(config.restarts), Message("progress.restarts", k=k))
     best = kept[min(kept)]
     agreeing = sum(inertia <= best.inertia * (1 + _SAME_OPTIMUM) for inertia in inertias)
-    if not settings.breathing or agreeing >= max(3, settings.restarts / 2):
+    if not config.breathing or agreeing >= max(3, config.restarts / 2):
         return best
-    return breathe(blocks, best, settle, np.random.default_rng([settings.seed, settings.restarts]))
+    return breathe(blocks, best, settle, np.random.default_rng([config.seed, config.restarts]))
 
 
 def rough_kmeans(
     rows: Floats, k: int, starts: int, random: np.random.Generator, workers: Workers
 ) -> Fit:
     """For tests that fit hundreds of times. Too few distinct rows give fewer groups."""
-    settings = KMeansSettings(restarts=starts, seed=int(random.integers(2**63)), breathing=False)
-    return best_of_restarts(rows, distinct_rows(rows, k), settings, workers)
+    config = FitConfig(restarts=starts, seed=int(random.integers(2**63)), breathing=False)
+    return best_of_restarts(rows, distinct_rows(rows, k), config, workers)
 
 
-def kmeans(settings: KMeansSettings, rows: Floats, k: int, workers: Workers) -> Partition:
+def kmeans(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
     """The best start, run on over all rows until none moves."""
-    rough = best_of_restarts(
-        _rows_for_starts(rows, k, settings.seed, workers), k, settings, workers
-    )
-    fit = lloyd(row_blocks(rows, workers), rough.centers, settings.max_iter)
-    predictor = Nearest(fit.centers, np.arange(k, dtype=np.int32))
-    return Partition(fit.labels, predictor, fit.converged).by_size()
+    rough = best_of_restarts(_rows_for_starts(rows, k, config.seed, workers), k, config, workers)
+    fit = lloyd(row_blocks(rows, workers), rough.centers, config.max_iter)
+    return Partition(fit.labels, Nearest(fit.centers), fit.converged).by_size()
+
+
+KMEANS = Method(
+    "kmeans",
+    kmeans,
+    metrics=EUCLIDEAN_ONLY,
+    rival_for=EUCLIDEAN_ONLY,
+    uses_starts=True,
+    rows_for_starts=ROWS_FOR_STARTS,
+    continues_by_lloyd=True,
+)
 
 
 def _rows_for_starts(rows: Floats, k: int, seed: int, workers: Workers) -> Floats:

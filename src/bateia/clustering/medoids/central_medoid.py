@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from bateia.clustering.kmeans.fitting import KMeansSettings, kmeans
+from bateia.clustering.base import FitConfig, Method
+from bateia.clustering.kmeans.fitting import ROWS_FOR_STARTS, kmeans
+from bateia.clustering.metric import EUCLIDEAN_ONLY
 from bateia.clustering.partition import Partition, squared_errors
 from bateia.clustering.predictors import Nearest, nearest
 from bateia.clustering.tiles import SQUARED
@@ -10,16 +12,24 @@ from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 
 
-def central_medoid(settings: KMeansSettings, rows: Floats, k: int, workers: Workers) -> Partition:
+def central_medoid(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
     """Starts from k-means' groups: from drawn rows this loop sticks within a few steps."""
-    labels, converged = kmeans(settings, rows, k, workers).labels, False
-    for _ in range(settings.max_iter):
+    labels, converged = kmeans(config, rows, k, workers).labels, False
+    for _ in range(config.max_iter):
         medoids = _nearest_the_means(rows, labels, k)
         before, labels = labels, nearest(rows, rows[medoids], SQUARED, workers)[0]
         if converged := np.array_equal(labels, before):
             break
-    predictor = Nearest(rows[medoids], np.arange(k, dtype=np.int32))
-    return Partition(labels, predictor, converged, medoids).by_size()
+    return Partition(labels, Nearest(rows[medoids]), converged, medoids).by_size()
+
+
+CENTRAL_MEDOID = Method(
+    "central-medoid",
+    central_medoid,
+    metrics=EUCLIDEAN_ONLY,
+    uses_starts=True,
+    rows_for_starts=ROWS_FOR_STARTS,
+)
 
 
 def _nearest_the_means(rows: Floats, labels: Codes, k: int) -> Ints:

@@ -10,9 +10,9 @@ from typing import Protocol
 
 import numpy as np
 
-from bateia.clustering.kmeans.fitting import KMeansSettings
+from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.kmeans.starts import STARTS
-from bateia.clustering.metric import Metric
+from bateia.clustering.metric import METRICS
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Nearest, nearest, two_nearest
 from bateia.clustering.rows import sample_positions
@@ -87,17 +87,14 @@ class MeasuredDistances:
         return frozen_floats(self.rows[positions])
 
 
-def kmedoids(
-    settings: KMeansSettings, metric: Metric, size: int, rows: Floats, k: int, workers: Workers
-) -> Partition:
-    """Search among `size` rows at most, and assign all."""
-    points = metric.embed(rows)
-    searched = sample_positions(points, size, settings.seed, k)
-    search = best_search(
-        MeasuredDistances(points, metric.form).among(searched), k, settings, workers
-    )
+def kmedoids(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
+    """Search for medoids among as many rows as the limit allows, and assign all the rows."""
+    points = config.metric.embed(rows)
+    searched = sample_positions(points, config.limits.pairwise_rows, config.seed, k)
+    apart = MeasuredDistances(points, config.metric.form).among(searched)
+    search = best_search(apart, k, config, workers)
     medoids = searched[search.medoids]
-    predictor = Nearest(rows[medoids], np.arange(k, dtype=np.int32), metric)
+    predictor = Nearest(rows[medoids], metric=config.metric)
     return Partition(
         predictor.assign(rows, workers),
         predictor,
@@ -108,21 +105,26 @@ def kmedoids(
     ).by_size()
 
 
-def best_search(apart: Distances, k: int, settings: KMeansSettings, workers: Workers) -> PamResult:
+KMEDOIDS = Method(
+    "kmedoids", kmedoids, rival_for=METRICS, row_limit="pairwise_rows", uses_starts=True
+)
+
+
+def best_search(apart: Distances, k: int, config: FitConfig, workers: Workers) -> PamResult:
     """Each start runs on a sample of its own; the best one goes on over all points."""
 
     def start(restart: int) -> tuple[float, Ints]:
-        random = np.random.default_rng([settings.seed, restart])
+        random = np.random.default_rng([config.seed, restart])
         size = max(_ROWS_FOR_STARTS, _ROWS_PER_MEDOID * k)
         drawn = sample_positions(apart.rows, size, int(random.integers(2**63)), k)
         sample = apart.among(drawn)
-        seeds = sample.start(settings.init, k, random, workers)
-        medoids = drawn[swap(sample, seeds, settings.max_iter, workers).medoids]
+        seeds = sample.start(config.init, k, random, workers)
+        medoids = drawn[swap(sample, seeds, config.max_iter, workers).medoids]
         return float(apart.two_nearest(medoids)[1].sum()), medoids
 
-    starts = workers.map(start, range(settings.restarts), Message("progress.restarts", k=k))
+    starts = workers.map(start, range(config.restarts), Message("progress.restarts", k=k))
     _, medoids = min(starts, key=lambda found: found[0])
-    return swap(apart, medoids, settings.max_iter, workers)
+    return swap(apart, medoids, config.max_iter, workers)
 
 
 def swap(apart: Distances, medoids: Ints, max_passes: int, workers: Workers) -> PamResult:

@@ -1,0 +1,98 @@
+"""What every clustering method is given, and what it declares about itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from bateia.clustering.kmeans.starts import STARTS
+from bateia.clustering.metric import METRICS, Metric
+from bateia.clustering.partition import Partition
+from bateia.clustering.predictors import Nearest, Predictor
+from bateia.errors import InputError
+from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.arrays import Floats
+from bateia.runtime.limits import Limits
+from bateia.runtime.workers import Workers
+from bateia.text import Message
+
+# A method with its `FitConfig` filled in: it takes the rows and k.
+Fitter = Callable[[Floats, int, Workers], Partition]
+
+
+@dataclass(frozen=True)
+class FitConfig:
+    """All that a method needs besides the rows and k. Each method reads what concerns it."""
+
+    init: str = "k-means++"
+    restarts: int = 10
+    max_iter: int = 300
+    seed: int = 0
+    metric: Metric = Metric()  # noqa: RUF009
+    limits: Limits = Limits()  # noqa: RUF009
+    tolerance: float = 1e-4
+    """A start ends once the centres' squared moves sum to this share of the mean variance. The
+    default is scikit-learn's."""
+    breathing: bool = True
+    """Whether k-means improves its best start, unless half of the starts found that optimum."""
+
+    def __post_init__(self) -> None:
+        one_of("init", self.init, STARTS)
+        whole_number("restarts", self.restarts)
+        whole_number("max_iter", self.max_iter)
+        whole_number("seed", self.seed, at_least=0)
+
+    @property
+    def settings(self) -> Self:
+        return self
+
+    def method(self, name: str) -> Fitter:
+        from bateia.clustering.methods import METHODS
+
+        return METHODS[name].fitter(self)
+
+
+@dataclass(frozen=True)
+class Method:
+    """A clustering method: how to fit it, and all that other code may ask about it."""
+
+    name: str
+    fit: Callable[[FitConfig, Floats, int, Workers], Partition]
+    predictor: type[Predictor] = Nearest
+    """The type of its partitions' predictors, which a model file may then hold."""
+    metrics: tuple[str, ...] = METRICS
+    rival_for: tuple[str, ...] = ()
+    """The metrics under which `method="auto"` shows it among the candidates."""
+    takes_k: bool = True
+    """If not, it finds the number of groups itself: it is fitted once, and ignores k."""
+    row_limit: str | None = None
+    """The field of `Limits` past which it fits a sample, and only assigns the other rows."""
+    uses_starts: bool = False
+    """Whether `init`, `restarts` and `max_iter` have an effect."""
+    rows_for_starts: int | None = None
+    """Past this many rows, its starts are compared on a sample of this size."""
+    continues_by_lloyd: bool = False
+    """Whether Lloyd's iterations can carry a fit on a sample on to all the rows."""
+    makes_tree: bool = False
+    """Whether its partitions have a `hierarchy`."""
+    link_distances: Callable[[Floats, Workers], Floats] | None = None
+    """Builds its tree, in SciPy's format, from a square matrix of distances, if it can."""
+
+    def fitter(self, config: FitConfig) -> Fitter:
+        """Bind the method to a configuration whose metric it takes."""
+        self.require_metric(config.metric.name)
+        return partial(self.fit, config)
+
+    def require_metric(self, metric: str) -> None:
+        if metric not in self.metrics:
+            raise InputError(Message("groups.needs_euclidean", method=self.name, metric=metric))
+
+    def sampling_note(self, sample: int, rows: int) -> Message:
+        """Say that the method passed its row limit, and so saw only a sample."""
+        return Message(
+            "groups.method_sampled",
+            method=self.name,
+            sample=sample,
+            rows=rows,
+            limit=self.row_limit,
+        )
