@@ -34,11 +34,18 @@ class FarRow(NamedTuple):
     weight: float
 
 
-class Assignment:
-    """A block's rows with their labels, and each group's sum and size within the block.
+class Totals(NamedTuple):
+    """Each group's sum of rows and its size. With weights, the size is the total weight."""
 
-    With weights, the sums are weighted and a group's size is its total weight.
-    """
+    sums: Floats
+    sizes: np.ndarray
+
+    def plus(self, other: "Totals") -> "Totals":
+        return Totals(self.sums + other.sums, self.sizes + other.sizes)
+
+
+class Assignment:
+    """A block's rows with their labels, and the totals of each group within the block."""
 
     def __init__(self, block: Block, k: int) -> None:
         rows, self._weights = rows_and_weights(block)
@@ -48,18 +55,16 @@ class Assignment:
         self._sums = np.zeros((k + 1, rows.shape[1]))
         self._sizes = np.zeros(k + 1, np.int64)
 
-    def update(self, centers: Floats, spent: Floats) -> tuple[Floats, np.ndarray, int]:
-        """Give each row its nearest centre; return sums, sizes and the number of rows moved.
+    def update(self, centers: Floats, spent: Floats) -> Totals:
+        """Give each row its nearest centre, and return the totals.
 
         `spent[c]` is all the margin that group c has lost since the first step.
         """
-        moved = _reassign(
-            self.rows, self.labels, self._expiry, self._sums, self._sizes, centers, spent
-        )
+        _reassign(self.rows, self.labels, self._expiry, self._sums, self._sizes, centers, spent)
         if self._weights is None:
-            return self._sums[:-1], self._sizes[:-1], moved
+            return Totals(self._sums[:-1], self._sizes[:-1])
         # Summed afresh: taking a heavy row out of a running sum would wipe out the light ones.
-        return *weighted_sums(self.rows, self._weights, self.labels, len(centers)), moved
+        return Totals(*weighted_sums(self.rows, self._weights, self.labels, len(centers)))
 
     def inertias(self, centers: Floats) -> Floats:
         if self._weights is None:
@@ -90,13 +95,14 @@ def _reassign(
     sizes: Ints,
     centers: Floats,
     spent: Floats,
-) -> int:
+) -> None:
+    """Search again for the rows whose margin is spent, and update the labels and totals."""
     k, features = centers.shape
     stale = np.empty(len(rows) + 1, np.int32)
     by_group = np.empty(len(rows), np.int32)
     ends = np.empty(k + 1, np.int32)
     if _sort_stale(labels, expiry, spent, stale, by_group, ends) == 0:
-        return 0
+        return
 
     tile = np.empty((features, LANES))
     found = np.zeros((5, LANES))
@@ -105,7 +111,6 @@ def _reassign(
         tile_range(center_tiles[part], centers, part * LANES, k)
     apart = np.zeros((len(center_tiles), LANES))
 
-    moved = 0
     for group in range(k + 1):
         first = ends[group - 1] if group else 0
         stop = ends[group]
@@ -122,7 +127,6 @@ def _reassign(
                 winner = np.uint32(found[_WINNER, lane])
                 expiry[row] = found[_MARGIN, lane] + spent[winner] * _SAFETY
                 if winner != group:
-                    moved += 1
                     labels[row] = winner
                     sizes[group] -= 1
                     sizes[winner] += 1
@@ -130,7 +134,6 @@ def _reassign(
                         sums[winner, feature] += rows[row, feature]
                     for feature in range(features if group < k else 0):
                         sums[group, feature] -= rows[row, feature]
-    return moved
 
 
 @kernel_part
