@@ -9,7 +9,7 @@ import polars as pl
 from bateia.association.data.lattice import Lattice
 from bateia.association.data.listing import Counted, Listing, as_listing
 from bateia.facts.records import records
-from bateia.results.item_lists import named, stacked
+from bateia.models.item_lists import named, stacked
 from bateia.results.mined import Mined, MiningResult
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.workers import Workers

@@ -21,8 +21,8 @@ from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.association.rules.tracing import trace_rules
 from bateia.errors import InputError
 from bateia.facts.records import records
+from bateia.models.item_lists import lists_of
 from bateia.results.base import Savable
-from bateia.results.item_lists import lists_of
 from bateia.results.mined import Mined, MiningResult
 from bateia.results.trace import Trace
 from bateia.runtime.arguments import one_of, whole_number

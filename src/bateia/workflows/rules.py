@@ -16,8 +16,10 @@ from bateia.association.rules.columns import Columns, among_known_rows
 from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.generation import RuleSet, generate_rules
 from bateia.association.rules.interest import interesting
+from bateia.association.rules.query import Wanted, read_side
 from bateia.association.rules.ranking import strongest
 from bateia.association.rules.significance import RuleTests, weigh_rules
+from bateia.association.rules.table_rows import find_columns
 from bateia.errors import InputError
 from bateia.results.mined import Mined
 from bateia.results.rules import HIGHLIGHTS, Findings, RuleQuery, Rules
@@ -37,8 +39,6 @@ from bateia.workflows.mining import (
 )
 from bateia.workflows.recommender import train
 from bateia.workflows.recording import recorded
-from bateia.workflows.sides import Wanted, read_side
-from bateia.workflows.table_rows import find_columns
 
 
 @recorded
