@@ -11,10 +11,12 @@ from bateia.errors import BateiaError, InputError, LimitError
 from bateia.runtime import forks as _forks  # noqa: F401  (notes which process imported Bateia)
 
 if TYPE_CHECKING:
+    from bateia.models.offers import Recommendation
     from bateia.results.itemsets import Itemsets
     from bateia.results.recommender import Recommender
-    from bateia.results.rules import Recommendation, Rules
+    from bateia.results.rules import Rules
     from bateia.results.segmentation import Segmentation
+    from bateia.results.trace import Trace
     from bateia.runtime.limits import Limits
     from bateia.workflows.explaining import explain
     from bateia.workflows.groups import cluster
@@ -35,6 +37,7 @@ __all__ = [
     "Recommender",
     "Rules",
     "Segmentation",
+    "Trace",
     "cluster",
     "explain",
     "itemsets",
@@ -47,10 +50,11 @@ __all__ = [
 _HOMES = {
     "Itemsets": "results.itemsets",
     "Limits": "runtime.limits",
-    "Recommendation": "results.rules",
+    "Recommendation": "models.offers",
     "Recommender": "results.recommender",
     "Rules": "results.rules",
     "Segmentation": "results.segmentation",
+    "Trace": "results.trace",
     "cluster": "workflows.groups",
     "explain": "workflows.explaining",
     "itemsets": "workflows.itemsets",

@@ -10,8 +10,8 @@ from bateia.association.recommending.model import ItemLinks
 from bateia.report.page_budget import PageBudget
 from bateia.tables.baskets.coding import Item
 
-_PRECISION = 100_000
-_LEAST_LINKS_AN_ITEM = 5
+_PRECISION = 100_000  # scores go into the page as whole numbers, to five decimals
+_LEAST_LINKS_AN_ITEM = 5  # as many as the box offers
 _SIDES = ("antecedent", "consequent")
 
 
@@ -28,7 +28,10 @@ class Links(NamedTuple):
 
 
 class Box(NamedTuple):
-    """The first `known` names can be put in the basket, and the first `sellers` fill gaps."""
+    """The model as the page's script reads it.
+
+    The first `known` names can be put in the basket, and the first `sellers` fill gaps.
+    """
 
     names: list[Item]
     known: int
@@ -38,7 +41,7 @@ class Box(NamedTuple):
 
 
 def box_of_model(model: ItemLinks, names: list[Item], room: PageBudget) -> Box:
-    """The best sellers with their strongest links, the more the better they sell.
+    """Keep the best sellers with their strongest links, the more the better they sell.
 
     `names` are by rank.
     """
@@ -66,7 +69,7 @@ def box_of_model(model: ItemLinks, names: list[Item], room: PageBudget) -> Box:
 
 
 def box_of_rules(rules: Sequence[dict[str, Any]], is_whole: bool) -> Box:
-    """The surest rule that applies decides, as in `Rules.recommend`."""
+    """Turn rules into links. The surest that applies decides, as in `Rules.recommend`."""
     places: dict[Item, int] = defaultdict(lambda: len(places))
     links = []
     for rule in rules:

@@ -9,8 +9,12 @@ from bateia.tables.baskets.coding import Item
 
 Pair = tuple[Item, Item]
 
-_MOST_ITEMS, _LARGEST_FAMILY, _MOST_ARROWS = 36, 16, 32
-_ROW_PIXELS, _HEAD_PIXELS = 30, 10
+# These are display limits.
+_MOST_ITEMS = 36
+_LARGEST_FAMILY = 16
+_MOST_ARROWS = 32
+_ROW_PIXELS = 30
+_HEAD_PIXELS = 10
 
 
 class Arrow(NamedTuple):
@@ -27,6 +31,8 @@ class Family(NamedTuple):
 
 
 class Graph(NamedTuple):
+    """The families, how many rules they show, and the pixels that arrows and rows take."""
+
     families: list[Family]
     rules: int
     width: int
@@ -34,7 +40,7 @@ class Graph(NamedTuple):
 
 
 def graph(rules: Sequence[dict[str, Any]]) -> Graph:
-    """From the first rules, for as long as their items and arrows fit."""
+    """Draw the first rules, for as long as their items and arrows fit."""
     arrows: dict[Pair, dict[str, Any]] = {}
     drawn = 0
     for rule in rules[:_MOST_ARROWS]:
@@ -51,7 +57,7 @@ def graph(rules: Sequence[dict[str, Any]]) -> Graph:
 
 
 def _connected(pairs: list[Pair]) -> list[list[Item]]:
-    """Each connected set in depth-first order, which keeps neighbours near each other."""
+    """List each connected set in depth-first order, which keeps neighbours near each other."""
     neighbours: dict[Item, list[Item]] = defaultdict(list)
     for source, target in pairs:
         neighbours[source].append(target)
@@ -79,11 +85,12 @@ def _family(items: list[Item], arrows: dict[Pair, dict[str, Any]]) -> Family:
 
 
 def _arc(source: int, target: int) -> str:
+    """Give the SVG path of an arrow between two rows."""
     start, end = _ROW_PIXELS * (source + 0.5) + 5, _ROW_PIXELS * (target + 0.5) - 4
     bend = -_swing(target - source)
     return f"M0 {start:g}C{bend} {start:g} {bend} {end:g} {-_HEAD_PIXELS} {end:g}"
 
 
 def _swing(rows: int) -> int:
-    """Arrows that point up swing a little wider, to clear those that point down."""
+    """Say how far an arrow bends. One that points up bends further, to clear those going down."""
     return round(38 * math.pow(abs(rows), 0.55)) + (14 if rows < 0 else 0)

@@ -3,74 +3,62 @@
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-import polars as pl
-
-from bateia.association.data.lattice import Lattice
-from bateia.association.data.listing import Counted, Listing, as_listing
+from bateia.facts.itemsets import ItemsetFacts
 from bateia.facts.records import records
-from bateia.models.item_lists import named, stacked
-from bateia.results.mined import Mined, MiningResult
-from bateia.runtime.arrays import Codes, Ints
-from bateia.runtime.workers import Workers
+from bateia.results.mined import MiningResult
 from bateia.tables.reading.frames import for_user
-from bateia.text import say
 
 
 class Itemsets(MiningResult):
-    """Sets of items that occur together often."""
+    """Sets of items that occur together often, as `bateia.itemsets` returns them.
 
-    def __init__(self, found: Lattice | Listing, mined: Mined, kind: str = "all") -> None:
-        self._found = found
-        self._kind = kind
-        self._mined = mined
+    `len` gives their number, and printing gives the headline.
+
+    Examples:
+        >>> found = bateia.itemsets([["tea", "milk"], ["tea", "milk"], ["tea"]], min_count=2)
+        >>> len(found)
+        3
+        >>> found.table.row(2)
+        (['milk', 'tea'], 2, 0.66...)
+    """
+
+    def __init__(self, facts: ItemsetFacts) -> None:
+        self._facts = facts
+        self._mined = facts.mined
 
     def __len__(self) -> int:
-        return len(self._found)
+        return len(self._facts.found)
 
     def __repr__(self) -> str:
-        return say(
-            f"itemsets.{self._kind}",
-            count=len(self),
-            baskets=self._mined.baskets,
-            min_count=self._mined.min_count,
-        )
+        return self._facts.headline
 
     @cached_property
     def table(self) -> Any:
-        """`items`, `count` and `support`, by size and then by falling count."""
-        return for_user(self._frame(), self._mined.as_pandas)
+        """The itemsets, by size and then by falling count.
+
+        Returns:
+            A frame with `items`, `count` and `support`: pandas if the baskets were, else Polars.
+        """
+        return for_user(self._facts.frame(), self._mined.as_pandas)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `bateia itemsets --json` prints."""
+        """Give what `bateia itemsets --json` prints.
+
+        Returns:
+            JSON values under `baskets`, `itemsets` (the rows of `table`), `stats` and `notes`.
+
+        Examples:
+            >>> bateia.itemsets([["tea", "milk"], ["tea"]], min_count=2).to_dict()["itemsets"]
+            [{'items': ['tea'], 'count': 2, 'support': 1.0}]
+        """
         return {
             "baskets": self._mined.baskets,
-            "itemsets": records(self._frame()),
+            "itemsets": records(self._facts.frame()),
             "stats": self.stats,
             "notes": self.notes,
         }
 
-    @property
-    def _by_size(self) -> list[Counted]:
-        return as_listing(self._found).parts
 
-    def _frame(self, per_size: int | None = None) -> pl.DataFrame:
-        names = self._mined.vocabulary.names
-
-        def build(part: Counted) -> tuple[pl.Series, Codes]:
-            order = _falling(part.counts)[:per_size]
-            return named(part.members.take(order, axis=0), names), part.counts[order]
-
-        with Workers(self._mined.threads) as workers:
-            parts = workers.map(build, self._by_size)
-        counts = np.concatenate([np.empty(0, np.int64), *(counts for _, counts in parts)])
-        items = stacked([lists for lists, _ in parts], names)
-        return pl.DataFrame(
-            {"items": items, "count": counts, "support": counts / self._mined.baskets}
-        )
-
-
-def _falling(counts: Codes) -> Ints:
-    # NumPy sorts integers of up to 16 bits by radix, several times faster.
-    below_top = counts.max() - counts
-    return np.argsort(below_top.astype(np.min_scalar_type(below_top.max())), kind="stable")
+def facts_of(itemsets: Itemsets) -> ItemsetFacts:
+    """Give the facts that a view of these itemsets reads."""
+    return itemsets._facts  # noqa: SLF001

@@ -1,32 +1,28 @@
-"""What itemsets and rules both remember about their mining."""
-
-from dataclasses import dataclass
+"""What `Itemsets` and `Rules` both tell about their mining."""
 
 from bateia.association.data.lattice import Stats
-from bateia.tables.baskets.coding import Vocabulary
-from bateia.text import Message
-
-
-@dataclass(frozen=True)
-class Mined:
-    baskets: int
-    vocabulary: Vocabulary
-    min_count: int
-    stats: Stats
-    notes: list[Message]
-    as_pandas: bool
-    threads: int | None
+from bateia.facts.mined import Mined
 
 
 class MiningResult:
+    """A result with work counters and notes."""
+
     _mined: Mined
 
     @property
     def stats(self) -> Stats:
-        """Work counters: `passes`, and the miner's own, such as `candidates` by size."""
+        """How much work the miner did.
+
+        Returns:
+            Counters by name: `passes`, and the miner's own, such as `candidates` by size.
+        """
         return dict(self._mined.stats)
 
     @property
     def notes(self) -> list[str]:
-        """Whatever was assumed, merged, capped or left out."""
+        """Whatever was assumed, merged, capped or left out.
+
+        Returns:
+            One sentence a note.
+        """
         return [str(note) for note in self._mined.notes]

@@ -1,170 +1,139 @@
 """The result of `bateia.recommender`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from bateia.association.data.baskets import Baskets
-from bateia.association.recommending.fitting import BEST_SELLERS, Scorer
-from bateia.association.recommending.model import ItemLinks
-from bateia.association.recommending.scorer_choice import OFFERS
-from bateia.association.recommending.trials import Comparison
-from bateia.association.rules.measures import USUAL, Counts
 from bateia.errors import InputError
-from bateia.results.base import Savable
+from bateia.facts.recommender import RecommenderFacts
+from bateia.models.offers import Recommendation, checked_basket, unknown_notes
+from bateia.results.base import set_command
 from bateia.results.latest_notes import latest_notes
-from bateia.results.rules import Recommendation
+from bateia.results.offers import Recommending
 from bateia.runtime.arguments import whole_number
-from bateia.runtime.arrays import Codes
-from bateia.tables.baskets.coding import Item, Vocabulary
-from bateia.text import Message, say
+from bateia.runtime.limits import Limits
+from bateia.tables.baskets.coding import Item
+from bateia.text import Message
 
-_REASONS = 3
-_MEASURES = ("count", "support", "antecedent_support", "confidence", "lift")
-
-
-@dataclass(frozen=True)
-class Trained:
-    model: ItemLinks
-    scorer: Scorer
-    comparison: Comparison | None
-    vocabulary: Vocabulary
-    baskets: int
-    notes: list[Message]
+if TYPE_CHECKING:
+    from bateia.report import View
 
 
-class Recommender(Savable):
-    """Offers items for a basket, each with its reasons."""
+class Recommender(Recommending):
+    """Offers items for a basket, each with its reasons, as `bateia.recommender` returns it.
 
-    def __init__(self, trained: Trained) -> None:
-        self._trained = trained
+    Printing it tells how it did against offering best sellers.
+
+    Examples:
+        >>> model = bateia.recommender("examples/bakery.csv")
+        >>> model.evaluation["verdict"]
+        'better'
+        >>> model.recommend(["cheese"], n=1)[0].item
+        'ham'
+    """
+
+    _facts: RecommenderFacts
+
+    def __init__(self, facts: RecommenderFacts) -> None:
+        self._facts = facts
 
     def __repr__(self) -> str:
-        return say(f"recommender_verdict.{self.evaluation['verdict']}")
+        return self._facts.headline
 
     @property
     def notes(self) -> list[str]:
-        """Whatever was assumed or left out, and the unknown items of this thread's latest call."""
-        return [str(note) for note in self._trained.notes + latest_notes[self]]
+        """Whatever was assumed or left out, and the unknown items of this thread's latest call.
+
+        Returns:
+            One sentence a note.
+        """
+        return [*self._facts.notes, *map(str, latest_notes[self])]
 
     @property
     def evaluation(self) -> dict[str, Any]:
         """How often a hidden item was among `n` offers, in `baskets` baskets kept aside.
 
-        `interval` is a paired 95% interval for `difference`, which is `hit_rate` less
-        `best_sellers_hit_rate`. These four are None if there were too few baskets to test.
+        Returns:
+            Those two, the name of the `scorer`, and a `verdict`: "better", "worse" or
+            "no_clear_difference" against best sellers, "best_sellers" if nothing beat them, or
+            "untested". `interval` is a paired 95% interval for `difference`, which is `hit_rate`
+            less `best_sellers_hit_rate`. These four are None if there were too few baskets.
         """
-        scorer, result = self._trained.scorer, self._trained.comparison
-        method = {"scorer": scorer.name, "n": OFFERS}
-        if result is None:
-            figures = dict.fromkeys(("hit_rate", "best_sellers_hit_rate", "difference", "interval"))
-            return {"verdict": "untested", **method, "baskets": 0, **figures}
-        low, high = result.interval()
-        verdict = "better" if low > 0 else "worse" if high < 0 else "no_clear_difference"
-        return {
-            "verdict": "best_sellers" if scorer == BEST_SELLERS else verdict,
-            **method,
-            "baskets": result.trials,
-            "hit_rate": (result.both + result.model_only) / result.trials,
-            "best_sellers_hit_rate": (result.both + result.sellers_only) / result.trials,
-            "difference": (result.model_only - result.sellers_only) / result.trials,
-            "interval": [low, high],
-        }
+        return self._facts.evaluation.to_dict()
 
     def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
-        """Up to `n` items that are not in `basket`, best first.
+        """Choose items to offer for a basket.
 
-        A best seller that fills a gap scores 0 and has no `because`.
+        Args:
+            basket: The items already chosen. Those never seen are ignored, and named in `notes`.
+            n: The most items to offer.
+
+        Returns:
+            Items that are not in the basket, best first. A best seller that fills a gap scores 0
+            and has no `because`.
+
+        Raises:
+            InputError: If `basket` is a string or no collection, or `n` is not a whole number.
+
+        Examples:
+            >>> offer = bateia.recommender("examples/bakery.csv").recommend(["cheese"])[0]
+            >>> offer.item, offer.because[0]["count"]
+            ('ham', 71)
         """
         return self.recommend_many([basket], n)[0]
 
     def recommend_many(
         self, baskets: Iterable[Iterable[Item]], n: int = 5
     ) -> list[list[Recommendation]]:
-        """What `recommend` gives for each basket."""
+        """Choose items to offer for each of several baskets.
+
+        Args:
+            baskets: Collections of items.
+            n: The most items to offer for each.
+
+        Returns:
+            What `recommend` gives for each basket, in order.
+
+        Raises:
+            InputError: If `baskets` or one of them is a string or no collection, or `n` is not a
+                whole number.
+
+        Examples:
+            >>> model = bateia.recommender("examples/bakery.csv")
+            >>> [offers[0].item for offers in model.recommend_many([["cheese"], ["pastry"]])]
+            ['ham', 'juice']
+        """
         n = whole_number("n", n, at_least=0)
         if isinstance(baskets, str | bytes) or not isinstance(baskets, Iterable):
             raise InputError(Message("recommender.not_baskets", value=baskets))
-        unknown: list[Any] = []
-        offers = [self._offers(self._ranks(basket, unknown), n) for basket in baskets]
-        names = list(dict.fromkeys(map(str, unknown)))
-        latest_notes[self] = [Message("recommender.unknown", names=names)] if names else []
-        return offers
+        answers = [self._facts.model.offers(checked_basket(basket), n) for basket in baskets]
+        latest_notes[self] = unknown_notes([item for _, unknown in answers for item in unknown])
+        return [offers for offers, _ in answers]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `bateia recommend --json` prints, beside the recommendations."""
-        return {
-            "baskets": self._trained.baskets,
-            "items": len(self._names),
-            "evaluation": self.evaluation,
-            "notes": self.notes,
-        }
+        """Give what `bateia recommend --json` prints beside the recommendations.
 
-    @property
-    def _vocabulary(self) -> Vocabulary:
-        return self._trained.vocabulary
+        Returns:
+            JSON values: how many `baskets` and `items` it learned from, `evaluation` and `notes`.
 
-    @cached_property
-    def _names(self) -> list[Item]:
-        """By rank."""
-        return self._trained.vocabulary.names.gather(self._trained.model.codes).to_list()
+        Examples:
+            >>> bateia.recommender("examples/bakery.csv").to_dict()["baskets"]
+            593
+        """
+        return self._facts.description() | {"notes": self.notes}
 
-    def _view(self, in_full: bool) -> Any:
+    def _view(self, in_full: bool) -> "View":
         from bateia.report.rules import RulesView
 
-        return RulesView(self, False)
+        return RulesView(self._facts, [*map(str, self._report_notes), *self.notes], self._facts)
 
     def _state(self) -> dict[str, Any]:
-        from bateia.store.baskets import state_of_recommender
-
-        return state_of_recommender(self)
-
-    def _ranks(self, basket: Iterable[Item], unknown: list[Any]) -> Codes:
-        """The basket's known items. The others are added to `unknown`."""
-        if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
-            raise InputError(Message("baskets.not_basket", value=basket))
-        vocabulary, items = self._trained.vocabulary, list(basket)
-        codes = [len(vocabulary) if code is None else code for code in map(vocabulary.find, items)]
-        ranks = self._trained.model.ranks_of(np.array(codes, np.int32)).tolist()
-        unknown += [item for item, rank in zip(items, ranks, strict=True) if rank < 0]
-        return np.array(sorted(set(ranks) - {-1}), np.int32)
-
-    def _offers(self, basket: Codes, n: int) -> list[Recommendation]:
-        model = self._trained.model
-        (offers,), (scores,) = model.offers(Baskets(basket, np.array([0, len(basket)])), n)
-        reasons: list[list[dict[str, Any]]] = [[] for _ in offers]
-        if scores.any():
-            links, parts = model.contributions(basket, offers[scores > 0])
-            for row, largest in enumerate(np.argsort(-parts, kind="stable")[:, :_REASONS].tolist()):
-                reasons[row] = [
-                    self._rule(basket.item(at), links.item(row, at))
-                    for at in largest
-                    if parts.item(row, at) > 0
-                ]
-        return [
-            Recommendation(self._names[rank], score, because)
-            for rank, score, because in zip(offers.tolist(), scores.tolist(), reasons, strict=True)
-            if rank >= 0
-        ]
-
-    def _rule(self, source: int, link: int) -> dict[str, Any]:
-        model = self._trained.model
-        target = model.targets.item(link)
-        # The formulas take plain integers as well as arrays, and are far quicker on them.
-        both: Any = model.pair_counts.item(link)
-        sides: Any = model.item_counts.item(source), model.item_counts.item(target)
-        counts = Counts(both, sides[0], sides[1], model.baskets)
-        return {
-            "antecedent": [self._names[source]],
-            "consequent": [self._names[target]],
-            **{name: USUAL[name](counts) for name in _MEASURES},
-        }
+        return {"command": self._command, "trained": self._facts.model}
 
 
-def restore_recommender(state: dict[str, Any], threads: int | None, limits: Any) -> Any:
-    from bateia.store import baskets
+def restore_recommender(state: dict[str, Any], threads: int | None, limits: Limits) -> Recommender:
+    """Build the recommender that a model file holds."""
+    from bateia.store.baskets import recommender_of_state
 
-    return baskets.restore_recommender(state, threads, limits)
+    recommender = Recommender(recommender_of_state(state))
+    set_command(recommender, state["command"])
+    return recommender

@@ -9,7 +9,7 @@ import numpy as np
 
 from bateia.association.data.baskets import NO_BASKETS, Baskets, end_to_end
 from bateia.association.data.itemset_rows import row_order
-from bateia.association.data.lattice import Lattice, Stats
+from bateia.association.data.lattice import Stats
 from bateia.association.data.listing import Counted, Listing, as_listing
 from bateia.association.data.strata import SizedBaskets
 from bateia.association.mining.job import Job
@@ -24,13 +24,14 @@ from bateia.runtime.limits import Limits
 from bateia.scale_out.slices import Slices
 
 # Below this count in a slice, chance alone makes more candidates than there are answers.
+# Both counts are judgements.
 _LEAST_LOCAL_COUNT = 4
 _COMFORTABLE_LOCAL_COUNT = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class DistributedMining(Mining):
-    """`baskets` is a random sample of those in `slices`. The miner named runs in each slice."""
+    """Runs the miner named in each of `slices`. `baskets` is a random sample of theirs."""
 
     slices: Slices
     candidate_limits: Limits
@@ -44,42 +45,33 @@ class DistributedMining(Mining):
 
     @cached_property
     def source(self) -> SizedBaskets:
-        return SizedBaskets(self.slices.blocks, self.groups)
+        return SizedBaskets(self.slices.blocks, self.taxonomy)
 
     def of_sample(self) -> Mining | None:
         if len(self.baskets) == self.total:
             return None
-        return _mining(self.job(1, None))
+        return Mining(self.baskets, self.taxonomy, self.limits, self.workers, self.seed)
 
-    def frequent(
-        self, min_count: int, max_size: int | None, miner: str = "auto"
-    ) -> tuple[Lattice, Stats]:
-        job = self._job_of_all(min_count, max_size)
-        key = job.max_size, miner
-        if key not in self.latest or self.latest[key][0] > job.min_count:
-            self.latest[key] = job.min_count, *self._frequent(job, miner)
-        _, found, stats = self.latest[key]
-        found = Listing.of([part.reaching(job.min_count) for part in found.parts])
-        job.admit(len(found))
-        return found.as_lattice(job.distinct), stats
-
-    def of_kind(
-        self, min_count: int, max_size: int | None, miner: str, kind: str
-    ) -> tuple[Listing, Stats]:
+    def of_kind(self, job: Job, miner: str, kind: str) -> tuple[Listing, Stats]:
         if self.slices.fewest > 1:
-            lattice, stats = self.frequent(min_count, max_size, miner)
+            lattice, stats = self.frequent(job.min_count, job.max_size, miner)
             return of_kind(as_listing(lattice), kind), stats
         # One worker can hold them all, and so skip the itemsets of other kinds.
-        whole = self.slices.blocks.joined(1, end_to_end)
-        return whole.map(_of_kind, self._job_of_all(min_count, max_size), miner, kind)[0]
+        return self.slices.blocks.joined(1, end_to_end).map(_of_kind, job, miner, kind)[0]
 
-    def _job_of_all(self, min_count: int, max_size: int | None) -> Job:
-        count = min(min_count, self.total + 1)
-        job = self.job(count, max_size)
-        return replace(job, baskets=NO_BASKETS, min_count=count)
+    def job(self, min_count: int, max_size: int | None) -> Job:
+        """Make a job with no baskets, since each worker puts in its own."""
+        return replace(super().job(min_count, max_size), baskets=NO_BASKETS)
 
     def _frequent(self, job: Job, miner: str) -> tuple[Listing, Stats]:
-        """In as many slices as can work at once, if the count is high enough to share out."""
+        key = job.max_size, miner
+        if key not in self.latest or self.latest[key][0] > job.min_count:
+            self.latest[key] = job.min_count, *self._in_slices(job, miner)
+        _, found, stats = self.latest[key]
+        return Listing.of([part.reaching(job.min_count) for part in found.parts]), stats
+
+    def _in_slices(self, job: Job, miner: str) -> tuple[Listing, Stats]:
+        """Mine in as many slices as can work at once, if the count is high enough to share out."""
         count = job.min_count // _COMFORTABLE_LOCAL_COUNT
         count = min(max(count, self.slices.fewest), len(self.slices.blocks))
         blocks = self.slices.blocks
@@ -101,7 +93,7 @@ class DistributedMining(Mining):
         return self._by_levels(job, *partition(replace(job, max_size=2)))
 
     def _by_levels(self, job: Job, short: Listing, stats: Stats) -> tuple[Listing, Stats]:
-        """From the pairs on, a pass for each size, with candidates that all the baskets allow."""
+        """Go on from the pairs, a pass a size, with the candidates that all the baskets allow."""
         if len(short.parts) < 2:
             return short, stats
         singles, pairs = short.parts
@@ -115,19 +107,19 @@ class DistributedMining(Mining):
 
 
 def _mining(job: Job) -> Mining:
-    taxonomy = None if job.taxonomy.is_flat else job.taxonomy
-    return Mining(job.baskets, job.distinct, job.limits, job.workers, taxonomy, job.seed)
+    return Mining(job.baskets, job.taxonomy, job.limits, job.workers, job.seed)
 
 
 def _mine_slice(miner: str, is_frequent: Flags, job: Job) -> Listing:
-    """An item that is rare overall makes no candidates, however common it is here."""
+    """Mine one slice, without the items that are rare overall, however common they are here."""
     codes = np.where(is_frequent, np.arange(job.distinct), -1).astype(np.int32)
     job = replace(job, baskets=job.taxonomy.extended(job.baskets).recoded(codes))
     return as_listing(_mining(job).frequent(job.min_count, job.max_size, miner)[0])
 
 
 def _of_kind(baskets: Baskets, job: Job, miner: str, kind: str) -> tuple[Listing, Stats]:
-    return _mining(replace(job, baskets=baskets)).of_kind(job.min_count, job.max_size, miner, kind)
+    job = replace(job, baskets=baskets)
+    return _mining(job).of_kind(job, miner, kind)
 
 
 def _count(baskets: Baskets, job: Job, itemsets: Codes) -> Codes:

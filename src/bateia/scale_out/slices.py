@@ -1,7 +1,7 @@
-"""Baskets dealt at random into even slices, so that each slice is like the whole.
+"""Baskets shuffled into even slices, so that each slice is like the whole.
 
 Files are often sorted or uneven, and an itemset that is common in one file only would become a
-candidate everywhere. Dealing by a hash of the id also brings each basket's lines together.
+candidate everywhere. Shuffling by a hash of the id also brings each basket's lines together.
 """
 
 import math
@@ -19,6 +19,7 @@ from bateia.tables.baskets.coding import bounds_of
 
 # An item takes about 40 bytes to mine, and the rest is for the worker's libraries and candidates.
 _MEMORY_AN_ITEM = 250
+# These are judgements: the most and the least that a slice holds, and the size of the sample.
 _MOST_ITEMS = 20_000_000
 _FEWEST_BASKETS = 1_000
 _SAMPLE_ITEMS = 1_000_000
@@ -26,6 +27,8 @@ _SAMPLE_ITEMS = 1_000_000
 
 @dataclass(frozen=True)
 class Slices:
+    """The slices on a cluster, and how many baskets and items they hold in all."""
+
     blocks: DaskBlocks[Baskets]
     fewest: int
     """How few slices they can be joined into, and still fit a worker."""
@@ -33,7 +36,7 @@ class Slices:
     items: int
 
     def sample(self, seed: int) -> Baskets:
-        """All the baskets, if they are few."""
+        """Fetch a random sample, which is all the baskets if they are few."""
         share = min(1.0, _SAMPLE_ITEMS / max(self.items, 1))
         return end_to_end(self.blocks.map(_drawn, share, seed))
 
@@ -55,7 +58,7 @@ sizeof.register(ShuffleBatch, lambda batch: sizeof([batch.baskets, batch.ids, ba
 
 
 def slice_counts(baskets: int, items: int, scheduler: Scheduler) -> tuple[int, int]:
-    """The fewest slices that fit in memory, and the number that keeps every thread busy."""
+    """Give the fewest slices that fit in memory, and the number that keeps every thread busy."""
     fitting = min(_MOST_ITEMS, scheduler.memory_a_thread // _MEMORY_AN_ITEM)
     fewest = max(1, math.ceil((items + baskets) / fitting))
     busy = math.ceil(fewest / scheduler.threads) * scheduler.threads
@@ -63,8 +66,9 @@ def slice_counts(baskets: int, items: int, scheduler: Scheduler) -> tuple[int, i
 
 
 def with_targets(baskets: Baskets, ids: pl.DataFrame | None, slices: int) -> ShuffleBatch:
+    """Choose a slice for each basket: by a hash of its id, or with no ids at random."""
     if ids is None:
-        # Seeded by the content, since a task that is run again must deal the same way.
+        # Seeded by the content, since a task that is run again must split the same way.
         random = np.random.default_rng([len(baskets), int(baskets.items[:1000].sum())])
         return ShuffleBatch(
             baskets, None, random.integers(slices, size=len(baskets), dtype=np.int32)
@@ -73,6 +77,7 @@ def with_targets(baskets: Baskets, ids: pl.DataFrame | None, slices: int) -> Shu
 
 
 def shuffle(batch: DaskBlocks[ShuffleBatch], slices: int) -> DaskBlocks[Baskets]:
+    """Send each basket, or piece of one, to its slice."""
     if len(batch) > slices:
         batch = batch.joined(slices, _together)
     return batch.shuffle(range(slices), _split, _together).derive(_whole_baskets).kept()
@@ -101,6 +106,7 @@ def _together(batches: list[ShuffleBatch]) -> ShuffleBatch:
 
 
 def _whole_baskets(batch: ShuffleBatch) -> Baskets:
+    """Join the pieces that have the same id."""
     if batch.ids is None or not len(batch.ids):
         return batch.baskets
     groups = batch.ids.with_row_index("piece").group_by(batch.ids.columns, maintain_order=True)

@@ -2,26 +2,25 @@
 
 from typing import Any
 
-from bateia.results.offers import unknown_items
-from bateia.results.recommender import Recommender
-from bateia.results.rules import Rules, offer_as_json
+from bateia.facts.offers import offer_as_json
+from bateia.models.offers import unknown_notes
+from bateia.results.offers import Recommending, source_of
 from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message
 
 
 def recommendations(
-    model: Rules | Recommender, basket: list[str | int], n: int, limits: Limits
+    result: Recommending, basket: list[str | int], n: int, limits: Limits
 ) -> tuple[dict[str, Any], list[Message]]:
-    """The reply to `/recommend`, and its notes."""
+    """Give the reply to `/recommend`, and its notes."""
     if (size := max(len(basket), n)) > limits.request_rows:
         raise limit_error(limits, "request_rows", found=size)
-    offers = [offer_as_json(offer) for offer in model.recommend(basket, n)]
-    return {"recommendations": offers}, unknown_items(model, basket)
+    offers, unknown = source_of(result).model.offers(basket, n)
+    return {"recommendations": list(map(offer_as_json, offers))}, unknown_notes(unknown)
 
 
-def describe(model: Rules | Recommender) -> dict[str, Any]:
-    """What `/model` says. It runs the model too, so that no request waits for the compiler."""
-    model.recommend(model._vocabulary.names[:20].to_list())
-    if isinstance(model, Recommender):
-        return model.to_dict()
-    return {"baskets": model._mined.baskets, "rules": len(model), "notes": model.notes}
+def describe(result: Recommending) -> dict[str, Any]:
+    """Give what `/model` says. It runs the model too, so that no request waits for the compiler."""
+    source = source_of(result)
+    source.model.offers(source.model.vocabulary.names[:20].to_list(), n=5)
+    return source.description()

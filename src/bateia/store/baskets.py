@@ -1,4 +1,4 @@
-"""What is kept of rules and of a recommender. Neither keeps any basket."""
+"""What is kept of rules and of a recommender, and its checks. Neither keeps any basket."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -7,61 +7,61 @@ import numpy as np
 
 from bateia.association.data.lattice import Lattice, Level, as_tree
 from bateia.association.data.taxonomy import Taxonomy
+from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
-from bateia.results.mined import Mined
-from bateia.results.recommender import Recommender, Trained
-from bateia.results.rules import Findings, RuleQuery, Rules
-from bateia.runtime.limits import Limits
+from bateia.association.rules.significance import RuleTests
+from bateia.facts.mined import Mined
+from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.rules import RuleFacts, Summary
+from bateia.models.rules import RuleModel
 from bateia.store.codec import are_within, require
 
 _ABOUT = "baskets", "vocabulary", "min_count", "stats", "notes"
 
 
-def state_of_recommender(recommender: Recommender) -> dict[str, Any]:
-    return {"command": recommender._command, "trained": recommender._trained}
-
-
-def restore_recommender(state: dict[str, Any], threads: int | None, limits: Limits) -> Recommender:
-    trained: Trained = state["trained"]
-    model, items = trained.model, len(trained.model.codes)
-    require(are_within(model.codes, len(trained.vocabulary)) and are_within(model.targets, items))
+def recommender_of_state(state: dict[str, Any]) -> RecommenderFacts:
+    """Check a saved recommender, whose state is its model as it is."""
+    facts = RecommenderFacts(state["trained"])
+    model = facts.model.model
+    items = len(model.codes)
+    require(are_within(model.codes, len(facts.model.vocabulary)))
+    require(are_within(model.targets, items))
     require(model.item_counts.shape == (items,) and model.bounds.shape == (items + 1,))
     require(are_within(model.bounds, len(model.targets) + 1) and (np.diff(model.bounds) >= 0).all())
     by_link = model.weights, model.confidences, model.pair_counts
     require(all(column.shape == model.targets.shape for column in by_link))
     require(all(np.isfinite(column).all() for column in by_link))
-    recommender = Recommender(trained)
-    recommender._command = state["command"]
-    recommender.to_dict()
-    return recommender
+    facts.description()  # a fault shows now, not in the middle of later work
+    return facts
 
 
-def state_of_rules(rules: Rules) -> dict[str, Any]:
-    mined, search, lattice = rules._mined, rules._search, rules._found.rules.lattice
+def state_of_rules(facts: RuleFacts, summary: Summary, tests: RuleTests | None) -> dict[str, Any]:
+    """Give what a model file holds of rules, with what was worked out from their baskets."""
+    model, lattice = facts.model, facts.model.found.rules.lattice
 
     def findings(found: Findings) -> dict[str, Any]:
         nodes = [found.rules.antecedents, found.rules.consequents, found.rules.wholes]
-        return {"nodes": nodes, "evidence": found.evidence, "known": found.rules.known}
+        return {"nodes": nodes, "evidence": found.tests, "known": found.rules.known}
 
     return {
-        "command": rules._command,
-        **{name: getattr(mined, name) for name in (*_ABOUT, "as_pandas")},
+        **{name: getattr(facts.mined, name) for name in (*_ABOUT, "as_pandas")},
         "levels": lattice.levels,
         "codes": lattice.codes,
-        "rules": findings(rules._found),
-        "leads": findings(rules._leads),
-        "turned": findings(rules._turned),
-        "is_table": search.is_table,
-        "taxonomy": search.taxonomy,
-        "criteria": search.criteria,
-        "min_counts": search.min_counts,
-        "matches": search.matches,
-        "summary": rules._summary(),
-        "evidence": vars(rules).get("_evidence", rules._found.evidence),
+        "rules": findings(model.found),
+        "leads": findings(facts.leads),
+        "turned": findings(model.turned),
+        "is_table": facts.is_table,
+        "taxonomy": model.taxonomy,
+        "criteria": facts.criteria,
+        "min_counts": facts.min_counts,
+        "matches": facts.matches,
+        "summary": summary,
+        "evidence": tests,
     }
 
 
-def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) -> Rules:
+def rules_of_state(state: dict[str, Any], threads: int | None) -> RuleFacts:
+    """Check and rebuild saved rules. Version 1 has no `turned`, `is_table` or `known`."""
     levels, codes, above = state["levels"], state["codes"], 1
     require(codes.dtype == np.int32 and are_within(codes, len(state["vocabulary"])))
     for level in levels:
@@ -83,28 +83,25 @@ def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) ->
         antecedents, consequents, wholes = nodes
         return Findings(RuleSet(lattice, tree, antecedents, consequents, wholes, known), evidence)
 
-    about = {name: state[name] for name in _ABOUT}
-    mined = Mined(
-        **about, as_pandas=state["as_pandas"] and bool(find_spec("pandas")), threads=threads
-    )
-    found, asked = (
-        findings(state["rules"]),
-        (state["criteria"], state["min_counts"], state["matches"]),
-    )
-    # Version 1 has neither key.
-    is_table = state.get("is_table", False)
+    found = findings(state["rules"])
     turned = findings(state["turned"]) if "turned" in state else found[:0]
-    search = RuleQuery(None, state["taxonomy"], *asked, found.rules[:0], limits, is_table=is_table)
-    rules = Rules(found, findings(state["leads"]), turned, search, mined)
-    rules._command, rules._saved_summary = state["command"], state["summary"]
-    if state["evidence"]:
-        rules._evidence = state["evidence"]
-    # A fault shows now, not in the middle of later work.
-    repr((rules, rules.notes, rules.stats, rules.recommend([])))
-    return rules
+    about = {name: state[name] for name in _ABOUT}
+    as_pandas = state["as_pandas"] and bool(find_spec("pandas"))
+    return RuleFacts(
+        model=RuleModel(found, turned, state["vocabulary"], state["taxonomy"]),
+        leads=findings(state["leads"]),
+        criteria=state["criteria"],
+        min_counts=state["min_counts"],
+        matches=state["matches"],
+        is_table=state.get("is_table", False),
+        mined=Mined(**about, as_pandas=as_pandas, threads=threads),
+        saved_summary=state["summary"],
+        saved_tests=state["evidence"] or found.tests,
+    )
 
 
 def _check_taxonomy(taxonomy: Taxonomy, nodes: int) -> None:
+    """Refuse a taxonomy that names unknown items or has a cycle."""
     edges = taxonomy.edges
     require(
         taxonomy.nodes == nodes and edges.shape[1:] == (2,) and are_within(edges.ravel(), nodes)

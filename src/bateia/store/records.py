@@ -14,7 +14,7 @@ from bateia.explanation.importance import Importance
 from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
 from bateia.explanation.tree import Condition, Rule, ThresholdRules
-from bateia.results.recommender import Trained
+from bateia.models.recommender import RecommenderModel
 from bateia.tables.baskets.coding import Vocabulary
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature
 from bateia.tables.preparing.preparation import Preparation, Step
@@ -40,7 +40,7 @@ RECORDS: dict[str, type] = {
     "evidence": RuleTests,
     "criteria": Criteria,
     "side": Side,
-    "recommender": Trained,
+    "recommender": RecommenderModel,
     "links": Links,
     "scorer": Scorer,
     "comparison": Comparison,

@@ -1,18 +1,12 @@
-"""`bateia.recommender`: read baskets, choose and judge a scorer, fit it on all of them."""
+"""`bateia.recommender`: read the baskets, and train on them."""
 
 from typing import Any, Unpack
 
-from bateia.association.data.baskets import Baskets
-from bateia.association.recommending.fitting import fit
-from bateia.association.recommending.history import tidied
-from bateia.association.recommending.scorer_choice import FEWEST_BASKETS, choose_and_judge
-from bateia.results.recommender import Recommender, Trained
+from bateia.analysis.recommender import train
+from bateia.results.recommender import Recommender
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
-from bateia.runtime.workers import Workers
-from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
-from bateia.text import Message
 from bateia.workflows.recording import recorded
 
 
@@ -28,23 +22,40 @@ def recommender(
     """Learn what to offer for a basket, and measure that against offering best sellers.
 
     Args:
-        baskets: A path, a list of lists, a one-hot table or sparse matrix, or a long table.
-        seed: Decides which baskets are held out, and which of their items are hidden.
-        reading: As for `bateia.itemsets`.
+        baskets: A file, a list of lists, a one-hot table or sparse matrix, or order lines.
+        seed: Decides which baskets are kept aside, and which of their items are hidden.
+        threads: How many threads to use. By default, one for each core.
+        limits: The sizes past which the job is refused.
+        **reading: How to read the baskets. What is not given is worked out from the data.
+
+            - `layout`: "rows" (one basket a line), "long" (order lines), "onehot", or "table"
+              (each row is a basket of `column=value` items).
+            - `basket`: For order lines, the column or columns that identify a basket.
+            - `item`: For order lines, the column of items.
+            - `quantity`: For order lines, a column of quantities. Returns and zeros are left out.
+            - `label`: For order lines, a column of names to show for the items.
+            - `exclude_items`: Items to leave out, such as postage.
+            - `keep_case`: Whether "Milk" and "milk" in a file are different items.
+            - `categories`: Columns whose numbers are codes for categories.
+            - `separator`: The character between fields, or "tab" or "space".
+            - `decimal`: The decimal mark, "." or ",".
+            - `encoding`: The text encoding, such as "latin-1".
+            - `sheet`: A workbook's sheet, by name or number.
+            - `header_row`: The header's line, from 1, or "none".
+            - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
+
+    Returns:
+        The recommender, fitted on all the baskets, with its `evaluation`.
+
+    Raises:
+        InputError: If the baskets cannot be read, or an argument is not valid.
+        LimitError: If the file passes `limits`.
+
+    Examples:
+        >>> model = bateia.recommender("examples/bakery.csv")
+        >>> model.recommend(["cheese"], n=1)[0].item
+        'ham'
     """
     seed = whole_number("seed", seed, at_least=0)
-    return train(load_baskets(baskets, BasketReading(**reading), limits or Limits()), seed, threads)
-
-
-def train(coded: CodedBaskets, seed: int, threads: int | None) -> Recommender:
-    with Workers(threads) as workers:
-        tidy = tidied(Baskets(coded.items, coded.bounds))
-        scorer, comparison = choose_and_judge(tidy, seed, workers)
-        (model,) = fit(tidy, [scorer], workers)
-
-    notes = list(coded.notes)
-    if left_out := len(coded) - model.baskets:
-        notes.append(Message("recommender.too_large", baskets=left_out))
-    if comparison is None:
-        notes.append(Message("recommender.too_few", fewest=FEWEST_BASKETS))
-    return Recommender(Trained(model, scorer, comparison, coded.vocabulary, len(coded), notes))
+    coded = load_baskets(baskets, BasketReading(**reading), limits or Limits())
+    return Recommender(train(coded, seed, threads))

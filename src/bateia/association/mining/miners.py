@@ -1,10 +1,10 @@
-"""The miners by name."""
+"""The miners by name, and the baskets that they are run on."""
 
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from functools import cached_property, partial
+from typing import NamedTuple, Self
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.data.lattice import Lattice, Stats
@@ -17,35 +17,69 @@ from bateia.association.mining.job import Job
 from bateia.association.mining.kinds import of_kind, with_subsets
 from bateia.association.mining.levelwise import apriori, cumulate, dhp, dic, estmerge, partition
 from bateia.runtime.blocks import ThreadBlocks
-from bateia.runtime.limits import Limits, limit_error
+from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 
-_LISTERS: dict[str, Callable[[Job], tuple[Listing, Stats]]] = {
-    "apriori": apriori.mine,
-    "dhp": dhp.mine,
-    "partition": partition.mine,
-    "dic": dic.mine,
-    "eclat": variants.eclat,
-    "maxeclat": variants.max_eclat,
-    "clique": variants.clique,
-    "maxclique": variants.max_clique,
-    "cumulate": cumulate.mine,
-    "estmerge": estmerge.mine,
+Lister = Callable[[Job], tuple[Listing, Stats]]
+
+
+class Miner(NamedTuple):
+    """An algorithm for frequent itemsets."""
+
+    frequent: Callable[[Job], tuple[Lattice | Listing, Stats]]
+    shortcuts: dict[str, Lister]
+    """By kind, a way to find just the closed or maximal sets, for baskets with no taxonomy."""
+
+
+def _textbook(mine: Lister, *, only_maximal: bool = False, knows_groups: bool = False) -> Miner:
+    """Make a textbook algorithm give every frequent itemset, with a taxonomy or without."""
+
+    def frequent(job: Job) -> tuple[Listing, Stats]:
+        taxonomy = job.taxonomy
+        if not (knows_groups or taxonomy.is_flat):
+            # Groups are mined as plain items, and sets with an item and its own group are dropped.
+            baskets = taxonomy.extended(job.baskets)
+            found, stats = frequent(
+                replace(job, baskets=baskets, taxonomy=Taxonomy.flat(job.distinct))
+            )
+            parts = [part.only(taxonomy.unrelated(part.members)) for part in found.parts]
+            return Listing.of(parts), stats
+        job.admit_repeated_baskets()
+        found, stats = mine(job)
+        if not only_maximal:
+            return found, stats
+        every = with_subsets(found, job)
+        return every, stats | {"subsets_counted": len(every) - len(found)}
+
+    return Miner(frequent, {"maximal": mine} if only_maximal else {})
+
+
+_BY_NAME = {
+    "auto": Miner(
+        vertical.mine, {kind: partial(condensed.mine, kind=kind) for kind in ("closed", "maximal")}
+    ),
+    "apriori": _textbook(apriori.mine),
+    "dhp": _textbook(dhp.mine),
+    "partition": _textbook(partition.mine),
+    "dic": _textbook(dic.mine),
+    "eclat": _textbook(variants.eclat),
+    "maxeclat": _textbook(variants.max_eclat, only_maximal=True),
+    "clique": _textbook(variants.clique),
+    "maxclique": _textbook(variants.max_clique, only_maximal=True),
+    "cumulate": _textbook(cumulate.mine, knows_groups=True),
+    "estmerge": _textbook(estmerge.mine, knows_groups=True),
 }
-_MAXIMAL = "maxeclat", "maxclique"
-_KNOW_TAXONOMIES = "auto", "cumulate", "estmerge"
-MINERS = ("auto", *_LISTERS)
+MINERS = tuple(_BY_NAME)
 
 
 @dataclass(frozen=True)
 class Mining:
-    """With a taxonomy, `distinct_items` counts its groups too."""
+    """Baskets that any miner can be run on, at any count. With no groups, `taxonomy` is flat."""
 
     baskets: Baskets
-    distinct_items: int
+    taxonomy: Taxonomy
     limits: Limits
     workers: Workers
-    taxonomy: Taxonomy | None = None
     seed: int = 0
 
     @property
@@ -53,83 +87,58 @@ class Mining:
         return len(self.baskets)
 
     @property
-    def groups(self) -> Taxonomy:
-        return self.taxonomy or Taxonomy.flat(self.distinct_items)
+    def distinct_items(self) -> int:
+        """How many items and groups there are."""
+        return self.taxonomy.nodes
 
     @cached_property
     def source(self) -> SizedBaskets:
-        return SizedBaskets(ThreadBlocks([self.baskets], Workers.inline()), self.groups)
-
-    @cached_property
-    def extended(self) -> Baskets:
-        """The baskets with the groups above their items."""
-        return self.taxonomy.extended(self.baskets) if self.taxonomy else self.baskets
+        return SizedBaskets(ThreadBlocks([self.baskets], Workers.inline()), self.taxonomy)
 
     def within(self, itemsets: int) -> Self:
-        """The same, under another limit, and with what it has counted so far."""
+        """Make a copy with another limit, which keeps what has been counted so far."""
         other = copy(self)
         vars(other).update(limits=replace(self.limits, itemsets=itemsets), source=self.source)
         return other
 
     def of_sample(self) -> "Mining | None":
-        """Over a sample of the baskets, if it has one at hand that is less than all."""
+        """Give the same over a sample of the baskets, if one that is less than all is at hand."""
         return None
 
     def frequent(
         self, min_count: int, max_size: int | None, miner: str = "auto"
     ) -> tuple[Lattice, Stats]:
-        """Every frequent itemset, in the same order whichever miner runs."""
-        job = self.job(min_count, max_size, miner)
-        if miner == "auto":
-            lattice, stats = vertical.mine(job)
-            job.admit(len(lattice))
-            return lattice, stats
-        found, stats = self._all(job, miner)
-        return found.as_lattice(job.distinct), stats
+        """Find every frequent itemset, in the same order whichever miner runs."""
+        job = self.job(min_count, max_size)
+        found, stats = self._frequent(job, miner)
+        job.admit(len(found))
+        return found if isinstance(found, Lattice) else found.as_lattice(job.distinct), stats
 
     def itemsets(
         self, min_count: int, max_size: int | None, miner: str, kind: str
     ) -> tuple[Lattice | Listing, Stats]:
-        """The itemsets of a kind, less those longer than `max_size`."""
+        """Find the itemsets of a kind, less those longer than `max_size`."""
         if kind == "all":
             return self.frequent(min_count, max_size, miner)
         # Whether an itemset is of the kind shows in those one item longer.
-        found, stats = self.of_kind(min_count, max_size and max_size + 1, miner, kind)
+        job = self.job(min_count, max_size and max_size + 1)
+        found, stats = self.of_kind(job, miner, kind)
         found = Listing([part for part in found.parts if part.size <= (max_size or part.size)])
-        if len(found) > self.limits.itemsets:
-            raise limit_error(self.limits, "itemsets")
-        return found, stats
-
-    def of_kind(
-        self, min_count: int, max_size: int | None, miner: str, kind: str
-    ) -> tuple[Listing, Stats]:
-        """Closed or maximal among the itemsets of up to `max_size` items."""
-        job = self.job(min_count, max_size, miner)
-        if miner == "auto" and not self.taxonomy:
-            return condensed.mine(job, kind)
-        if miner in _MAXIMAL and kind == "maximal" and not self.taxonomy:
-            return _LISTERS[miner](job)
-        lattice, stats = self.frequent(min_count, max_size, miner)
-        return of_kind(as_listing(lattice), kind), stats
-
-    def job(self, min_count: int, max_size: int | None, miner: str = "auto") -> Job:
-        """A miner that knows no taxonomies is given the extended baskets."""
-        if self.taxonomy and miner in _KNOW_TAXONOMIES:
-            baskets, taxonomy = self.baskets, self.taxonomy
-        else:
-            baskets, taxonomy = self.extended, Taxonomy.flat(self.distinct_items)
-        count = min(min_count, len(baskets) + 1)
-        size = min(max_size or self.distinct_items, self.distinct_items)
-        return Job(baskets, taxonomy, count, size, self.limits, self.workers, self.seed)
-
-    def _all(self, job: Job, miner: str) -> tuple[Listing, Stats]:
-        job.admit_repeated_baskets()
-        found, stats = _LISTERS[miner](job)
-        if miner in _MAXIMAL:
-            maximal, found = found, with_subsets(found, job)
-            stats["subsets_counted"] = len(found) - len(maximal)
-        if self.taxonomy and miner not in _KNOW_TAXONOMIES:
-            unrelated = self.taxonomy.unrelated
-            found = Listing.of([part.only(unrelated(part.members)) for part in found.parts])
         job.admit(len(found))
         return found, stats
+
+    def of_kind(self, job: Job, miner: str, kind: str) -> tuple[Listing, Stats]:
+        """Find the sets that are closed or maximal among those that the job asks for."""
+        if self.taxonomy.is_flat and (shortcut := _BY_NAME[miner].shortcuts.get(kind)):
+            return shortcut(job)
+        lattice, stats = self.frequent(job.min_count, job.max_size, miner)
+        return of_kind(as_listing(lattice), kind), stats
+
+    def job(self, min_count: int, max_size: int | None) -> Job:
+        """Say what a miner is to find, with a count and size that are small enough for kernels."""
+        count = min(min_count, self.total + 1)
+        size = min(max_size or self.distinct_items, self.distinct_items)
+        return Job(self.baskets, self.taxonomy, count, size, self.limits, self.workers, self.seed)
+
+    def _frequent(self, job: Job, miner: str) -> tuple[Lattice | Listing, Stats]:
+        return _BY_NAME[miner].frequent(job)

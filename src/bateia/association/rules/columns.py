@@ -20,7 +20,7 @@ from bateia.runtime.workers import Workers
 
 @dataclass(frozen=True)
 class Columns:
-    """`of_item` has each item's column, and -1 for the groups of the taxonomy.
+    """The columns of a table. `of_item` has each item's column, and -1 for a taxonomy's groups.
 
     A group is known in a row where any column under it is.
     """
@@ -38,7 +38,7 @@ class Columns:
         return np.unique(pairs, axis=0)
 
     def known_rows(self, baskets: Baskets, codes: Codes) -> Words:
-        """For each of these items or groups, a bitset of the rows in which it is known."""
+        """Make, for each of these items or groups, a bitset of the rows in which it is known."""
         filled = _bitsets(baskets, self.of_item, len(self.has_blanks))
         filled[~self.has_blanks] = _all_rows(len(baskets))
         ranks = ranks_of(codes, self.taxonomy.nodes)[self.under[:, 0]]
@@ -48,7 +48,7 @@ class Columns:
 
 
 def count_values(source: SizedBaskets, of_item: Codes) -> tuple[Ints, Ints]:
-    """For each column, how many rows have a value, and how many values they have in all."""
+    """Count, for each column, how many rows have a value, and how many values they have in all."""
     rows, values = source.blocks.reduce(_count_values, add, of_item)
     return rows, values
 
@@ -61,7 +61,7 @@ def count_known(
     columns: Columns,
     workers: Workers,
 ) -> Ints:
-    """How many rows hold each itemset of `held`, and know every column of its one in `wholes`."""
+    """Count the rows that hold each itemset of `held` and know the columns of its `wholes`."""
     tree, codes = rules.tree, rules.lattice.codes
     counts = tree.counts[held].astype(np.int64)
     with_blanks = np.isin(codes, columns.under[columns.has_blanks[columns.under[:, 1]], 0])
@@ -81,7 +81,7 @@ def count_known(
 def among_known_rows(
     rules: RuleSet, source: SizedBaskets, columns: Columns, workers: Workers
 ) -> RuleSet:
-    """The rules measured on the rows that know their columns, in order of that confidence."""
+    """Measure the rules on the rows that know their columns, and sort by that confidence."""
     held = np.concatenate([rules.antecedents, rules.consequents, np.zeros_like(rules.wholes)])
     known = count_known(rules, held, np.tile(rules.wholes, 3), source, columns, workers)
     measured = replace(rules, known=known.reshape(3, len(rules)))
@@ -118,7 +118,7 @@ def _count_known(
 
 
 def _bitsets(baskets: Baskets, places: Codes, count: int) -> Words:
-    """For each of `count` places, the baskets that hold an item with that place."""
+    """Make, for each of `count` places, a bitset of the baskets with an item there."""
     place = places[baskets.items[baskets.bounds[0] : baskets.bounds[-1]]]
     row = np.arange(len(baskets), dtype=np.uint64).repeat(baskets.sizes)[place >= 0]
     bits = np.zeros((count, -(-len(baskets) // 64)), np.uint64)
@@ -135,6 +135,7 @@ def _all_rows(rows: int) -> Words:
 def _add_counts(
     held: Codes, wholes: Codes, tree: PrefixTree, holders: Words, known: Words, counts: Ints
 ) -> None:
+    """Add to each count the rows that hold its `held` itemset and know all of its `wholes`."""
     rows = np.empty(known.shape[1], np.uint64)
     for at in range(len(held)):
         for word in range(len(rows)):

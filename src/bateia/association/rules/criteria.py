@@ -21,7 +21,7 @@ class Side:
         return set(self.required) <= set(items) <= set(self.allowed or items)
 
     def admitted(self, lattice: Lattice) -> Flags:
-        """`admits`, for the empty set and then every itemset, in the order of the tree."""
+        """Apply `admits` to the empty set and then every itemset, in the order of the tree."""
         required = np.isin(lattice.codes, self.required)
         allowed = np.isin(lattice.codes, self.allowed or lattice.codes)
         missing, clean = np.array([len(self.required)], np.int32), np.ones(1, np.bool_)
@@ -35,7 +35,10 @@ class Side:
 
 @dataclass(frozen=True)
 class Criteria:
-    """Ratios of counts are rounded once, like these bounds, so equal fractions compare equal."""
+    """The sides, size and thresholds that a rule must have.
+
+    Ratios of counts are rounded once, like these bounds, so equal fractions compare equal.
+    """
 
     antecedent: Side
     consequent: Side

@@ -18,6 +18,8 @@ from bateia.text import Message
 
 @dataclass(frozen=True)
 class RuleSet:
+    """Rules as nodes of a tree of itemsets, which holds their counts."""
+
     lattice: Lattice
     tree: PrefixTree
     antecedents: Codes
@@ -51,7 +53,7 @@ class RuleSet:
         return np.searchsorted(self.tree.level_starts, nodes, side="right") - 1
 
     def members(self, node: int) -> tuple[int, ...]:
-        """The item codes of one node, rising."""
+        """Give the item codes of one node, rising."""
         ranks = []
         while node:
             ranks.append(self.tree.items[node])
@@ -59,12 +61,12 @@ class RuleSet:
         return tuple(sorted(self.lattice.codes[ranks].tolist()))
 
     def by_confidence(self) -> Ints:
-        """Positions by falling confidence, then count, then lift."""
+        """Give the positions by falling confidence, then count, then lift."""
         counts = self.counts
         return np.lexsort((counts.right / counts.judged, -counts.both, -counts.both / counts.left))
 
     def meeting(self, criteria: Criteria) -> Flags:
-        """Which rules reach the least confidence, lift and antecedent count."""
+        """Flag the rules that reach the least confidence, lift and antecedent count."""
         counts = self.counts
         meets: Flags = counts.left >= criteria.min_antecedent_count
         meets &= USUAL["confidence"](counts) >= criteria.min_confidence
@@ -78,7 +80,7 @@ class RuleSet:
 
 
 class Subsets(NamedTuple):
-    """`nodes[offsets[node] + j]` is that itemset without its j-th item."""
+    """The subsets of every itemset: `nodes[offsets[node] + j]` is it without its j-th item."""
 
     offsets: Ints
     nodes: Codes
@@ -104,7 +106,7 @@ def list_subsets(tree: PrefixTree) -> Subsets:
 def generate_rules(
     lattice: Lattice, baskets: int, criteria: Criteria, limits: Limits, workers: Workers
 ) -> RuleSet:
-    """Every rule that meets the criteria, in order of confidence."""
+    """Derive every rule that meets the criteria, in order of confidence."""
     tree = as_tree(lattice.levels, baskets)
     subsets = list_subsets(tree)
     wanted = _Filter(

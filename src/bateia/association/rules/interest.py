@@ -15,12 +15,12 @@ from bateia.association.rules.generation import RuleSet
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.jit import kernel
 
-_COPIES_AT_ONCE = 2_000_000
-_NEAR_TIE = 1e-9
+_COPIES_AT_ONCE = 2_000_000  # a judgement, which bounds memory and changes no answer
+_NEAR_TIE = 1e-9  # well above rounding error; nearer ties are settled in exact fractions
 
 
 def interesting(found: RuleSet, taxonomy: Taxonomy, factor: Fraction) -> Flags:
-    """Which rules beat, by this factor, what each of their nearest kept ancestors predicts."""
+    """Flag the rules that beat, by this factor, what their nearest kept ancestors predict."""
     lattice, starts, counts = found.lattice, found.tree.level_starts, found.counts
     node_counts = np.zeros(taxonomy.nodes, np.int64)
     node_counts[lattice.codes] = found.tree.counts[1 : len(lattice.codes) + 1]
@@ -45,7 +45,7 @@ def interesting(found: RuleSet, taxonomy: Taxonomy, factor: Fraction) -> Flags:
 
 
 def _ancestors(rules: Codes, left: int, taxonomy: Taxonomy) -> tuple[Ints, Ints]:
-    """Pairs of a rule and an ancestor of it, as rows of `rules`, in the order of the former."""
+    """Pair each rule with its ancestors, as rows of `rules`, in the order of the former."""
     ways = np.cumsum(taxonomy.lineages.sizes[rules].prod(axis=1, dtype=np.float64))
     cuts = np.flatnonzero(np.diff(ways // _COPIES_AT_ONCE)) + 1
     pairs = []
@@ -65,7 +65,7 @@ def _ancestors(rules: Codes, left: int, taxonomy: Taxonomy) -> tuple[Ints, Ints]
 def _exceeds(
     counts: Ints, divisors: Ints, specific: Ints, general: Ints, factor: Fraction
 ) -> Flags:
-    """Whether the specific rule's count over its divisors is `factor` times the general one's."""
+    """Tell if the specific rule's count over its divisors is `factor` times the general one's."""
 
     def exact(rule: int) -> Fraction:
         return Fraction(int(counts[rule]), prod(divisors[rule].tolist()))
@@ -80,6 +80,7 @@ def _exceeds(
 
 @kernel
 def _keep(order: Ints, bounds: Ints, ancestors: Ints, beats: Flags) -> Flags:
+    """Keep each rule that beats its nearest kept ancestors, going from general to specific."""
     kept = np.zeros(len(order), np.bool_)
     # An ancestor is far from a rule if another kept ancestor lies between the two.
     far_from = np.full(len(order), -1, np.int64)

@@ -1,4 +1,7 @@
-"""Measures of a rule, each a formula over four counts."""
+"""Measures of a rule, each a formula over four counts.
+
+To add one, give it a line in `FURTHER`, and `Rules.measures` offers it.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -37,7 +40,7 @@ class Counts(NamedTuple):
 
 
 def _ratio(above: Ints, below: Ints, undefined: float) -> Floats:
-    """Infinite where only `below` is 0, and `undefined` where both are."""
+    """Divide, giving infinity where only `below` is 0, and `undefined` where both are."""
     ratios = np.where(above == 0, undefined, np.inf)
     np.divide(above, below, out=ratios, where=below != 0)
     return ratios
@@ -45,17 +48,22 @@ def _ratio(above: Ints, below: Ints, undefined: float) -> Floats:
 
 Formula = Callable[[Counts], Ints | Floats]
 
-USUAL: dict[str, Formula] = {
+# A recommender's reasons have these. They take plain integers too, and are far quicker on them.
+BASIC: dict[str, Formula] = {
     "count": lambda n: n.both,
     "support": lambda n: n.both / n.baskets,
     "antecedent_support": lambda n: n.left / n.baskets,
     "confidence": lambda n: n.both / n.left,
     "lift": lambda n: n.both * n.judged / (n.left * n.right),
+}
+# Every table of rules has these.
+USUAL: dict[str, Formula] = BASIC | {
     "leverage": lambda n: n.excess / n.judged**2,
     "conviction": lambda n: _ratio(
         n.left * (n.judged - n.right), (n.left - n.both) * n.judged, np.inf
     ),
 }
+# These are worked out on request.
 FURTHER: dict[str, Formula] = {
     "jaccard": lambda n: n.both / n.either,
     "cosine": lambda n: n.both / np.sqrt(n.left * n.right),
@@ -68,3 +76,6 @@ FURTHER: dict[str, Formula] = {
         n.excess, np.maximum(n.both * (n.judged - n.left), n.left * (n.right - n.both)), 0.0
     ),
 }
+FORMULAS = FURTHER | USUAL
+# These come from the test, as fields of `RuleTests`, and have no formula.
+TESTED = ("expected", "p_value")

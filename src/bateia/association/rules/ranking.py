@@ -1,30 +1,33 @@
-"""Which rules come first."""
+"""Which rules come first. Every view lists rules in the order that is settled here.
+
+Tested rules, and a recommender's pairs, are ranked by how far they exceed their expected count.
+Untested rules have no such count, and keep the order of confidence in which they are generated.
+"""
 
 import numpy as np
 
 from bateia.association.rules.criteria import Criteria
+from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.measures import Counts
-from bateia.runtime.arrays import Flags, Floats, Ints
+from bateia.runtime.arrays import Codes, Flags, Floats, Ints
 
-_Z = 1.96
-_LOOK_AHEAD = 200
+HIGHLIGHTS = 10  # a display limit
+_Z = 1.96  # the normal quantile for 95%
+_LOOK_AHEAD = 200  # rules searched for each highlight: a judgement, which bounds a Python loop
 
 
-def surest(counts: Counts) -> Ints:
-    """By the low end of confidence's 95% Wilson interval, by which 90 of 100 beats 5 of 5."""
-    both, left = counts.both, counts.left
-    margin = _Z * np.sqrt(both * (left - both) / left + _Z**2 / 4)
-    return np.argsort(-(both + _Z**2 / 2 - margin) / (left + _Z**2), kind="stable")
+def strength(observed: Ints | Codes, expected: Floats) -> Floats:
+    """Give half the Poisson deviance. Lift would put flukes first, and leverage best sellers."""
+    deviance: Floats = observed * np.log(observed / expected) - (observed - expected)
+    return deviance
 
 
 def strongest(
-    rules: RuleSet, expected: Floats, eligible: Flags, wanted: Criteria, *, one_direction: bool
-) -> Ints:
-    """The eligible rules that meet the criteria, by how far they exceed their expected count.
-
-    That is the Poisson deviance: lift would put flukes first, and leverage best sellers.
-    """
+    tested: Findings, eligible: Flags, wanted: Criteria, *, one_direction: bool
+) -> Findings:
+    """Keep the eligible rules that meet the criteria, the strongest first."""
+    rules = tested.rules
     chosen = np.flatnonzero(
         eligible
         & wanted.antecedent.admitted(rules.lattice)[rules.antecedents]
@@ -33,23 +36,35 @@ def strongest(
     if one_direction:
         # Rules are in order of confidence, so the first of an itemset is its most confident.
         chosen = chosen[np.sort(np.unique(rules[chosen].families, return_index=True)[1])]
-    chosen = chosen[rules[chosen].meeting(wanted)]
-    observed, expected = rules[chosen].counts.both, expected[chosen]
-    order = np.argsort(observed - expected - observed * np.log(observed / expected), kind="stable")
-    return chosen[order]
+    kept = tested[chosen[rules[chosen].meeting(wanted)]]
+    columns = kept.measured(["count", "expected"])
+    return kept[np.argsort(-strength(columns["count"], columns["expected"]), kind="stable")]
 
 
-def varied(rules: RuleSet, n: int, wanted: Criteria) -> Ints:
-    """The first `n` rules that share no item but those asked for. If there are too few near
+def highlights(found: Findings, wanted: Criteria) -> Findings:
+    """Pick the few rules of the first screen: varied ones if tested, and else the surest."""
+    positions = _varied(found.rules, wanted) if found.tests else _surest(found.rules.counts)
+    return found[positions]
+
+
+def _surest(counts: Counts) -> Ints:
+    """Pick by the low end of confidence's Wilson interval, by which 90 of 100 beats 5 of 5."""
+    both, left = counts.both, counts.left
+    margin = _Z * np.sqrt(both * (left - both) / left + _Z**2 / 4)
+    return np.argsort(-(both + _Z**2 / 2 - margin) / (left + _Z**2), kind="stable")[:HIGHLIGHTS]
+
+
+def _varied(rules: RuleSet, wanted: Criteria) -> Ints:
+    """Pick the first rules that share no item but those asked for. If there are too few near
     the top, the first of the others fill the gap."""
     asked = {*wanted.antecedent.required, *wanted.consequent.required}
     seen: set[int] = set()
     fresh, repeated = [], []
-    for position, whole in enumerate(rules.wholes[: n * _LOOK_AHEAD]):
+    for position, whole in enumerate(rules.wholes[: HIGHLIGHTS * _LOOK_AHEAD]):
         items = set(rules.members(whole)) - asked
         if items & seen:
             repeated.append(position)
         else:
             fresh.append(position)
             seen |= items
-    return np.array(sorted([*fresh, *repeated][:n]), np.int64)
+    return np.array(sorted([*fresh, *repeated][:HIGHLIGHTS]), np.int64)

@@ -26,13 +26,14 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# Both are conventional levels. `python -m benchmarks tested_rules` counts the false rules.
 _ERROR_RATE = 0.05
 _PROMISING = 0.01
 
 
 @dataclass(frozen=True)
 class RuleTests:
-    """One entry a rule. A promising rule would pass if it were the only one tried."""
+    """The outcome of the test, one entry a rule. A promising rule would pass if tried alone."""
 
     expected: Floats
     p_value: Floats
@@ -68,7 +69,7 @@ def weigh_rules(
 def _test_on_table(
     rules: RuleSet, source: SizedBaskets, columns: Columns, workers: Workers
 ) -> Floats:
-    """Each rule's count under independence, and its p-value."""
+    """Give each rule's count under independence, and its p-value."""
     shorter = _shorter_rules(rules, list_subsets(rules.tree))
     wholes = np.tile(rules.wholes, 4), np.tile(rules.wholes.repeat(np.diff(shorter.bounds)), 2)
     held = _nodes_to_count(rules, shorter)
@@ -80,7 +81,7 @@ def _test_on_table(
 def _test_on_baskets(
     rules: RuleSet, source: SizedBaskets, limits: Limits, workers: Workers
 ) -> Floats:
-    """Each rule's expected count and p-value: the larger of those by size and by plain counts."""
+    """Give each rule's expected count and p-value: the larger, by size or by plain counts."""
     tree = rules.tree
     strata = stratify(source, tree, rules.lattice.codes, limits, workers)
     subsets = list_subsets(tree)
@@ -104,14 +105,14 @@ def _shorter_rules(rules: RuleSet, subsets: Subsets) -> _Shorter:
 
 
 def _nodes_to_count(rules: RuleSet, shorter: _Shorter) -> Codes:
-    """The itemsets whose counts `_by_plain_counts` takes, end to end."""
+    """List the itemsets whose counts `_by_plain_counts` takes, end to end."""
     own = rules.wholes, rules.antecedents, rules.consequents, np.zeros_like(rules.wholes)
     return np.concatenate([*own, shorter.wholes, shorter.antecedents])
 
 
 def _by_plain_counts(counts: Ints, bounds: Ints) -> Floats:
-    """Each rule's count under independence; then the largest expected count, and the largest of
-    Fisher's p-values, against all baskets and against each shorter rule."""
+    """Give each rule's count under independence; then the largest expected count, and the largest
+    of Fisher's p-values, against all baskets and against each shorter rule."""
     own, of_shorter = np.split(counts.astype(np.float64), [4 * (len(bounds) - 1)])
     both, left, right, baskets = own.reshape(4, -1)
     hits, holders = of_shorter.reshape(2, -1)
@@ -147,6 +148,7 @@ def _survivors(rules: RuleSet, p_values: Floats, items: int) -> Flags:
 def _list_shorter(
     antecedents: Codes, wholes: Codes, tree: PrefixTree, subsets: Subsets, shorter: _Shorter
 ) -> None:
+    """Fill in `shorter`, whose bounds are set."""
     for rule in range(len(wholes)):
         left, whole, at = antecedents[rule], wholes[rule], shorter.bounds[rule]
         # Walk back through the items of both sets, to drop the same item from each.
@@ -179,7 +181,7 @@ def _by_size(
     shorter: _Shorter,
     strata: Strata,
 ) -> Floats:
-    """Each rule's expected count and p-value among baskets of like size.
+    """Give each rule's expected count and p-value among baskets of like size.
 
     A rule must beat each rule that is one item shorter, so it takes the worst of those results.
     """
@@ -202,7 +204,7 @@ def _by_size(
 def _compare(
     strata: Strata, tallies: Floats, left: Index, whole: Index, rest: Index, rest_whole: Index
 ) -> tuple[float, float]:
-    """The expected count and p-value of the rule `left` to `whole`, against the shorter rule
+    """Give the expected count and p-value of the rule `left` to `whole`, against the shorter rule
     `rest` to `rest_whole`. `tallies` is zeros, before and after."""
     holders, pooled, hits = 0, 1, 2
     counts = strata.counts

@@ -2,24 +2,28 @@
 
 import numpy as np
 
+from bateia.association.data.strata import SizedBaskets
 from bateia.association.rules.columns import Columns, count_values
+from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
 from bateia.text import Message
-from bateia.workflows.mining import MiningInput
 
 # Sales written as `product=quantity` fill few of their cells, and there a blank does mean "no".
+# A half is a judgement.
 _LEAST_FILLED = 0.5
 
 
-def find_columns(loaded: MiningInput, *, measured: bool) -> tuple[Columns | None, list[Message]]:
-    """The columns of a table, or of baskets whose `column=value` items make one, with notes.
+def find_columns(
+    as_read: CodedBaskets, vocabulary: Vocabulary, source: SizedBaskets, *, measured: bool
+) -> tuple[Columns | None, list[Message]]:
+    """Find the columns of a table, or of baskets whose `column=value` items make one, with notes.
 
+    `vocabulary` has the taxonomy's groups too.
     `measured` says whether the rules' measures will leave out the rows with blanks.
     """
-    given = loaded.as_read.columns
-    column_of = given or _columns_in_names(loaded)
+    given = as_read.columns
+    column_of = given or _columns_in_names(as_read.vocabulary)
     if not column_of:
         return None, []
-    source, vocabulary = loaded.mining.source, loaded.coded.vocabulary
     names, places = np.unique(list(column_of.values()), return_inverse=True)
     items = np.array([vocabulary.find(item) for item in column_of])
     of_item = np.full(len(vocabulary), -1, np.int32)
@@ -41,9 +45,9 @@ def find_columns(loaded: MiningInput, *, measured: bool) -> tuple[Columns | None
     return Columns(of_item, has_gaps & ~means_no, source.taxonomy), notes
 
 
-def _columns_in_names(loaded: MiningInput) -> dict[str, str]:
-    """Each item's column, if all are written `column=value`."""
-    names = loaded.as_read.vocabulary.names.cast(str)
+def _columns_in_names(vocabulary: Vocabulary) -> dict[str, str]:
+    """Give each item's column, if all are written `column=value`."""
+    names = vocabulary.names.cast(str)
     if not names.str.contains("^[^=]+=").all():
         return {}
     return {name: name.partition("=")[0] for name in names}

@@ -4,12 +4,12 @@ import math
 
 from bateia.runtime.jit import kernel_part
 
-_NEGLIGIBLE = 1e-15
+_NEGLIGIBLE = 1e-15  # about the precision of a double
 
 
 @kernel_part
 def binomial_tail(hits: float, trials: float, chance: float) -> float:
-    """The probability of `hits` or more."""
+    """Give the probability of `hits` or more."""
     first = _log_choose(trials, hits) + hits * math.log(chance)
     first += (trials - hits) * math.log1p(-chance)
     term = total = 1.0
@@ -22,7 +22,7 @@ def binomial_tail(hits: float, trials: float, chance: float) -> float:
 
 @kernel_part
 def fisher_tail(both: float, left: float, right: float, baskets: float) -> float:
-    """Fisher's one-sided p for an overlap of `both`, or 1 if that is no more than expected."""
+    """Give Fisher's one-sided p for an overlap of `both`, or 1 if that is no more than expected."""
     if both * baskets <= left * right:
         return 1.0
     first = _log_choose(right, both) + _log_choose(baskets - right, left - both)

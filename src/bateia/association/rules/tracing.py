@@ -19,7 +19,7 @@ from bateia.text import Message
 
 Items = tuple[int, ...]
 
-_MOST_BASKETS = 1_000_000
+_MOST_BASKETS = 1_000_000  # a judgement: the trace holds a bit for each item in each basket
 
 
 class TraceStep(NamedTuple):
@@ -48,8 +48,9 @@ def trace_rules(
     predicted: RuleSet,
     columns: Columns | None,
 ) -> list[TraceStep]:
-    """`tested` and `cut` say whether the test and `top` may have kept a rule out of `result`.
+    """List the steps that lead to `result`.
 
+    `tested` and `cut` say whether the test and `top` may have kept a rule out of `result`.
     `predicted` holds the rules that were dropped for a more general one. Given `columns`, a rule
     is counted in the rows that know them.
     """
@@ -84,7 +85,7 @@ def _sides(rules: RuleSet) -> set[tuple[Items, Items]]:
 
 
 def _holders(source: SizedBaskets) -> dict[int, int]:
-    """Each item's baskets, as the bits of an integer."""
+    """Give each item's baskets, as the bits of an integer."""
     baskets = source.extended()
     owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.bounds))
     holders = {}
@@ -96,7 +97,7 @@ def _holders(source: SizedBaskets) -> dict[int, int]:
 
 
 def _known(source: SizedBaskets, columns: Columns | None) -> dict[int, int]:
-    """The baskets in which each item is known to be there or not, likewise."""
+    """Give the baskets in which each item is known to be there or not, as bits of an integer."""
     items = np.flatnonzero(source.item_counts).astype(np.int32)
     if columns is None:
         return dict.fromkeys(items.tolist(), 2 ** len(source) - 1)
@@ -106,6 +107,8 @@ def _known(source: SizedBaskets, columns: Columns | None) -> dict[int, int]:
 
 @dataclass(frozen=True)
 class _Tracer:
+    """Judges each antecedent and rule in turn, counting with integers as bitsets."""
+
     holders: dict[int, int]
     known: dict[int, int]
     baskets: int

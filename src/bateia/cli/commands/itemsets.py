@@ -37,6 +37,7 @@ def itemsets(
     output: RunFlags = RunFlags(),
 ) -> None:
     from bateia.cli.views.itemsets import show
+    from bateia.results.itemsets import facts_of
 
     def mine(**shared: Any) -> bateia.Itemsets:
         return bateia.itemsets(
@@ -60,6 +61,6 @@ def itemsets(
             output,
             mine,
             one_file(lambda found, _: found.table),
-            show,
+            lambda found, terminal: show(facts_of(found), terminal),
             snapshot=snapshot,
         )

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import bateia
-from bateia.cli.commands.running import one_file, run, seekable
+from bateia.cli.commands.running import check_destinations, finish, hand_over, seekable
 from bateia.cli.flags import BasketFlags, ReadingFlags, ResultFlags, Seed, flag
+from bateia.cli.terminal import Terminal
 from bateia.runtime.arguments import whole_number
 from bateia.text import Message
 
@@ -22,24 +23,22 @@ def recommend(
     output: ResultFlags = ResultFlags(),
 ) -> None:
     from bateia.cli.views.offers import show
-    from bateia.results.offers import BasketOffers, items_named
+    from bateia.facts.offers import BasketOffers
+    from bateia.models.offers import items_named
+    from bateia.results.offers import Recommending, set_report_notes, source_of
     from bateia.store.archive import is_model
+    from bateia.tables.writing.formats import write_batches
 
-    whole_number("n", n, at_least=0)
-
-    def offer(**shared: Any) -> BasketOffers:
+    def load_or_train() -> tuple[Recommending, bool]:
+        shared: dict[str, Any] = {"limits": output.limits(), "threads": output.threads}
         with seekable(file, output.limits().file_bytes) as source:
-            is_saved = is_model(Path(source).expanduser())
-            if is_saved:
-                model = bateia.load(source, **shared)
-            else:
+            if not is_model(Path(source).expanduser()):
                 options = baskets.given() | reading.given()
-                model = bateia.recommender(source, seed=seed, **options, **shared)
-        if not isinstance(model, bateia.Recommender | bateia.Rules):
+                return bateia.recommender(source, seed=seed, **options, **shared), False
+            model = bateia.load(source, **shared)
+        if not isinstance(model, Recommending):
             raise bateia.InputError(Message("store.not_baskets"))
-        excluded, unknown = items_named(model, baskets.exclude_items or "")
-        notes = notes_on_saved(excluded, unknown) if is_saved else []
-        return BasketOffers(model, items, n, excluded, notes)
+        return model, True
 
     def notes_on_saved(excluded: list[Any], unknown: list[str]) -> list[Message]:
         notes = []
@@ -58,4 +57,18 @@ def recommend(
             notes.append(Message("no_effect.on_model", flags=unused))
         return notes
 
-    run([file], output, offer, one_file(lambda offers, _: offers.table()), show)
+    whole_number("n", n, at_least=0)
+    terminal = Terminal()
+    check_destinations(output, [file])
+    with terminal.progress():
+        model, is_saved = load_or_train()
+        facts = source_of(model)
+        excluded, unknown = items_named(facts.model.vocabulary, baskets.exclude_items or "")
+        more_notes = notes_on_saved(excluded, unknown) if is_saved else []
+        offers = BasketOffers(facts, items, n, excluded, more_notes)
+        notes = offers.notes
+        if output.out:
+            notes += map(str, write_batches([offers.table()], output.out.expanduser()))
+        set_report_notes(model, more_notes)
+        hand_over(model, output)
+    finish(offers, notes, output, terminal, show)

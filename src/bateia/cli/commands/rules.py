@@ -46,9 +46,10 @@ def rules(
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
 ) -> None:
-    from bateia.cli.views.rules import Screen, show
+    from bateia.cli.views.rules import show
+    from bateia.results.rules import overview_of
 
-    def mine(**shared: Any) -> Screen:
+    def mine(**shared: Any) -> bateia.Rules:
         found = bateia.rules(
             file,
             min_support=min_support,
@@ -72,16 +73,18 @@ def rules(
             **reading.given(),
             **shared,
         )
-        steps, summary = found.trace() if trace else None, found._summary()
-        judged = found._recommender if summary["tested"] and len(found) else None
-        return Screen(found, steps, summary, judged)
+        if trace:
+            found.trace()
+        overview_of(found)  # its work is kept, and is done here while progress still shows
+        return found
 
     with connected(scheduler, file, output) as (connection, snapshot):
         run(
             [file, taxonomy],
             output,
             mine,
-            one_file(lambda screen, _: screen.result.table),
-            show,
+            one_file(lambda found, _: found.table),
+            lambda found, terminal: show(overview_of(found), terminal),
+            lambda found: overview_of(found).json_extras() if output.json else {},
             snapshot=snapshot,
         )

@@ -48,7 +48,7 @@ def run(
         if output.out:
             notes += map(str, write(found, output.out.expanduser()))
         if isinstance(output, ResultFlags):
-            _hand_over(found, output)
+            hand_over(found, output)
     finish(found, notes, output, terminal, show, more_facts(found))
 
 
@@ -157,16 +157,15 @@ def finish(
         terminal.aside(say("terminal.wrote", path=str(path)))
 
 
-def _hand_over(found: Any, output: ResultFlags) -> None:
-    """`found` is a result, or a screen that holds one as `result`."""
+def hand_over(result: Any, output: ResultFlags) -> None:
+    """Save the result and write its report, where the flags ask for them."""
     from bateia.results.base import set_command
 
-    result = getattr(found, "result", found)
     set_command(result, as_typed.get())
     if output.save:
         result.save(output.save)
     if output.report:
-        getattr(found, "for_report", result).report(output.report)
+        result.report(output.report)
 
 
 def _is_pipe(path: Path) -> bool:

@@ -2,25 +2,25 @@
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
-from bateia.results.itemsets import Itemsets
+from bateia.facts.itemsets import ItemsetFacts
 from bateia.text import say
 from bateia.text.figures import figure, percent
 
-_SHOWN = 15
+_SHOWN = 15  # a display limit
 
 
-def show(found: Itemsets, terminal: Terminal) -> None:
-    terminal.headline(found)
-    if not len(found):
+def show(facts: ItemsetFacts, terminal: Terminal) -> None:
+    """Print how many itemsets there are of each size, and the commonest."""
+    terminal.headline(facts.headline)
+    if not (sizes := facts.by_size):
         return
-    sizes = found._by_size
     counted = (say("itemsets.of_size", count=len(part.counts), size=part.size) for part in sizes)
     terminal.line(say("itemsets.by_size", sizes=", ".join(counted)))
-    top = found._frame(per_size=None if len(found) <= _SHOWN else max(1, _SHOWN // len(sizes)))
+    top = facts.commonest(_SHOWN)
     rows = [
         (listed(items), figure(count), percent(support))
         for items, count, support in top.iter_rows()
     ]
     headers = say("heading.items"), say("heading.baskets"), say("heading.support")
     terminal.table(say("itemsets.commonest"), headers, rows, "lrr")
-    terminal.left_out(len(found) - len(top))
+    terminal.left_out(len(facts.found) - len(top))

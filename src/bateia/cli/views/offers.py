@@ -2,18 +2,19 @@
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
-from bateia.results.offers import BasketOffers
-from bateia.results.recommender import Recommender
-from bateia.results.rules import Recommendation
+from bateia.facts.offers import BasketOffers
+from bateia.facts.recommender import Evaluation
+from bateia.models.offers import Recommendation
 from bateia.text import say
 from bateia.text.figures import percent
 
 
 def show(offers: BasketOffers, terminal: Terminal) -> None:
-    if isinstance(offers.result, Recommender):
-        show_evaluation(offers.result, terminal)
+    """Print what the model is, and its offers with the main reason for each."""
+    if evaluation := offers.source.evaluation:
+        show_evaluation(evaluation, terminal)
     else:
-        terminal.headline(offers.result)
+        terminal.headline(offers.source.headline)
     rows = [(offer.item, _reason(offer)) for offer in offers.recommendations]
     if offers.basket:
         title = say("recommender.offers", basket=listed(offers.basket))
@@ -25,15 +26,16 @@ def show(offers: BasketOffers, terminal: Terminal) -> None:
     terminal.line(say("recommender.caveat" if rows else "recommender.nothing"), "dim")
 
 
-def show_evaluation(recommender: Recommender, terminal: Terminal) -> None:
-    terminal.headline(recommender)
-    evaluation = recommender.evaluation
-    terminal.line(say(f"recommender_scorer.{evaluation['scorer']}"))
-    if evaluation["baskets"]:
-        terminal.line(say("recommender.hits", **evaluation))
-    if evaluation["verdict"] not in ("untested", "best_sellers"):
-        low, high = (100 * end for end in evaluation["interval"])
-        rate, lead = evaluation["best_sellers_hit_rate"], 100 * evaluation["difference"]
+def show_evaluation(evaluation: Evaluation, terminal: Terminal) -> None:
+    """Print how a recommender did against best sellers."""
+    terminal.headline(evaluation.headline)
+    terminal.line(evaluation.method)
+    if evaluation.interval is None or evaluation.difference is None:
+        return
+    terminal.line(say("recommender.hits", **evaluation.to_dict()))
+    if evaluation.verdict != "best_sellers":
+        low, high = (100 * end for end in evaluation.interval)
+        rate, lead = evaluation.best_sellers_hit_rate, 100 * evaluation.difference
         terminal.line(say("recommender.against", rate=rate, lead=lead, low=low, high=high))
 
 

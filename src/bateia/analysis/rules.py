@@ -1,0 +1,86 @@
+"""The work on rules that needs their baskets and is done only on demand, and then once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from bateia.analysis.recommender import train
+from bateia.association.data.strata import SizedBaskets
+from bateia.association.rules.columns import Columns
+from bateia.association.rules.generation import RuleSet
+from bateia.association.rules.ranking import highlights
+from bateia.association.rules.significance import RuleTests, weigh_rules
+from bateia.association.rules.tracing import trace_rules
+from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.records import records
+from bateia.facts.rules import RuleFacts, Summary
+from bateia.facts.trace import TraceFacts
+from bateia.runtime.limits import Limits
+from bateia.runtime.workers import Workers
+from bateia.tables.baskets.coding import CodedBaskets
+
+# Past this many itemsets or rules, the summary does not run a test that nobody asked for.
+# The number is a judgement.
+_TESTED_UNASKED = 2_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleAnalysis:
+    """Tests, summarises and traces rules, and trains the recommender that is shown with them."""
+
+    facts: RuleFacts
+    source: SizedBaskets
+    as_read: CodedBaskets
+    """What the recommender learns from: with no groups, and on a cluster only a sample."""
+    columns: Columns | None
+    """The columns, if the baskets are the rows of a table."""
+    predicted: RuleSet
+    """The rules that `min_interest` dropped."""
+    limits: Limits
+    seed: int
+
+    @cached_property
+    def tests(self) -> RuleTests:
+        found = self.facts.model.found
+        with Workers(self.facts.mined.threads) as workers:
+            return found.tests or weigh_rules(
+                found.rules, self.source, self.columns, self.limits, workers
+            )
+
+    @property
+    def tests_if_run(self) -> RuleTests | None:
+        return vars(self).get("tests")
+
+    @cached_property
+    def summary(self) -> Summary:
+        facts, model = self.facts, self.facts.model
+        tested = model.found.tests is not None
+        affordable = tested or max(facts.count, len(model.found.rules.lattice)) <= _TESTED_UNASKED
+        return Summary(
+            items=self.source.items_sold,
+            median_size=self.source.median_size,
+            min_counts=list(facts.min_counts),
+            tested=tested,
+            passing=int(self.tests.passed.sum()) if affordable else None,
+            highlights=records(model.frame(highlights(model.found, facts.criteria))),
+            leads=records(model.frame(facts.leads)),
+        )
+
+    @cached_property
+    def trace(self) -> TraceFacts:
+        facts, found = self.facts, self.facts.model.found
+        steps = trace_rules(
+            self.source,
+            facts.criteria,
+            facts.min_counts,
+            found.rules,
+            self.limits,
+            tested=found.tests is not None,
+            cut=facts.count < facts.matches,
+            predicted=self.predicted,
+            columns=None if found.rules.known is None else self.columns,
+        )
+        return TraceFacts(steps, facts.mined.vocabulary.names)
+
+    @cached_property
+    def recommender(self) -> RecommenderFacts:
+        return train(self.as_read, self.seed, self.facts.mined.threads)

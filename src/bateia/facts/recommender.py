@@ -1,0 +1,113 @@
+"""What is shown of a recommender: how it did against best sellers, and the pairs behind it."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bateia.association.recommending.fitting import BEST_SELLERS
+from bateia.association.recommending.scorer_choice import OFFERS
+from bateia.association.rules.ranking import strength
+from bateia.models.offers import RuleRow
+from bateia.models.recommender import RecommenderModel
+from bateia.runtime.arrays import Ints
+from bateia.text import say
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How often a hidden item was among `n` offers. `Recommender.evaluation` tells the fields."""
+
+    verdict: str
+    scorer: str
+    n: int
+    baskets: int = 0
+    hit_rate: float | None = None
+    best_sellers_hit_rate: float | None = None
+    difference: float | None = None
+    interval: list[float] | None = None
+
+    @property
+    def headline(self) -> str:
+        return say(f"recommender_verdict.{self.verdict}")
+
+    @property
+    def method(self) -> str:
+        """The sentence that says how offers are scored."""
+        return say(f"recommender_scorer.{self.scorer}")
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class RecommenderFacts:
+    """A recommender, with its links listed as rules between two items."""
+
+    model: RecommenderModel
+
+    @property
+    def headline(self) -> str:
+        return self.evaluation.headline
+
+    @property
+    def baskets(self) -> int:
+        return self.model.baskets
+
+    @property
+    def notes(self) -> list[str]:
+        return [str(note) for note in self.model.notes]
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        scorer, result = self.model.scorer, self.model.comparison
+        if result is None:
+            return Evaluation("untested", scorer.name, OFFERS)
+        low, high = result.interval()
+        verdict = "better" if low > 0 else "worse" if high < 0 else "no_clear_difference"
+        return Evaluation(
+            verdict="best_sellers" if scorer == BEST_SELLERS else verdict,
+            scorer=scorer.name,
+            n=OFFERS,
+            baskets=result.trials,
+            hit_rate=(result.both + result.model_only) / result.trials,
+            best_sellers_hit_rate=(result.both + result.sellers_only) / result.trials,
+            difference=(result.model_only - result.sellers_only) / result.trials,
+            interval=[low, high],
+        )
+
+    @property
+    def count(self) -> int:
+        """How many pairs are listed."""
+        return len(self._pairs)
+
+    def rows(self, positions: Ints) -> list[RuleRow]:
+        """Describe the pairs at these places in the ranking."""
+        return [self.model.rule(source, link) for source, link in self._pairs[positions].tolist()]
+
+    def description(self) -> dict[str, Any]:
+        """Describe the model in a few JSON values."""
+        return {
+            "baskets": self.baskets,
+            "items": len(self.model.names),
+            "evaluation": self.evaluation.to_dict(),
+            "notes": self.notes,
+        }
+
+    @cached_property
+    def _pairs(self) -> Ints:
+        """The source and number of each link that speaks for an offer, the furthest above its
+        expected count first. A pair is listed once, in its surer direction."""
+        model = self.model.model
+        sources = np.repeat(np.arange(len(model.codes)), np.diff(model.bounds))
+        links = np.flatnonzero((model.weights + model.confidences > 0) & (model.pair_counts > 0))
+        seen, held = model.pair_counts[links], model.item_counts[sources[links]]
+        expected = held / model.baskets * model.item_counts[model.targets[links]]
+        surprise = np.sign(seen - expected) * strength(seen, expected)
+        links = links[np.lexsort((held, -surprise.round(6)))]
+        ends = np.sort([sources[links], model.targets[links]], axis=0)
+        links = links[
+            np.sort(np.unique(ends[0] * len(model.codes) + ends[1], return_index=True)[1])
+        ]
+        return np.column_stack([sources[links], links])

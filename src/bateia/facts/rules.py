@@ -1,0 +1,125 @@
+"""What is shown of rules."""
+
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from bateia.association.rules.criteria import Criteria
+from bateia.association.rules.findings import Findings
+from bateia.association.rules.significance import RuleTests
+from bateia.facts.mined import Mined
+from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.records import records
+from bateia.facts.trace import TraceFacts
+from bateia.models.offers import RuleRow
+from bateia.models.rules import RuleModel
+from bateia.runtime.arrays import Ints
+from bateia.text import say
+from bateia.text.figures import figure
+
+
+class Summary(TypedDict):
+    """The figures and rules of the first screen, under their keys in JSON and in a model file."""
+
+    items: int
+    median_size: float
+    min_counts: list[int]
+    tested: bool
+    passing: int | None
+    highlights: list[RuleRow]
+    leads: list[RuleRow]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleFacts:
+    """What a search for rules found, and what it was asked."""
+
+    model: RuleModel
+    leads: Findings
+    """The most promising rules, if none passed the test."""
+    criteria: Criteria
+    min_counts: list[int]
+    matches: int
+    """How many rules were found, before `top`."""
+    is_table: bool
+    """Whether the baskets are the rows of a table."""
+    mined: Mined
+    saved_summary: Summary | None = None
+    saved_tests: RuleTests | None = None
+    """These two stand in for the baskets in a loaded model."""
+
+    evaluation = None
+    """Unlike a recommender, rules are not tried on hidden items."""
+
+    @property
+    def headline(self) -> str:
+        count = self.matches
+        if not self.model.found.tests:
+            least = self.mined.min_count
+            return say("rules.headline", count=count, baskets=self.baskets, min_count=least)
+        if self.criteria != self.criteria.sizes_only():
+            key = "table_rules.confirmed_as_asked" if self.is_table else "rules.confirmed_as_asked"
+        elif count:
+            key = "table_rules.confirmed" if self.is_table else "rules.confirmed"
+        else:
+            key = "table_rules.none_confirmed" if self.is_table else "rules.none_confirmed"
+        return say(key, count=count)
+
+    @property
+    def baskets(self) -> int:
+        return self.mined.baskets
+
+    @property
+    def notes(self) -> list[str]:
+        return [str(note) for note in self.mined.notes]
+
+    @property
+    def count(self) -> int:
+        """How many rules are listed."""
+        return len(self.model.found)
+
+    def rows(self, positions: Ints | slice) -> list[RuleRow]:
+        """Describe the rules at these places in the ranking."""
+        return records(self.model.frame(self.model.found[positions]))
+
+    def turned_rows(self, most: int) -> list[RuleRow]:
+        """Describe the other directions that passed, of the first `most` rules."""
+        turned = self.model.turned.other_directions_of(self.model.found[:most])
+        return records(self.model.frame(turned))
+
+    def description(self) -> dict[str, Any]:
+        """Describe the model in a few JSON values."""
+        return {"baskets": self.baskets, "rules": self.count, "notes": self.notes}
+
+
+@dataclass(frozen=True)
+class RuleOverview:
+    """Rules, with what was worked out from the baskets for the terminal or for a page."""
+
+    rules: RuleFacts
+    summary: Summary
+    trace: TraceFacts | None
+    recommender: RecommenderFacts | None
+
+    @property
+    def passing(self) -> str:
+        """The sentence on how many untested rules would pass. It is empty for tested ones."""
+        count, passing = self.rules.count, self.summary["passing"]
+        if not count or self.summary["tested"]:
+            return ""
+        if passing is None:
+            return say("rules.too_many_to_test")
+        key = "table_rules.passing" if self.rules.is_table else "rules.passing"
+        return say(key, passing=passing, count=count)
+
+    @property
+    def read(self) -> str:
+        """The sentence on the baskets that were read."""
+        items, size = self.summary["items"], figure(self.summary["median_size"])
+        return say("rules.read", baskets=self.rules.baskets, items=items, size=size)
+
+    def json_extras(self) -> dict[str, Any]:
+        """Give what `bateia rules --json` prints beside `Rules.to_dict`."""
+        extras = {"trace": self.trace.to_dict()} if self.trace else {}
+        if self.recommender:
+            extras["recommender"] = self.recommender.evaluation.to_dict()
+        return extras

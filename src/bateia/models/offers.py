@@ -1,0 +1,67 @@
+"""What every model that offers items for a basket has in common."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import polars as pl
+
+from bateia.errors import InputError
+from bateia.tables.baskets.coding import Item, Vocabulary
+from bateia.tables.names import split_at_commas
+from bateia.tables.spelling import folded
+from bateia.text import Message
+
+RuleRow = dict[str, Any]
+"""A rule as a row of a table: `antecedent`, `consequent`, and then its measures by name."""
+
+
+class Recommendation(NamedTuple):
+    """An item to offer, as `Rules.recommend` and `Recommender.recommend` give it.
+
+    Attributes:
+        item: The item, spelled as in the baskets.
+        score: Higher is better. From rules it is a confidence. From a recommender it serves only
+            to compare offers, and is 0 for a best seller that fills a gap.
+        because: The rules behind the offer, the main one first. Each is a dictionary like a row
+            of `Rules.table`. A best seller that fills a gap has none.
+
+    Examples:
+        >>> (offer,) = bateia.rules("examples/bakery.csv").recommend(["cheese"], n=1)
+        >>> offer.item, offer.because[0]["antecedent"]
+        ('ham', ['cheese'])
+    """
+
+    item: Item
+    score: float
+    because: list[dict[str, Any]]
+
+
+class OfferModel(Protocol):
+    """Rules or a recommender, as the command line and the server use either."""
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+    def offers(self, basket: Sequence[Item], n: int) -> tuple[list[Recommendation], list[Item]]:
+        """Give up to `n` items to offer, best first, and the basket's items that are unknown."""
+
+
+def checked_basket(basket: Iterable[Item]) -> list[Item]:
+    """List a basket's items, and refuse a lone string or anything else that is no collection."""
+    if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
+        raise InputError(Message("baskets.not_basket", value=basket))
+    return list(basket)
+
+
+def unknown_notes(unknown: list[Item]) -> list[Message]:
+    """Make a note that names each of these items once, if there are any."""
+    names = list(dict.fromkeys(map(str, unknown)))
+    return [Message("recommender.unknown", names=names)] if names else []
+
+
+def items_named(vocabulary: Vocabulary, text: str) -> tuple[list[Item], list[str]]:
+    """Find the items that a list such as "a,b" names, and the names that are unknown."""
+    known = {folded(name) for name in vocabulary.names.cast(pl.String)}
+    codes = {name.strip(): vocabulary.find(name.strip()) for name in split_at_commas(text, known)}
+    items = [vocabulary.names[code] for code in dict.fromkeys(codes.values()) if code is not None]
+    return items, [name for name, code in codes.items() if code is None]
