@@ -20,11 +20,32 @@ __all__ = ["adjusted_rand_score", "silhouette_samples", "silhouette_score"]
 
 _ALIASES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
 _COMPILED = (*FORMS, "cosine")
+# A judgement: scikit-learn's default lets a block of distances take a gigabyte.
 _WORKING_MEGABYTES = 64
 
 
 def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:
-    """Agreement of two labelings: 1 for the same groups, about 0 for unrelated ones."""
+    """Measure how far two labelings of the same rows agree, whatever the groups are called.
+
+    Args:
+        labels_true: The group of each row, as numbers or names.
+        labels_pred: Another group for each row. The order of the two does not matter.
+
+    Returns:
+        The adjusted Rand index: 1 for the same groups, about 0 for unrelated ones, and less for
+        groups that agree less than chance would.
+
+    Raises:
+        InputError: If the two differ in length, or either is not a flat list of labels with none
+            missing.
+
+    Examples:
+        >>> from bateia.metrics import adjusted_rand_score
+        >>> adjusted_rand_score(["a", "a", "b", "b"], [1, 1, 0, 0])
+        1.0
+        >>> adjusted_rand_score([0, 0, 1, 1], [0, 1, 0, 1])
+        -0.5
+    """
     first = _codes(labels_true)
     return adjusted_rand(first, _codes(labels_pred, len(first)))
 
@@ -38,10 +59,31 @@ def silhouette_score(
     random_state: RandomState = None,
     **kwds: Any,
 ) -> float:
-    """The mean of `silhouette_samples`, over `sample_size` random rows if that is given.
+    """Measure how well the groups stand apart: the mean of `silhouette_samples`.
 
-    They are the rows that scikit-learn draws. Where those have no silhouette, being all of one
-    group or each of its own, rows are drawn within every group and weighted by its size.
+    Args:
+        X: The rows, as an array, a table or a sparse matrix. With `metric="precomputed"`, the
+            square matrix of their distances.
+        labels: The group of each row, as numbers or names. Here -1 is a group like any other.
+        metric: The distance, as in `silhouette_samples`.
+        sample_size: Use only this many random rows, the ones that scikit-learn draws. Where those
+            have no silhouette, being all of one group or each of its own, rows are drawn within
+            every group and weighted by its size.
+        random_state: A seed or a NumPy random state for that sample.
+        **kwds: `n_jobs` is the number of threads. Any other is passed on to the metric.
+
+    Returns:
+        A number from -1 to 1. Near 1 the groups are far apart, and near 0 they overlap.
+
+    Raises:
+        InputError: If `X` is not a matrix of finite numbers, the labels are not one for each row,
+            there are fewer than 2 groups or as many as rows, or the metric, `sample_size` or
+            `random_state` is refused.
+
+    Examples:
+        >>> from bateia.metrics import silhouette_score
+        >>> round(silhouette_score([[0], [1], [4], [5]], [0, 0, 1, 1]), 2)
+        0.75
     """
     if sample_size is None:
         return float(silhouette_samples(X, labels, metric=metric, **kwds).mean())
@@ -62,11 +104,31 @@ def silhouette_score(
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds: Any) -> Floats:
-    """Each row's exact silhouette, in memory that grows linearly. A lone row scores 0.
+    """Measure how much nearer each row is to its own group than to the next.
 
-    "euclidean", "sqeuclidean", "manhattan" and "cosine" run in Bateia's kernel. Sparse matrices,
-    "precomputed" and every other metric of `sklearn.metrics.pairwise_distances` are passed on to
-    scikit-learn, and run at its speed.
+    With a its mean distance to the rest of its group and b that to the nearest other group, a row's
+    silhouette is (b - a) / max(a, b). It is exact, and memory grows linearly with the rows.
+
+    Args:
+        X: The rows, as an array, a table or a sparse matrix. With `metric="precomputed"`, the
+            square matrix of their distances.
+        labels: The group of each row, as numbers or names. Here -1 is a group like any other.
+        metric: "euclidean", "sqeuclidean", "manhattan" and "cosine" run in Bateia's kernel. Sparse
+            matrices, "precomputed" and every other metric of `sklearn.metrics.pairwise_distances`
+            are passed on to scikit-learn, and run at its speed.
+        **kwds: `n_jobs` is the number of threads. Any other is passed on to the metric.
+
+    Returns:
+        A number from -1 to 1 for each row. A row that is alone in its group scores 0.
+
+    Raises:
+        InputError: If `X` is not a matrix of finite numbers, the labels are not one for each row,
+            there are fewer than 2 groups or as many as rows, or the metric is refused.
+
+    Examples:
+        >>> from bateia.metrics import silhouette_samples
+        >>> silhouette_samples([[0], [1], [5]], ["a", "a", "b"]).tolist()
+        [0.8, 0.75, 0.0]
     """
     rows = _matrix(X, metric)
     codes = _groups(labels, rows.shape[0])
@@ -83,7 +145,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: Any = "euclidean", **kwds
 
 
 def _matrix(values: Any, metric: Any) -> Any:
-    """A float64 array, or a sparse matrix that stays sparse."""
+    """Check `X`, and give it as a float64 array, or as a sparse matrix that stays sparse."""
     try:
         rows = values.tocsr() if hasattr(values, "tocsr") else np.asarray(values, np.float64)
     except (TypeError, ValueError):
@@ -98,7 +160,7 @@ def _matrix(values: Any, metric: Any) -> Any:
 
 
 def _groups(labels: Any, rows: int) -> Codes:
-    """The codes of labels that have a silhouette."""
+    """Number the labels, and refuse those that have no silhouette."""
     codes = _codes(labels, rows)
     groups = int(codes.max()) + 1
     if not 2 <= groups < rows:
@@ -107,6 +169,7 @@ def _groups(labels: Any, rows: int) -> Codes:
 
 
 def _codes(labels: Any, expected: int | None = None) -> Codes:
+    """Number the distinct labels from 0, and check that there are `expected` labels in all."""
     try:
         values = np.asarray(labels)
         distinct, codes = np.unique(values, return_inverse=True)
@@ -121,11 +184,12 @@ def _codes(labels: Any, expected: int | None = None) -> Codes:
 
 
 def _near_unit_size(rows: Floats) -> Floats:
-    """Scaling by a power of two is exact and changes no silhouette, but keeps squares finite."""
+    """Scale the rows by a power of two, which changes no silhouette but keeps squares finite."""
     return np.asarray(np.ldexp(rows, -np.frexp(np.abs(rows).max())[1]))
 
 
 def _by_scikit_learn(rows: Any, codes: Codes, **options: Any) -> Floats:
+    """Compute the silhouettes with scikit-learn, for what the kernel does not take."""
     from sklearn import config_context, metrics
 
     try:

@@ -16,13 +16,17 @@ NOT_EUCLIDEAN = tuple(name for name in METRICS if name not in EUCLIDEAN_ONLY)
 
 @dataclass(frozen=True)
 class Metric:
-    """Gower's distance is Manhattan's on columns scaled to their ranges, over `total_weight`."""
+    """A distance between rows, by name.
+
+    Gower's distance is Manhattan's on columns scaled to their ranges, over `total_weight`.
+    """
 
     name: str = "euclidean"
     total_weight: float = 1.0
 
     @property
     def form(self) -> int:
+        """The form in which the kernels measure embedded rows."""
         return _FORM_OF[self.name]
 
     @property
@@ -35,7 +39,7 @@ class Metric:
         return SQUARED if self.form == EUCLIDEAN else self.form
 
     def embed(self, rows: Floats) -> Floats:
-        """Points whose distances in `form` are the rows' distances in this metric."""
+        """Map rows to points whose distances in `form` are the rows' distances in this metric."""
         if self.name == "cosine":
             rows = directions(rows) * np.sqrt(0.5)
         elif self.name == "gower":
@@ -44,7 +48,10 @@ class Metric:
 
 
 def directions(rows: Floats) -> Floats:
-    """Rows whose squared distances are twice the cosine distances. Zero rows get their own axis."""
+    """Scale rows to length 1, so that their squared distances are twice the cosine distances.
+
+    Rows of zeros get an axis of their own.
+    """
     # Dividing by the largest value first keeps squares finite, and parallel rows equal.
     largest = np.abs(rows).max(axis=1, keepdims=True)
     points = np.hstack([rows / np.where(largest > 0, largest, 1), largest == 0])

@@ -96,6 +96,7 @@ def size_order(labels: Codes) -> Ints:
 
 
 def means_as_landmarks(rows: Floats, labels: Codes) -> Nearest:
+    """Make a predictor from the means of the groups."""
     return Nearest(group_means(rows, labels, int(labels.max()) + 1))
 
 

@@ -13,7 +13,7 @@ from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.jit import kernel
 from bateia.runtime.workers import Workers
 
-# Rows of the matrix that are copied at once: 40 MB where it has 20,000 columns.
+# Rows of the matrix that are copied at once. A judgement: 40 MB where it has 20,000 columns.
 STRIP_ROWS = 256
 
 
@@ -46,6 +46,7 @@ class StoredDistances:
         return changes[medoid, candidate], candidate, medoid
 
     def _try_rows(self, drawn: Ints, costs: Floats, trial_costs: Floats) -> Floats:
+        """Store each row's cost were each drawn row a medoid, and return the sums by tile."""
         for trial, row in enumerate(drawn):
             trial_costs[trial] = np.minimum(costs, in_lanes(np.square(self.rows[row]), 0.0))
         return np.asarray(trial_costs[: len(drawn)].sum(axis=2))

@@ -139,7 +139,7 @@ def _name_every_group(labels: Codes, k: int) -> bool:
 
 
 def nearest(rows: Floats, points: Floats, form: int, workers: Workers) -> tuple[Codes, Floats]:
-    """Each row's nearest point (the first, on a tie) and its distance."""
+    """Find each row's nearest point (the first, on a tie) and its distance."""
     rows, points = frozen_floats(rows), frozen_floats(points)
     block = min(BLOCK_ROWS, max(LANES, _TERMS_A_BLOCK // points.size))
     parts = workers.map(lambda span: two_nearest(rows[span], points, form), spans(len(rows), block))
@@ -149,7 +149,7 @@ def nearest(rows: Floats, points: Floats, form: int, workers: Workers) -> tuple[
 
 @kernel
 def two_nearest(rows: Floats, points: Floats, form: int) -> tuple[Codes, Floats, Floats]:
-    """Each row's nearest point, its distance, and the distance to the second nearest."""
+    """Find each row's nearest point, its distance, and the distance to the second nearest."""
     owners = np.empty(len(rows), np.int32)
     first, second = np.empty(len(rows)), np.empty(len(rows))
     tile = np.empty((rows.shape[1], LANES))

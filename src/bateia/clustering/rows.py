@@ -9,7 +9,7 @@ from bateia.text import Message
 
 
 def distinct_rows(rows: Floats, enough: int) -> int:
-    """The number of different rows, counted no further than `enough`."""
+    """Count the different rows, no further than `enough`."""
     return len(_first_distinct(rows, enough))
 
 
@@ -19,8 +19,10 @@ def require_distinct_rows(rows: Floats, k: int) -> None:
 
 
 def sample_positions(rows: Floats, size: int, seed: int, distinct: int = 1) -> Ints:
-    """All rows up to `size`; else that many at random, in order, and a few more if they hold
-    fewer than `distinct` different rows."""
+    """Draw the positions of `size` rows at random, in order, or of all if there are no more.
+
+    A few are added if the sample holds fewer than `distinct` different rows.
+    """
     if len(rows) <= size:
         return np.arange(len(rows))
     drawn = np.sort(np.random.default_rng(seed).choice(len(rows), size, replace=False))
@@ -30,6 +32,7 @@ def sample_positions(rows: Floats, size: int, seed: int, distinct: int = 1) -> I
 
 
 def _first_distinct(rows: Floats, enough: int) -> list[int]:
+    """The positions of up to `enough` different rows, reading no further than it must."""
     seen: dict[bytes, int] = {}
     for span in spans(len(rows), max(2 * enough, 256)):
         block = np.ascontiguousarray(rows[span] + 0.0)  # adding zero turns -0.0 into 0.0

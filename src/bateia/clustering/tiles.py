@@ -16,7 +16,7 @@ EUCLIDEAN, SQUARED, MANHATTAN = range(3)
 
 
 def in_lanes(values: Floats, spare: float) -> Floats:
-    """One value or row a lane, tile after tile. Lanes past the end hold `spare`."""
+    """Lay out one value or row a lane, tile after tile. Lanes past the end hold `spare`."""
     padded = np.full((-(-len(values) // LANES) * LANES, *values.shape[1:]), spare)
     padded[: len(values)] = values
     return np.ascontiguousarray(np.moveaxis(padded.reshape(-1, LANES, *values.shape[1:]), 1, -1))
@@ -33,7 +33,7 @@ def tile_range(tile: Floats, rows: Floats, start: int, stop: int) -> None:
 
 @kernel_part
 def tile_chosen(tile: Floats, rows: Floats, chosen: Codes, start: int, stop: int) -> None:
-    """As `tile_range`, for the rows listed in `chosen[start:stop]`."""
+    """Copy up to `LANES` of the rows listed in `chosen[start:stop]`, as `tile_range` does."""
     features = rows.shape[1]
     for lane in range(LANES):
         # Scattered rows defeat the processor's own look-ahead, so ask for the next tile's.
@@ -47,6 +47,7 @@ def tile_chosen(tile: Floats, rows: Floats, chosen: Codes, start: int, stop: int
 
 @kernel_part
 def squared_distances(tile: Floats, points: Floats, point: int) -> Lanes:
+    """The squared Euclidean distance from each row of the tile to one point."""
     total = lanes.fill(0.0)
     for feature in range(points.shape[1]):
         gap = lanes.load(tile, feature) - points[np.uint64(point), feature]
@@ -56,7 +57,7 @@ def squared_distances(tile: Floats, points: Floats, point: int) -> Lanes:
 
 @kernel_part
 def distances(tile: Floats, points: Floats, point: int, form: int) -> Lanes:
-    """`form` is a position in `FORMS`."""
+    """The distance from each row of the tile to one point. `form` is a position in `FORMS`."""
     if form != MANHATTAN:
         squared = squared_distances(tile, points, point)
         return lanes.sqrt(squared) if form == EUCLIDEAN else squared
@@ -69,9 +70,10 @@ def distances(tile: Floats, points: Floats, point: int, form: int) -> Lanes:
 
 @kernel_part
 def first_lowest(lowest: Lanes, tiles: Lanes, scratch: Floats) -> tuple[int, float]:
-    """Given each lane's lowest value and the tile that held it: the first such row, and the value.
+    """Find the first row with the lowest value, and that value.
 
-    `scratch` has two rows of lanes.
+    `lowest` is each lane's lowest value, and `tiles` the tile that held it. `scratch` has two rows
+    of lanes.
     """
     lanes.store(scratch, 0, lowest)
     lanes.store(scratch, 1, tiles)

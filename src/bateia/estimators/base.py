@@ -32,12 +32,15 @@ _METRICS = {
 
 
 class Estimator(ClusterMixin, BaseEstimator):
+    """A scikit-learn clusterer that checks its rows as all of Bateia's do."""
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
 
     def _rows(self, X: Any, reset: bool) -> Floats:
+        """Check `X`, and make it dense. With `reset`, its columns become the fitted ones."""
         try:
             X = validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
         except ValueError as error:
@@ -51,6 +54,8 @@ class Estimator(ClusterMixin, BaseEstimator):
 
 
 class MethodEstimator(Estimator):
+    """An estimator over a method of the registry, which may also take a matrix of distances."""
+
     metric: str
     limits: Limits | None
     labels_: Codes
@@ -63,9 +68,24 @@ class MethodEstimator(Estimator):
         return tags
 
     def predict(self, X: Any) -> Codes:
-        """The group of each row.
+        """Give each row a group, by the fitted medoids, rows or splits.
 
-        With `metric="precomputed"`, `X` holds each row's distances to all the fitted rows.
+        Args:
+            X: Rows with the fitted columns. With `metric="precomputed"`, each row's distances
+                to all the fitted rows.
+
+        Returns:
+            The number of each row's group.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
+            InputError: If `X` is not finite numbers in the fitted columns.
+
+        Examples:
+            >>> from bateia.estimators import AgglomerativeClustering
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> AgglomerativeClustering(2).fit(rows).predict([[8, 8], [1, 1]]).tolist()
+            [1, 0]
         """
         check_is_fitted(self)
         if self._precomputed:
@@ -79,6 +99,7 @@ class MethodEstimator(Estimator):
         return self.metric == "precomputed"
 
     def _distances(self, X: Any, reset: bool) -> Floats:
+        """Check `X` as distances: between all its rows with `reset`, else to the fitted ones."""
         if issparse(X):
             raise InputError(Message("estimators.sparse_distances"))
         distances = checked_distances(self._rows(X, reset))
@@ -111,6 +132,7 @@ class MethodEstimator(Estimator):
 
 
 def _dense(sparse: Any) -> Any:
+    """Make a sparse matrix dense, unless it would pass the limit on cells."""
     (rows, columns), limit = sparse.shape, Limits().cells
     if rows * columns > limit:
         raise LimitError(Message("estimators.too_sparse", rows=rows, columns=columns, limit=limit))

@@ -27,11 +27,34 @@ _TIE = 1e-12
 
 
 class _TreeEstimator(MethodEstimator, ABC):
+    """An estimator that builds a whole tree, and cuts it at a number of groups or at a height."""
+
     n_clusters: int | None
     distance_threshold: float | None
     random_state: RandomState
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Build the tree, and cut it.
+
+        Args:
+            X: The rows: an array, a table or a sparse matrix of finite numbers.
+                With `metric="precomputed"`, the square matrix of their distances.
+            y: Ignored. It is there for scikit-learn's pipelines.
+
+        Returns:
+            The estimator, fitted.
+
+        Raises:
+            InputError: If an argument or `X` is not valid, if not exactly one of `n_clusters` and
+                `distance_threshold` is given, or if the tree has fewer rows than `n_clusters`.
+            LimitError: If a sparse `X` is too large to be made dense.
+
+        Examples:
+            >>> from bateia.estimators import AgglomerativeClustering
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> AgglomerativeClustering(None, distance_threshold=5).fit(rows).n_clusters_
+            2
+        """
         method = METHODS[self._method()]
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise InputError(Message("estimators.k_or_threshold"))
@@ -100,14 +123,44 @@ class _TreeEstimator(MethodEstimator, ABC):
 
 
 class AgglomerativeClustering(_TreeEstimator):
-    """A tree from the bottom up, with `linkage` "ward", "average", "complete" or "single".
+    """A tree from the bottom up, as in `sklearn.cluster.AgglomerativeClustering`.
 
-    `linkage_` is the tree in SciPy's format, and `predict` gives the nearest fitted row's group.
-    The whole tree and its distances are always computed. Past `limits` it is built on a sample,
-    drawn by `random_state`, with a warning.
+    Each row starts alone, and the two nearest groups are merged again and again. `predict` gives a
+    new row the group of the nearest fitted one. The arguments are checked by `fit`.
 
-    With `metric="precomputed"`, `X` is a square matrix of distances, which is used whole; Ward's
-    linkage cannot take one. `memory` has no effect, and a `connectivity` is refused.
+    Args:
+        n_clusters: The number of groups, or None if `distance_threshold` is given.
+        metric: "euclidean" ("l2"), "manhattan" ("cityblock", "l1") or "cosine". With "precomputed",
+            `fit` takes a square matrix of distances and uses it whole. Ward's linkage takes only
+            the Euclidean metric.
+        memory: Has no effect.
+        connectivity: Must be None.
+        linkage: How far apart two groups are: "ward" (by the rise in inertia if they merge),
+            "average", "complete" (their farthest rows) or "single" (their nearest rows).
+        distance_threshold: Only merges below this height are made. It needs `n_clusters=None`.
+        compute_full_tree: Has no effect: the whole tree is always built.
+        compute_distances: Has no effect: `distances_` is always there.
+        random_state: A seed or a NumPy random state, for the sample that is drawn past `limits`.
+        limits: A `bateia.Limits`, or None for the defaults. Past its `linkage_rows` (Ward's and
+            single) or `matrix_rows` (the others) the tree is built on a sample, with a warning.
+
+    Attributes:
+        labels_: The group of each fitted row. Group 0 is the largest.
+        n_clusters_: The number of groups.
+        linkage_: The whole tree, in SciPy's format.
+        children_: The two nodes of each merge. Node `n_leaves_ + i` is made by merge i.
+        distances_: The height of each merge.
+        n_leaves_: The number of rows in the tree.
+        n_connected_components_: Always 1.
+        n_features_in_: The number of columns fitted.
+        feature_names_in_: Their names, if `X` had names that are all strings.
+
+    Examples:
+        >>> from bateia.estimators import AgglomerativeClustering
+        >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+        >>> model = AgglomerativeClustering(2, linkage="single", metric="manhattan").fit(rows)
+        >>> model.labels_.tolist(), model.distances_.tolist()
+        ([0, 0, 0, 1, 1], [2.0, 2.0, 2.0, 18.0])
     """
 
     def __init__(
@@ -142,11 +195,38 @@ class AgglomerativeClustering(_TreeEstimator):
 
 
 class DivisiveClustering(_TreeEstimator):
-    """A tree from the top down, with `method` "diana" or "bisecting".
+    """A tree from the top down: the rows start together, and groups are split in two.
 
-    `linkage_` is the tree in SciPy's format. Past `limits.pairwise_rows` DIANA builds it on a
-    sample, with a warning. With `metric="precomputed"`, DIANA takes a square matrix of distances
-    as `X`, and uses it whole.
+    The arguments are checked by `fit`.
+
+    Args:
+        n_clusters: The number of groups, or None if `distance_threshold` is given.
+        method: "diana" splits the group of largest diameter, and a new row joins its nearest
+            fitted one. "bisecting" splits the group of largest inertia by k-means, and a new row
+            follows the splits.
+        metric: "euclidean" ("l2"). DIANA also takes "manhattan" ("cityblock", "l1"), "cosine", or
+            "precomputed", with which `fit` takes a square matrix of distances and uses it whole.
+        distance_threshold: Groups of this height or more are split. It needs `n_clusters=None`.
+        random_state: A seed or a NumPy random state, for k-means' starts and DIANA's sample.
+        limits: A `bateia.Limits`, or None for the defaults. Past its `pairwise_rows` DIANA builds
+            the tree on a sample, with a warning.
+
+    Attributes:
+        labels_: The group of each fitted row. Group 0 is the largest.
+        n_clusters_: The number of groups.
+        linkage_: The whole tree, in SciPy's format.
+        children_: The two nodes of each merge. Node `n_leaves_ + i` is made by merge i.
+        distances_: The height of each merge.
+        n_leaves_: The number of rows in the tree.
+        n_connected_components_: Always 1.
+        n_features_in_: The number of columns fitted.
+        feature_names_in_: Their names, if `X` had names that are all strings.
+
+    Examples:
+        >>> from bateia.estimators import DivisiveClustering
+        >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+        >>> DivisiveClustering(2).fit(rows).labels_.tolist()
+        [0, 0, 0, 1, 1]
     """
 
     def __init__(

@@ -17,7 +17,7 @@ _ROUNDING = 1e-5
 
 
 def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
-    """A weight for each row. As in scikit-learn, one number stands for all."""
+    """Check that there is a weight for each row. As in scikit-learn, one number stands for all."""
     if sample_weight is None:
         return None
     try:
@@ -38,7 +38,7 @@ def checked_weights(sample_weight: Any, rows: int) -> Floats | None:
 
 
 def checked_distances(distances: Floats) -> Floats:
-    """Distances from some rows to others. What rounding has made negative becomes 0."""
+    """Check distances from some rows to others. What rounding has made negative becomes 0."""
     if distances.min() >= 0:
         return distances
     row, column = divmod(int(distances.argmin()), distances.shape[1])
@@ -49,7 +49,7 @@ def checked_distances(distances: Floats) -> Floats:
 
 
 def checked_square(distances: Floats) -> Floats:
-    """Distances between all pairs of rows. As in scikit-learn, the upper triangle is used."""
+    """Check distances between all pairs of rows. As in scikit-learn, the upper triangle is used."""
     rows, columns = distances.shape
     if rows != columns:
         raise InputError(Message("estimators.not_square", rows=rows, columns=columns))

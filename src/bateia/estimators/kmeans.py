@@ -26,13 +26,35 @@ from bateia.text import Message
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """K-means, with the parameters and fitted attributes of `sklearn.cluster.KMeans`.
 
-    `init` is "k-means++", "random", a function `(X, n_clusters, random_state)` that gives
-    starting centres, or an array of them, which runs Lloyd's iterations once from there.
-    `n_init="auto"` means 10. `verbose`, `copy_x` and `algorithm` are accepted so that scripts keep
-    running; none of them changes the answer. Sparse input is made dense.
+    It looks for the centres that make the sum of the rows' squared distances to them smallest.
+    The arguments are checked by `fit`. Sparse input is made dense.
 
-    A row with a `sample_weight` of 3 counts as three rows. One of weight 0 gets a label, and has
-    no part in the fit.
+    Args:
+        n_clusters: The number of groups.
+        init: "k-means++", "random", a function `(X, n_clusters, random_state)` that gives
+            starting centres, or an array of them, which runs Lloyd's iterations once from there.
+        n_init: How many starts to try. The best fit wins, and "auto" means 10.
+        max_iter: The most iterations of one start.
+        tol: A start ends once the centres' squared moves sum to this share of the columns' mean
+            variance.
+        verbose: Has no effect.
+        random_state: A seed or a NumPy random state for the starts, or None for new ones each time.
+        copy_x: Has no effect: `X` is never changed.
+        algorithm: "lloyd" or "elkan", which give the same answer by the same code.
+
+    Attributes:
+        cluster_centers_: The centres, a row for each group.
+        labels_: The group of each fitted row.
+        inertia_: The weighted sum of the rows' squared distances to their centres.
+        n_iter_: The iterations of the run that won.
+        n_features_in_: The number of columns fitted.
+        feature_names_in_: Their names, if `X` had names that are all strings.
+
+    Examples:
+        >>> from bateia.estimators import KMeans
+        >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+        >>> KMeans(n_clusters=2, init=[[0, 0], [9, 9]]).fit(rows).cluster_centers_.round(2).tolist()
+        [[0.67, 0.67], [10.0, 11.0]]
     """
 
     cluster_centers_: Floats
@@ -61,6 +83,28 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         self.algorithm = algorithm
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the centres.
+
+        Args:
+            X: The rows: an array, a table or a sparse matrix of finite numbers.
+            y: Ignored. It is there for scikit-learn's pipelines.
+            sample_weight: How many rows each row counts as, or None for one each.
+                A row of weight 0 gets a label, and has no part in the fit.
+
+        Returns:
+            The estimator, fitted.
+
+        Raises:
+            InputError: If an argument, `X` or a weight is not valid, or there are fewer distinct
+                rows than groups.
+            LimitError: If a sparse `X` is too large to be made dense.
+
+        Examples:
+            >>> from bateia.estimators import KMeans
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> KMeans(1).fit(rows, sample_weight=[3, 1, 0, 0, 0]).cluster_centers_.tolist()
+            [[0.0, 0.5]]
+        """
         k = whole_number("n_clusters", self.n_clusters)
         rows = self._rows(X, reset=True)
         weights = checked_weights(sample_weight, len(rows))
@@ -78,27 +122,122 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return self
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Codes:
-        """Fit, and give the group of each row."""
+        """Fit, and give the group of each row.
+
+        Args:
+            X: The rows: an array, a table or a sparse matrix of finite numbers.
+            y: Ignored. It is there for scikit-learn's pipelines.
+            sample_weight: How many rows each row counts as, or None for one each.
+
+        Returns:
+            The same as `labels_`.
+
+        Raises:
+            InputError: If an argument, `X` or a weight is not valid, or there are fewer distinct
+                rows than groups.
+            LimitError: If a sparse `X` is too large to be made dense.
+
+        Examples:
+            >>> from bateia.estimators import KMeans
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> KMeans(2, init=[[0, 0], [9, 9]]).fit_predict(rows).tolist()
+            [0, 0, 0, 1, 1]
+        """
         return self.fit(X, sample_weight=sample_weight).labels_
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Floats:
-        """Fit, and give the distance from each row to each centre."""
+        """Fit, and give the distance from each row to each centre.
+
+        Args:
+            X: The rows: an array, a table or a sparse matrix of finite numbers.
+            y: Ignored. It is there for scikit-learn's pipelines.
+            sample_weight: How many rows each row counts as, or None for one each.
+
+        Returns:
+            Euclidean distances, with a column for each group.
+
+        Raises:
+            InputError: If an argument, `X` or a weight is not valid, or there are fewer distinct
+                rows than groups.
+            LimitError: If a sparse `X` is too large to be made dense.
+
+        Examples:
+            >>> from bateia.estimators import KMeans
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> KMeans(2, init=[[0, 0], [9, 9]]).fit_transform(rows)[-1].round(1).tolist()
+            [14.7, 1.0]
+        """
         return self.fit(X, sample_weight=sample_weight).transform(X)
 
     def predict(self, X: Any) -> Codes:
-        """The nearest centre of each row."""
+        """Give each row the group of its nearest centre.
+
+        Args:
+            X: Rows with the fitted columns.
+
+        Returns:
+            The number of each row's group.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
+            InputError: If `X` is not finite numbers in the fitted columns.
+
+        Examples:
+            >>> from bateia.estimators import KMeans
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> KMeans(2, init=[[0, 0], [9, 9]]).fit(rows).predict([[8, 8], [1, 1]]).tolist()
+            [1, 0]
+        """
         return self._assign(X).labels
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Minus the inertia of `X` around the fitted centres."""
+        """Measure how near the rows lie to the fitted centres. Higher is better.
+
+        Args:
+            X: Rows with the fitted columns.
+            y: Ignored. It is there for scikit-learn's pipelines.
+            sample_weight: How many rows each row counts as, or None for one each.
+
+        Returns:
+            Minus the inertia of `X` around those centres.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
+            InputError: If `X` is not finite numbers in the fitted columns, or a weight is
+                not valid.
+
+        Examples:
+            >>> from bateia.estimators import KMeans
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> KMeans(2, random_state=0).fit(rows).score([[10, 14]])
+            -9.0
+        """
         return -self._assign(X, sample_weight).inertia
 
     def transform(self, X: Any) -> Floats:
-        """The distance from each row to each centre."""
+        """Measure the distance from each row to each centre.
+
+        Args:
+            X: Rows with the fitted columns.
+
+        Returns:
+            Euclidean distances, with a column for each group.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
+            InputError: If `X` is not finite numbers in the fitted columns.
+
+        Examples:
+            >>> from bateia.estimators import KMeans
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> KMeans(2, init=[[0, 0], [9, 9]]).fit(rows).transform([[10, 14]]).round(1).tolist()
+            [[16.3, 3.0]]
+        """
         check_is_fitted(self)
         return np.asarray(cdist(self._rows(X, reset=False), self.cluster_centers_))
 
     def _best_fit(self, rows: Floats, weights: Floats | None, k: int, workers: Workers) -> Fit:
+        """Check the arguments, and fit from each start that `init` gives."""
         one_of("algorithm", self.algorithm, ("lloyd", "elkan"))
         not_negative("tol", self.tol)
         restarts = 10 if self.n_init == "auto" else whole_number("n_init", self.n_init)
@@ -130,6 +269,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             return nearest_centers(row_blocks(rows, workers, weights), self.cluster_centers_)
 
     def _checked(self, start: Any, k: int) -> Floats:
+        """The caller's starting centres as an array, if they are k finite rows."""
         with suppress(TypeError, ValueError):
             centers = np.asarray(start, np.float64)
             if centers.shape == (k, self.n_features_in_) and (np.abs(centers) <= LARGEST).all():

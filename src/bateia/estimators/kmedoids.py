@@ -30,17 +30,38 @@ _STARTS = {
 
 
 class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimator):
-    """Groups around rows of the data, by FasterPAM.
+    """Groups around rows of the data, their medoids, found by FasterPAM.
 
-    `metric` is "euclidean", "manhattan", "cosine" or "precomputed". `inertia_` is the sum of the
-    distances, not squared, from the rows to their medoids. Past `limits.pairwise_rows` the medoids
-    are sought in a sample, with a warning.
+    It makes the sum of the distances, not squared, from the rows to their medoids small, so
+    outliers pull less than in k-means. The arguments are checked by `fit`.
 
-    With "precomputed", `fit` takes a square matrix of distances and uses it whole, `predict` and
-    `transform` take distances to all the fitted rows, and `cluster_centers_` is None.
+    Args:
+        n_clusters: The number of groups.
+        metric: "euclidean" ("l2"), "manhattan" ("cityblock", "l1") or "cosine". With "precomputed",
+            `fit` takes a square matrix of distances and uses it whole.
+        method: "pam" or "alternate". It has no effect, and keeps scikit-learn-extra's scripts
+            running.
+        init: "k-means++" or "random". "k-medoids++", "heuristic" and "build" all mean "k-means++".
+        n_init: How many starts to try. The best one is run to its end.
+        max_iter: The most passes over the rows in search of a swap.
+        random_state: A seed or a NumPy random state for the starts, or None for new ones each time.
+        limits: A `bateia.Limits`, or None for the defaults. Past its `pairwise_rows` the medoids
+            are sought in a sample, with a warning.
 
-    `init` is "k-means++" or "random". So that scripts for scikit-learn-extra keep running,
-    "k-medoids++", "heuristic" and "build" all mean "k-means++", and `method` has no effect.
+    Attributes:
+        medoid_indices_: The position of each group's medoid among the fitted rows.
+        cluster_centers_: The medoids themselves, or None with `metric="precomputed"`.
+        labels_: The group of each fitted row. Group 0 is the largest.
+        inertia_: The sum of the distances from the rows to their medoids.
+        n_iter_: The passes over the rows that the last search made.
+        n_features_in_: The number of columns fitted.
+        feature_names_in_: Their names, if `X` had names that are all strings.
+
+    Examples:
+        >>> from bateia.estimators import KMedoids
+        >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+        >>> KMedoids(2, metric="manhattan", random_state=0).fit(rows).inertia_
+        6.0
     """
 
     cluster_centers_: Floats | None
@@ -67,6 +88,27 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
         self.limits = limits
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the medoids.
+
+        Args:
+            X: The rows: an array, a table or a sparse matrix of finite numbers.
+                With `metric="precomputed"`, the square matrix of their distances.
+            y: Ignored. It is there for scikit-learn's pipelines.
+
+        Returns:
+            The estimator, fitted.
+
+        Raises:
+            InputError: If an argument or `X` is not valid, or there are fewer distinct rows than
+                groups.
+            LimitError: If a sparse `X` is too large to be made dense.
+
+        Examples:
+            >>> from bateia.estimators import KMedoids
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> KMedoids(2, random_state=0).fit(rows).labels_.tolist()
+            [0, 0, 0, 1, 1]
+        """
         k = whole_number("n_clusters", self.n_clusters)
         one_of("method", self.method, ("pam", "alternate"))
         config = FitConfig(
@@ -84,7 +126,26 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
         return self
 
     def transform(self, X: Any) -> Floats:
-        """The distance from each row to each medoid."""
+        """Measure the distance from each row to each medoid.
+
+        Args:
+            X: Rows with the fitted columns. With `metric="precomputed"`, each row's distances
+                to all the fitted rows.
+
+        Returns:
+            Distances in `metric`, with a column for each group.
+
+        Raises:
+            NotFittedError: If `fit` has not been called.
+            InputError: If `X` is not finite numbers in the fitted columns.
+
+        Examples:
+            >>> from bateia.estimators import KMedoids
+            >>> rows = [[0, 0], [0, 2], [2, 0], [10, 10], [10, 12]]
+            >>> model = KMedoids(2, metric="manhattan", random_state=0).fit(rows)
+            >>> model.transform([[1, 11]]).tolist()
+            [[12.0, 10.0]]
+        """
         check_is_fitted(self)
         if self.cluster_centers_ is None:
             return self._distances(X, reset=False)[:, self.medoid_indices_]

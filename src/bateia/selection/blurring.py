@@ -7,18 +7,21 @@ import numpy as np
 
 from bateia.runtime.arrays import Floats
 
+# A column of so few values is a rating, and gets noise of this many steps. Both were found by
+# experiment, with the verdict's thresholds.
 _FEW_VALUES = 10
 _NOISE_IN_STEPS = 0.7
+# The share of the rows at a floor or ceiling that makes a spike, from the same experiment.
 _SPIKE_SHARE = 0.1
 
 
 def blur(rows: Floats, random: np.random.Generator) -> Floats:
-    """Without this, each step of a rating or a count would look like a group."""
+    """Add noise to tied values, or each step of a rating or a count would look like a group."""
     return np.column_stack([_blurred(column, random) for column in rows.T])
 
 
 def despike(rows: Floats, random: np.random.Generator) -> Floats:
-    """A column that piles up at its floor or ceiling, as spending does at 0, becomes a bell."""
+    """Turn a column that piles up at its floor or ceiling, as spending does at 0, into a bell."""
     return np.column_stack([_despiked(column, random) for column in rows.T])
 
 
@@ -29,6 +32,7 @@ def normal_scores(count: int) -> Floats:
 
 
 def _blurred(column: Floats, random: np.random.Generator) -> Floats:
+    """Add normal noise to a rating. In another column, spread ties halfway to the next values."""
     values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
     steps = np.diff(values)
     if len(values) in (1, len(column)):
@@ -40,6 +44,7 @@ def _blurred(column: Floats, random: np.random.Generator) -> Floats:
 
 
 def _despiked(column: Floats, random: np.random.Generator) -> Floats:
+    """Replace a column that has a spike with normal scores, breaking ties at random."""
     _, counts = np.unique(column, return_counts=True)
     if len(counts) <= _FEW_VALUES or max(counts[0], counts[-1]) < max(
         2, _SPIKE_SHARE * len(column)

@@ -13,11 +13,14 @@ from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# A judgement: a group with less than this share of the rows is a few outliers.
 _TINY_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """One method at one k, with the scores by which it is compared."""
+
     method: str
     k: int
     silhouette: float
@@ -36,6 +39,7 @@ class Trials:
     metric: Metric
 
     def score(self, name: str, partition: Partition, workers: Workers) -> Candidate:
+        """Score a partition of these rows. Rows in no group count in no silhouette or inertia."""
         labels = partition.labels
         sizes = group_sizes(labels)
         silhouettes = silhouettes_in(self.metric, self.rows, labels, workers)[labels != NO_GROUP]
@@ -50,6 +54,7 @@ class Trials:
         )
 
     def run(self, name: str, fit: Fitter, ks: Sequence[int], workers: Workers) -> list[Candidate]:
+        """Fit and score a method at each k."""
         candidates = []
         with progress.task(Message("progress.choosing", method=name), len(ks)) as advance:
             for partition in fit_each(fit, self.rows, ks, workers):
@@ -59,7 +64,7 @@ class Trials:
 
 
 def fit_each(fit: Fitter, rows: Floats, ks: Sequence[int], workers: Workers) -> Iterator[Partition]:
-    """A hierarchy is built once, and cut again."""
+    """Fit at each k in turn. A hierarchy is built once, and cut again."""
     hierarchy = None
     for k in ks:
         partition = hierarchy.cut(k, workers) if hierarchy else fit(rows, k, workers)
@@ -68,9 +73,10 @@ def fit_each(fit: Fitter, rows: Floats, ks: Sequence[int], workers: Workers) -> 
 
 
 def splits_the_bulk(sizes: Ints) -> bool:
-    """False when all groups but one are tiny: stray rows, which silhouettes reward."""
+    """Whether at least two groups are not tiny. Silhouettes reward splitting off stray rows."""
     return bool((sizes >= max(2, _TINY_SHARE * sizes.sum())).sum() > 1)
 
 
 def best(candidates: Sequence[Candidate]) -> Candidate:
+    """The candidate of highest silhouette, among those that split the bulk if any does."""
     return max(candidates, key=lambda tried: (tried.splits_the_bulk, tried.silhouette))

@@ -1,4 +1,4 @@
-"""The choice of k and of the method, and what else was on offer.
+"""The choice of k and of the method, and the other candidates.
 
 The silhouette never chooses between methods: a linkage would split off a few outliers and win.
 """
@@ -24,11 +24,14 @@ from bateia.selection.depth import Boundaries
 from bateia.selection.verdict import StructureTests
 from bateia.text import Message
 
+# The constants of this file are judgements. Candidates are scored on at most this many rows.
 COMPARED_ROWS = 5_000
 
 _USUAL_KS = range(2, 11)
+# Steps of about a fifth, tried only as far as leaves `_ROWS_A_GROUP` rows for each group.
 _FURTHER_KS = (12, 15, 18, 22, 26, 31, 37, 44, 52, 60)
 _ROWS_A_GROUP = 20
+# A candidate with this share of the best silhouette is a close rival.
 _CLOSE = 0.85
 # Another view has at least this many times more groups, or fewer: 2 against 3 is the least step.
 _OTHER_VIEW = 1.5
@@ -39,6 +42,8 @@ _LEAST_ROWS_FOR_STABILITY = 30
 
 @dataclass(frozen=True)
 class SelectedFit:
+    """The chosen partition, the method that made it, and the reason if there was a choice."""
+
     method: str
     fit: Fitter
     partition: Partition
@@ -52,7 +57,10 @@ class SelectedFit:
 
 
 class ModelSelector:
-    """`k` is a number, a range to choose from, or None; `method` is a name or "auto"."""
+    """Chooses k and the method, and remembers the candidates that it tried.
+
+    `k` is a number, a range to choose from, or None. `method` is a name or "auto".
+    """
 
     def __init__(
         self,
@@ -77,6 +85,7 @@ class ModelSelector:
             self.notes.append(Message("groups.k_sampled", sample=COMPARED_ROWS, rows=len(rows)))
 
     def choose(self, workers: Workers) -> SelectedFit:
+        """Fit the method at the k that was given or is best, unless islands describe it better."""
         fit = self._method.fitter(self._config)
         if not self._method.takes_k:
             return SelectedFit(self._name, fit, fit(self._rows, 1, workers))
@@ -89,7 +98,7 @@ class ModelSelector:
         return choice
 
     def candidates(self, choice: SelectedFit, workers: Workers) -> list[Candidate]:
-        """What the choice was made from, and the other families of method at the same k."""
+        """List what the choice was made from, and the rival methods at the same values of k."""
         found = {(tried.method, tried.k): tried for tried in self._tried + self._shallow}
         if self.compares_methods:
             ks = sorted({choice.partition.k, *(k for _, k in found if k <= _USUAL_KS[-1])})
@@ -105,7 +114,7 @@ class ModelSelector:
         return sorted(found.values(), key=lambda c: (c.method != choice.method, c.method, c.k))
 
     def alternatives(self, k: int, workers: Workers) -> tuple[Candidate | None, Candidate | None]:
-        """A coarser and a finer view. The best silhouette is often at 2, too few to act on."""
+        """Pick a coarser and a finer candidate. The best silhouette is often at 2, too few."""
         coarser = [tried for tried in self._tried if tried.k * _OTHER_VIEW <= k]
         finer = [tried for tried in self._tried if tried.k >= k * _OTHER_VIEW]
         if finer and k < stable_k.KS[-1] and self._evidence.finds_groups:
@@ -152,8 +161,8 @@ class ModelSelector:
         """The k to take, and a reason that accounts for every higher silhouette."""
         winner = best(self._tried)
         k = winner.k
-        if self._k is None and (surer := self._surer_than(winner, workers)):
-            k = surer.k
+        if self._k is None and (rival := self._rival_with_valleys(winner, workers)):
+            k = rival.k
             reason = Message("reason.valleys", method=self._name, k=k, best=winner.k)
         else:
             span = {"first": self._tried[0].k, "last": self._tried[-1].k}
@@ -167,6 +176,7 @@ class ModelSelector:
         return k, reason
 
     def _score(self, name: str, partition: Partition, workers: Workers) -> Candidate:
+        """Score a partition of all the rows on those that the candidates are compared on."""
         compared = replace(partition, labels=partition.labels[self._compared])
         return replace(self._trials.score(name, compared, workers), k=partition.k)
 
@@ -174,9 +184,11 @@ class ModelSelector:
         sample = self._rows[self._evidence.positions]
         return self._evidence.boundaries(tried.predictor.assign(sample, workers))
 
-    def _surer_than(self, winner: Candidate, workers: Workers) -> Candidate | None:
-        """The finest close rival with a valley at every boundary. The silhouette lumps groups
-        that are near each other, and halves long ones."""
+    def _rival_with_valleys(self, winner: Candidate, workers: Workers) -> Candidate | None:
+        """Find the finest close rival that has a valley at every boundary.
+
+        The silhouette lumps groups that are near each other, and halves long ones.
+        """
         if not self._evidence.has_valley:
             return None
         boundaries = partial(self._boundaries, workers=workers)
@@ -186,10 +198,10 @@ class ModelSelector:
             for tried in reversed(self._tried)
             if tried.k >= least_k and tried.silhouette >= _CLOSE * winner.silhouette
         )
-        return next((tried for tried in rivals if boundaries(tried).are_all_beyond_doubt), None)
+        return next((tried for tried in rivals if boundaries(tried).are_all_significant), None)
 
     def _try_further(self, workers: Workers) -> None:
-        """In widening steps, then one by one around a peak that might win."""
+        """Try larger values of k in widening steps, then each one around a peak that may win."""
         most = min(_FURTHER_KS[-1], len(self._pool) // _ROWS_A_GROUP)
         steps = self._possible(sorted({min(k, most) for k in _FURTHER_KS} - set(range(11))))
         if not steps:
@@ -201,8 +213,11 @@ class ModelSelector:
             self._try_many_groups([k for k in range(low + 1, high) if k != peak.k], workers)
 
     def _try_many_groups(self, ks: Sequence[int], workers: Workers) -> list[Candidate]:
-        """Keep those with deep boundaries. The silhouette also rises as the groups come to be the
-        combinations of a few categories or ratings."""
+        """Try each k, and keep those with deep boundaries.
+
+        The silhouette also rises as the groups come to be the combinations of a few categories or
+        ratings.
+        """
         deep = []
         for tried in self._try(ks, workers):
             if self._boundaries(tried, workers).are_deep:
@@ -229,6 +244,7 @@ class ModelSelector:
         return stable_k.stable_k(fit, frozen_floats(rows), ks, self._config.seed, workers)
 
     def _may_take_islands(self, partition: Partition) -> bool:
+        """Whether the partition cuts through islands that the options allow in its place."""
         evidence = self._evidence
         may_switch = self.compares_methods and self._config.metric.name == "euclidean"
         if not may_switch and not (self._method is SINGLE and self._k is None):
@@ -247,7 +263,7 @@ class ModelSelector:
         )
 
     def _islands(self, workers: Workers) -> SelectedFit | None:
-        """None if the islands, found on smoothed numbers, are not there in the prepared rows."""
+        """Fit the islands, which were found on blurred numbers, if the prepared rows have them."""
         evidence, k = self._evidence, self._evidence.islands.k
         if distinct_rows(self._rows[evidence.positions], k) < k:
             return None
@@ -260,6 +276,7 @@ class ModelSelector:
         )
 
     def _possible(self, ks: Sequence[int]) -> list[int]:
+        """Those values of k for which there are enough distinct rows."""
         # With a group for every distinct row the silhouette is a perfect 1, and means nothing,
         # unless those rows are the groups.
         most = self._distinct if self._evidence.points else self._distinct - 1
@@ -281,6 +298,7 @@ class ModelSelector:
 
     @cached_property
     def _distinct(self) -> int:
+        """The number of distinct rows, counted as far as the largest k needs."""
         largest = self._k[-1] if isinstance(self._k, range) else self._k or _FURTHER_KS[-1]
         return distinct_rows(
             self._config.metric.embed(self._pool), min(largest + 1, len(self._pool))
@@ -288,6 +306,7 @@ class ModelSelector:
 
     @cached_property
     def _compared(self) -> Ints:
+        """The positions of the rows on which the candidates are scored."""
         points = self._config.metric.embed(self._pool)
         drawn = sample_positions(points, COMPARED_ROWS, self._config.seed, self._distinct)
         return drawn if self._originals is None else self._originals[drawn]
@@ -298,6 +317,7 @@ class ModelSelector:
 
 
 def _cut_islands(leaves: Ints, metric: Metric, rows: Floats, k: int, workers: Workers) -> Partition:
+    """Cut the single-linkage tree of the rows at `leaves`, passing over stray rows."""
     if len(rows) < leaves[-1] + 1:  # a resample, which is in random order already
         leaves = np.arange(min(len(leaves), len(rows)))
     points = metric.embed(rows[leaves])

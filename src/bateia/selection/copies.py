@@ -14,14 +14,16 @@ from bateia.selection.islands import FEW_POINTS, least_island
 
 # Fewer copies than the smallest island cannot pass for a group.
 _LEAST_COPIES = 10
-# A table of which a few heavy points hold this share has those points for groups.
+# A judgement: a table of which a few heavy points hold this share has those points for groups.
 _NEARLY_ALL = 0.9
 # Chance stayed under this bound on the ratings and counts of benchmarks/structureless.py.
 _OVER_CHANCE = 1.5
 _STANDARD_ERRORS = 2.0
-# Beside a cell this many times fuller, a point repeats because it is the edge of a tight group.
+# A judgement: beside a cell this many times fuller, a point repeats because it is the edge of a
+# tight group.
 _PEAK = 5
-# A column has steps if its values recur in this many points, or this share of its gaps are equal.
+# Judgements: a column has steps if its values recur in this many points, or this share of its gaps
+# are equal.
 _POINTS_A_VALUE = 3
 _EQUAL_GAPS = 0.1
 

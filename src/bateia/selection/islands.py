@@ -11,12 +11,16 @@ from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.blurring import blur, despike
 
+# Found by experiment: see `verdict.py`.
 THRESHOLD = 2.0
-# Enough to prefer the islands, once another test has found groups that k-means cuts badly.
+# A judgement: enough to prefer the islands, once another test has found groups that k-means cuts
+# badly.
 USABLE = 1.3
 # As many as the groups that are usually tried.
 FEW_POINTS = 10
 
+# From the same experiment as the threshold: the least island, the share of the rows that islands
+# must cover, and the quantile of all merge heights that stands for a gap inside one.
 _LEAST_ROWS = 10
 _LEAST_SHARE = 0.03
 _COVERED_SHARE = 0.9
@@ -25,6 +29,8 @@ _USUAL_GAP = 0.9
 
 @dataclass(frozen=True)
 class Islands:
+    """Groups of rows that empty space parts from each other."""
+
     score: float
     """The narrowest gap between islands, over the widest inside one."""
     k: int
@@ -33,6 +39,7 @@ class Islands:
 
 
 def least_island(rows: int) -> int:
+    """The fewest rows that make an island, in a table of this many."""
     return max(_LEAST_ROWS, round(_LEAST_SHARE * rows))
 
 

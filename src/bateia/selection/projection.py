@@ -7,9 +7,12 @@ import numpy as np
 from bateia.clustering.partition import group_means, group_sizes
 from bateia.runtime.arrays import Codes, Floats
 
+# The least group, the ridge as a share of the mean variance, and the share of two groups' rows that
+# their tube holds. All were found by experiment, with the verdict's thresholds.
 _LEAST_ROWS = 5
 _RIDGE = 0.1
 _INSIDE_SHARE = 0.9
+# Keeps the scatter invertible, and the tube open, where a group's rows are all equal.
 _ROUNDING = 1e-12
 
 
@@ -23,13 +26,16 @@ class Projection:
     squared_radius: float
 
     def positions(self, rows: Floats) -> Floats:
-        """Of every row inside, whatever its group: the two groups' rows alone invent valleys."""
+        """Place every row that is inside the tube along the line.
+
+        Rows of any group count, because the two groups' rows alone would invent valleys.
+        """
         along, off = _split(rows - self.start, self.step, self.direction)
         return along[off <= self.squared_radius]
 
 
 def neighbours(rows: Floats, labels: Codes) -> list[tuple[int, int]]:
-    """The groups that the minimum spanning tree of their means joins, unless one is tiny."""
+    """List the pairs of groups that the spanning tree of their means joins, if neither is tiny."""
     sizes = group_sizes(labels)
     groups = np.flatnonzero(sizes)
     edges = spanning_tree(group_means(rows, labels, len(sizes))[groups])
@@ -38,7 +44,7 @@ def neighbours(rows: Floats, labels: Codes) -> list[tuple[int, int]]:
 
 
 def spanning_tree(points: Floats) -> list[tuple[int, int]]:
-    """By Prim's method."""
+    """List the edges of the points' minimum spanning tree, by Prim's method."""
     gaps, sources = np.full(len(points), np.inf), np.zeros(len(points), int)
     outside, newest, edges = np.ones(len(points), bool), 0, []
     for _ in range(len(points) - 1):
@@ -51,8 +57,8 @@ def spanning_tree(points: Floats) -> list[tuple[int, int]]:
     return edges
 
 
-def corridor(first: Floats, second: Floats) -> Projection:
-    """Positions follow Fisher's discriminant, so that a slanted gap still shows."""
+def project_between(first: Floats, second: Floats) -> Projection:
+    """Fit the tube between two groups, along Fisher's discriminant so that a slanted gap shows."""
     start, end = first.mean(axis=0), second.mean(axis=0)
     step, within = end - start, np.concatenate([first - start, second - end])
     if not step @ step:
@@ -74,4 +80,5 @@ def _split(offsets: Floats, step: Floats, direction: Floats) -> tuple[Floats, Fl
 
 
 def counts_near(positions: Floats, marks: Floats, reach: float) -> Floats:
+    """Count the positions within `reach` of each mark."""
     return np.asarray((np.abs(positions - marks[:, None]) < reach).sum(axis=1), float)

@@ -13,6 +13,8 @@ from bateia.runtime.workers import Workers
 from bateia.selection.candidates import fit_each
 from bateia.text import Message
 
+# The range, the least agreement between resamples and the least group's share were found by
+# experiment on tables with no groups. The number of resamples is a judgement.
 KS = range(3, 7)
 
 _RESAMPLES = 8

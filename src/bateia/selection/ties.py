@@ -10,7 +10,7 @@ _ROUNDING = 1e-9
 
 
 def tie_notes(rows: Floats, partition: Partition, workers: Workers) -> list[Message]:
-    """A note if the cut undoes one merge and keeps another that is just as high."""
+    """Give a note if the cut undoes one merge and keeps another that is just as high."""
     hierarchy = partition.hierarchy
     if hierarchy is None or not (height := hierarchy.lowest_undone(partition.k)):
         return []

@@ -1,4 +1,4 @@
-"""The tightness test: does k-means fit these rows better than look-alikes that have no groups?"""
+"""The tightness test: does k-means fit these rows better than reference tables with no groups?"""
 
 from collections.abc import Callable
 
@@ -10,6 +10,8 @@ from bateia.runtime.workers import Workers
 from bateia.selection.blurring import normal_scores
 from bateia.text import Message
 
+# The constants of this file were found by experiment: see `verdict.py`. This threshold gave about
+# 3% false alarms on tables of 30 to 60 rows.
 THRESHOLD = 0.05
 
 _MOST_ROWS = 1_000
@@ -20,13 +22,14 @@ _STARTS = 3
 _CORRECTIONS = 3
 _FLOOR = 1e-6
 
-LookAlike = Callable[[np.random.Generator], Floats]
+# Draws a reference table, which is like the real one but has no groups.
+Reference = Callable[[np.random.Generator], Floats]
 
 
 def tightness_score(
     rows: Floats, categories: list[range] | None, seed: int, workers: Workers
 ) -> float:
-    """How far the log inertia lies below the look-alikes', past 3 deviations, at the best k.
+    """How far the log inertia lies below the references', past 3 deviations, at the best k.
 
     `categories` are the dummy columns of each input column, for a table with no numbers.
     """
@@ -50,12 +53,13 @@ def tightness_score(
     return float((np.mean(drawn, axis=0) - real - 3 * np.std(drawn, axis=0, ddof=1)).max())
 
 
-def shuffled_columns(rows: Floats, categories: list[range]) -> LookAlike:
+def shuffled_columns(rows: Floats, categories: list[range]) -> Reference:
+    """Make references in which each input column is shuffled on its own."""
     return lambda random: np.hstack([random.permutation(rows[:, span]) for span in categories])
 
 
-def gaussian_copula(rows: Floats, random: np.random.Generator) -> LookAlike:
-    """Draws with each column's own values and the columns' rank correlations, and nothing more."""
+def gaussian_copula(rows: Floats, random: np.random.Generator) -> Reference:
+    """Make references with each column's own values and the columns' rank correlations alone."""
     ranked = np.sort(rows, axis=0)
     scores = np.column_stack([_unit_scores(column) for column in rows.T])
     ranked_scores, target = np.sort(scores, axis=0), scores.T @ scores
@@ -86,5 +90,6 @@ def _unit_scores(column: Floats) -> Floats:
 
 
 def _root(correlation: Floats) -> Floats:
+    """The symmetric square root of a matrix, with negative eigenvalues taken as 0."""
     values, vectors = np.linalg.eigh(correlation)
     return np.asarray(vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T)

@@ -6,17 +6,19 @@ from bateia.clustering.kmeans.fitting import rough_kmeans
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.blurring import blur, despike
-from bateia.selection.projection import corridor, counts_near, neighbours
+from bateia.selection.projection import counts_near, neighbours, project_between
 from bateia.text import Message
 
+# The constants of this file were found by experiment: see `verdict.py`.
 THRESHOLD = 2.0
 # The score moves by about this much with the seed.
-WOBBLE = 0.3
+SEED_NOISE = 0.3
 
 _REPEATS = 10
 _KS = (2, 3, 4, 5, 6, 8, 12, 20)
 _ROWS_A_GROUP = 10
 _STARTS = 2
+# Rows are counted within `_REACH` of each mark on the line between two centres.
 _MARKS = np.linspace(0, 1, 9)
 _REACH = 0.25
 
@@ -38,12 +40,15 @@ def valley_score(rows: Floats, seed: int, workers: Workers) -> float:
 
 
 def _deepest_valley(seen: Floats, labels: Codes, held_out: Floats) -> float:
-    ways = (corridor(seen[labels == a], seen[labels == b]) for a, b in neighbours(seen, labels))
-    return max((deepest_dip(way.positions(held_out)) for way in ways), default=0.0)
+    """The deepest dip in the held-out rows between any neighbouring groups of the seen ones."""
+    lines = (
+        project_between(seen[labels == a], seen[labels == b]) for a, b in neighbours(seen, labels)
+    )
+    return max((deepest_dip(line.positions(held_out)) for line in lines), default=0.0)
 
 
 def deepest_dip(positions: Floats) -> float:
-    """How far a count falls below the lower of the peaks on its two sides."""
+    """How many standard errors a count falls below the lower of the peaks on its two sides."""
     counts = counts_near(positions, _MARKS, _REACH)
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     return float(((peaks - counts) / np.sqrt(np.maximum(peaks + counts, 1))).max())

@@ -1,4 +1,8 @@
-"""Are there natural groups? Three tests look for them, each run only when it is needed."""
+"""Are there natural groups? Three tests look for them, each run only when it is needed.
+
+Their thresholds were found by experiment. Together they gave 4 false alarms on 840 tables without
+structure, and found groups in 37 of the 38 labelled tables on which they were tuned.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,18 +20,22 @@ from bateia.text import Message
 
 Verdict = Literal["clear", "weak", "none"]
 
+# The size of sample on which the thresholds were tuned.
 MOST_ROWS = 3_000
+# Judgements: fewer rows are not tested, and more columns give way to principal components.
 LEAST_ROWS = 20
 MOST_COLUMNS = 100
 
+# A judgement: groups with this adjusted Rand index to the islands are the islands.
 _SAME_GROUPS = 0.9
 
 
 @dataclass(frozen=True)
 class StructureTests:
-    """`sample` holds the numeric columns, unclipped, of the table's rows at `positions`.
+    """The tests for natural groups, on a sample of the table.
 
-    In a table with no numbers it holds the dummies, and `categories` tells whose they are.
+    `sample` holds the numeric columns, unclipped, of the table's rows at `positions`. In a table
+    with no numbers it holds the dummies, and `categories` tells whose they are.
     """
 
     sample: Floats
@@ -54,15 +62,18 @@ class StructureTests:
     @property
     def is_borderline(self) -> bool:
         """Whether another seed might well give the other answer."""
-        return (self._strongest(valley.WOBBLE) is None) != (self._strongest(-valley.WOBBLE) is None)
+        return (self._strongest(valley.SEED_NOISE) is None) != (
+            self._strongest(-valley.SEED_NOISE) is None
+        )
 
     def finding(self) -> Message:
+        """Say what the tests found, or why they were not run."""
         if not self.has_enough_rows:
             return Message("finding.few_rows", least=LEAST_ROWS)
         return self._strongest(0.0) or Message("finding.nothing")
 
     def verdict(self, labels: Codes) -> Verdict:
-        """`labels` label the whole table."""
+        """Judge how well the groups stand apart. `labels` label the whole table."""
         if not self.finds_groups:
             return "none"
         if self.categories:
@@ -71,11 +82,14 @@ class StructureTests:
         return "clear" if self.boundaries(labels).are_deep or self.are_islands(labels) else "weak"
 
     def boundaries(self, labels: Codes) -> Boundaries:
-        """`labels` label the sample, here and below."""
+        """Measure the boundaries between groups. `labels` label the sample, here and below."""
         return measure_boundaries(self._rows, labels, self.seed)
 
     def cut_through_islands(self, labels: Codes) -> bool:
-        """Judged inside each island: the boundaries between islands are deep, and would hide it."""
+        """Whether most boundaries inside the islands are flat.
+
+        Those between islands are left out: they are deep, and would hide the others.
+        """
         if self.islands.score < islands.THRESHOLD:
             return False
         members = (self.islands.labels == island for island in range(self.islands.k))
@@ -84,6 +98,7 @@ class StructureTests:
         return 2 * sum(boundaries.flat for boundaries in inner) > total
 
     def are_islands(self, labels: Codes) -> bool:
+        """Whether the groups are the islands, stray rows aside."""
         if self.islands.score < islands.USABLE:
             return False
         on_an_island = self.islands.labels >= 0
@@ -112,9 +127,11 @@ class StructureTests:
 
     @cached_property
     def points(self) -> Islands | None:
+        """The islands, if the sample is only a few heavily repeated points."""
         return islands.point_islands(self.sample) if self.can_measure else None
 
     def _strongest(self, margin: float) -> Message | None:
+        """The finding of the first test to pass, with `margin` added to the valley's threshold."""
         if self.valley_score > valley.THRESHOLD + margin:
             return Message("finding.valley")
         if self.islands.score >= islands.THRESHOLD:
@@ -129,6 +146,7 @@ class StructureTests:
 
     @cached_property
     def _rows(self) -> Floats:
+        """The sample, centred and scaled as a whole, in at most `MOST_COLUMNS` columns."""
         if self.categories:
             return self.sample
         # No test depends on origin or unit, and near 1 no product overflows.

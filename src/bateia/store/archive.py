@@ -78,6 +78,6 @@ def is_model(path: Path) -> bool:
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """Inflated no further than the size that it declares."""
+    """Read a member of the archive, inflating no more than the size that it declares."""
     with archive.open(name) as member:
         return member.read(archive.getinfo(name).file_size + 1)

@@ -19,11 +19,13 @@ _DTYPES = {str(dtype): dtype for dtype in (pl.String, pl.Int64, pl.Float64, pl.B
 
 
 class Encoder:
+    """Turns plain data into JSON values, and sets its arrays aside to be saved beside them."""
+
     def __init__(self) -> None:
         self.arrays: list[np.ndarray] = []
 
     def encode(self, value: Any) -> Any:
-        """Anything but a string, a finite number, a list or None becomes {kind: content}."""
+        """Encode a value. What JSON has no type for becomes {kind: content}."""
         match value:
             case np.generic():
                 return self.encode(value.item())
@@ -56,12 +58,15 @@ class Encoder:
         return {name: self.encode(value) for name, value in values.items()}
 
     def _number(self, array: np.ndarray) -> int:
+        """The array's position in `arrays`. One that is met twice is saved once."""
         if not any(array is known for known in self.arrays):
             self.arrays.append(array)
         return next(number for number, known in enumerate(self.arrays) if array is known)
 
 
 class Decoder:
+    """Rebuilds what `Encoder` took apart. `array` reads a saved array by its number."""
+
     def __init__(self, array: Callable[[int], np.ndarray]) -> None:
         self._array = cache(lambda number: np.ascontiguousarray(array(number)))
 
@@ -95,7 +100,7 @@ class Decoder:
 
 
 def require(condition: object) -> None:
-    """Kernels do not check bounds, so nothing inconsistent may reach them."""
+    """Refuse a model whose parts do not fit together, since kernels do not check bounds."""
     if not condition:
         raise ValueError("the parts of the model do not fit together")
 
@@ -114,13 +119,14 @@ def _record(kind: type, parts: dict[str, Any]) -> Any:
 
 
 def _message(key: str, arguments: dict[str, Any], english: str) -> Message:
-    """A sentence that this version no longer has is shown as it was saved."""
+    """Rebuild a message. One that this version lacks is shown in English, as it was saved."""
     section, name = key.split(".")
     known = name in catalog("en").get(section, ())
     return Message(key, **arguments) if known else Message("store.as_saved", text=english)
 
 
 def _fits(value: Any, hint: Any) -> bool:
+    """Whether a value has the type that a field is annotated with."""
     origin, arguments = get_origin(hint), get_args(hint)
     if hasattr(hint, "__value__"):  # a type alias, as newer NumPy makes NDArray
         return isinstance(value, np.ndarray) and value.dtype == arguments[0]

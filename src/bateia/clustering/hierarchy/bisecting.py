@@ -19,7 +19,8 @@ from bateia.runtime.arrays import Flags, Floats, Ints, frozen_floats
 from bateia.runtime.jit import kernel
 from bateia.runtime.workers import Workers
 
-# Later splits take one start, or a tree down to single rows would take ten times as long.
+# Later splits take one start, or a tree down to single rows would take ten times as long. The
+# number is a judgement: more groups than anyone reads.
 _SPLITS_WITH_RESTARTS = 100
 
 
@@ -60,6 +61,7 @@ class Bisection:
         return float(np.sqrt(2 * _inertia(self._rows, members)))
 
     def _leavers(self, members: Ints, split: int, workers: Workers) -> Flags:
+        """Split a group by 2-means, and mark the rows that go to the second centre."""
         group = frozen_floats(self._rows[members])
         if split < _SPLITS_WITH_RESTARTS:
             config = replace(self._config, seed=self._config.seed + split)
@@ -72,6 +74,7 @@ class Bisection:
 
 
 def bisecting(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
+    """Split the rows in two, and then the group of largest inertia, until there are k groups."""
     return Bisection(config, rows, workers).cut(k, workers)
 
 
@@ -88,7 +91,7 @@ BISECTING = Method(
 
 @kernel
 def _inertia(rows: Floats, members: Ints) -> float:
-    """Measured from the first member, so that equal rows give exactly 0."""
+    """The inertia of a group, measured from its first member so that equal rows give exactly 0."""
     means = np.zeros(rows.shape[1])
     for row in members:
         for feature in range(len(means)):
@@ -103,7 +106,11 @@ def _inertia(rows: Floats, members: Ints) -> float:
 
 @kernel
 def _two_means(rows: Floats, max_iter: int) -> Floats:
-    """Lloyd's iterations for a small group, from two rows that lie far apart."""
+    """Find two centres for a small group, starting from two rows that lie far apart.
+
+    A whole tree has as many splits as rows, so these iterations are compiled as one piece rather
+    than driven from Python by `lloyd`.
+    """
     features = rows.shape[1]
     centers, sums = np.empty((2, features)), np.empty((2, features))
     end = 0

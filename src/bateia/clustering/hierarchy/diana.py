@@ -18,10 +18,12 @@ from bateia.runtime.jit import kernel, kernel_part
 from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 
+# A judgement: a kernel returns within a fraction of a second, so that Ctrl-C acts.
 _TERMS_A_CALL = 200_000_000
 
 
 def diana_linkage(points: Floats, form: int, workers: Workers) -> Floats:
+    """Build DIANA's tree of the points, in SciPy's format."""
     totals = np.empty(len(points))  # each row's summed distance to its present group
 
     def diameter(members: Ints, workers: Workers) -> float:
@@ -64,12 +66,12 @@ def _link_distances(matrix: Floats, workers: Workers) -> Floats:
         to_splinter = np.zeros(len(members))
         mover = to_all.argmax()
         for size in range(1, len(members)):
-            to_all[mover] = -np.inf  # so that it is never again the keenest to move
+            to_all[mover] = -np.inf  # so that it is never again the next to move
             to_splinter += matrix[members[mover], members]
             others = len(members) - size - 1
-            reluctance = to_splinter * others - (to_all - to_splinter) * size
-            mover = reluctance.argmin()
-            if reluctance[mover] >= 0:
+            excess = to_splinter * others - (to_all - to_splinter) * size
+            mover = excess.argmin()
+            if excess[mover] >= 0:
                 break
         return np.isinf(to_all)
 
@@ -83,6 +85,7 @@ DIANA = tree_method(
 
 @kernel
 def _sums_and_widest(rows: Floats, group: Floats, form: int) -> tuple[Floats, float]:
+    """Sum each row's distances to the group, in tiles, and find the largest single distance."""
     sums = np.empty((len(rows) // LANES + 1, LANES))
     tile = np.empty((rows.shape[1], LANES))
     widest = lanes.fill(0.0)
@@ -107,7 +110,7 @@ def _move(
     moved: int,
     until: int,
 ) -> int:
-    """Move rows until `until` have gone; return the next to go, or -1 if none wants to.
+    """Move rows until `until` have gone; return the next to go, or -1 if there is none.
 
     A row that has moved gets minus infinity in `to_all`.
     """
@@ -116,14 +119,14 @@ def _move(
         to_all[mover // LANES, mover % LANES] = -np.inf
         if size == len(group) - 1:
             return -1
-        mover, reluctance = _keenest(group, tiles, form, to_all, to_splinter, mover, size, scratch)
-        if reluctance >= 0:
+        mover, excess = _next_mover(group, tiles, form, to_all, to_splinter, mover, size, scratch)
+        if excess >= 0:
             return -1
     return mover
 
 
 @kernel_part
-def _keenest(
+def _next_mover(
     group: Floats,
     tiles: Floats,
     form: int,
@@ -133,13 +136,16 @@ def _keenest(
     size: int,
     scratch: Floats,
 ) -> tuple[int, float]:
-    """The row whose mean distance to the splinter, less that to the other rows, is lowest."""
+    """Find the row whose mean distance to the splinter, less that to the other rows, is lowest.
+
+    That difference comes with it, times a positive factor. `newest` has just joined the splinter.
+    """
     lowest, where = lanes.fill(np.inf), lanes.fill(0.0)
     others = float(len(group) - size - 1)
     for part in range(len(tiles)):
         summed = lanes.load(to_splinter, part) + distances(tiles[part], group, newest, form)
         lanes.store(to_splinter, part, summed)
-        reluctance = summed * others - (lanes.load(to_all, part) - summed) * float(size)
-        where = lanes.where_less(reluctance, lowest, float(part), where)
-        lowest = lanes.minimum(reluctance, lowest)
+        excess = summed * others - (lanes.load(to_all, part) - summed) * float(size)
+        where = lanes.where_less(excess, lowest, float(part), where)
+        lowest = lanes.minimum(excess, lowest)
     return first_lowest(lowest, where, scratch)

@@ -12,7 +12,7 @@ from bateia.runtime.workers import Workers
 
 
 class Split(NamedTuple):
-    """`order[start:stop]`, which was part `parent`, gave `order[middle:stop]` to a new part."""
+    """One split: `order[start:stop]`, part `parent`, gave `order[middle:stop]` to a new part."""
 
     start: int
     middle: int
@@ -22,7 +22,10 @@ class Split(NamedTuple):
 
 
 class Division:
-    """`height` measures a group of rows, and `leavers` marks the ones that a split takes away."""
+    """The splits of a divisive tree, made on demand.
+
+    `height` measures a group of rows, and `leavers` marks the ones that a split takes away.
+    """
 
     def __init__(
         self,
@@ -54,6 +57,7 @@ class Division:
         return from_merges(self._order[merges[:, :2].astype(np.int64)], merges[:, -1])
 
     def _grow(self, k: int, down_to: float, workers: Workers) -> None:
+        """Split until there are k groups, or none is higher than `down_to`."""
         while self._waiting and len(self.splits) < k - 1 and -self._waiting[0][0] > down_to:
             workers.raise_if_stopped()
             negated, start, stop, part = self._waiting[0]
@@ -70,6 +74,7 @@ class Division:
             self._queue(middle, stop, len(self.splits), -negated, workers)
 
     def _queue(self, start: int, stop: int, part: int, ceiling: float, workers: Workers) -> None:
+        """Line a group up to be split, no higher than `ceiling`, its parent's height."""
         if stop - start > 1:
             height = ceiling and min(ceiling, self._height(self._order[start:stop], workers))
             heapq.heappush(self._waiting, (-height, start, stop, part))

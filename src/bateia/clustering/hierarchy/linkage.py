@@ -5,11 +5,12 @@ import numpy as np
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.lanes import LANES
 
+# A judgement: a kernel returns within a fraction of a second, so that Ctrl-C acts.
 _TERMS_A_ROUND = 300_000_000
 
 
 def rounds(points: Floats) -> list[slice]:
-    """The merges, in rounds. Between two, spent lanes are squeezed out and Ctrl-C is heard."""
+    """Divide the merges into rounds. Between two, merged points are dropped and Ctrl-C acts."""
     found, done = [], 0
     while (left := len(points) - 1 - done) > 0:
         count = max(LANES, min(left // 16, _TERMS_A_ROUND // (left * points.shape[1])))
@@ -18,7 +19,10 @@ def rounds(points: Floats) -> list[slice]:
 
 
 def from_merges(pairs: Ints, heights: Floats) -> Floats:
-    """Merge i joins the groups that hold the two leaves `pairs[i]`. Ties keep their order."""
+    """Build a linkage in which merge i joins the groups that hold the two leaves `pairs[i]`.
+
+    Merges are sorted by height, and ties keep their order.
+    """
     leaves = len(pairs) + 1
     order = np.argsort(heights, kind="stable")
     parents, sizes, merges = list(range(2 * leaves - 1)), [1] * leaves, []

@@ -17,6 +17,7 @@ from bateia.text import Message
 
 
 def single_linkage(points: Floats, form: int, workers: Workers) -> Floats:
+    """Build the single-linkage tree of the points, in SciPy's format."""
     # Each point merges with the one reached just before it: by then they are in the same
     # groups as the two ends of its edge.
     reached, heights = np.zeros(len(points), np.int64), np.empty(len(points) - 1)
@@ -63,6 +64,7 @@ def _grow(
 def _nearest_outside(
     points: Floats, newest: int, tiles: Floats, gaps: Floats, form: int, scratch: Floats
 ) -> tuple[int, float]:
+    """Update each outside point's gap to the tree with `newest`, and find the smallest."""
     lowest, where = lanes.fill(np.inf), lanes.fill(0.0)
     for part in range(len(tiles)):
         gap = lanes.minimum(distances(tiles[part], points, newest, form), lanes.load(gaps, part))

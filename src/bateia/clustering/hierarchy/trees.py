@@ -16,9 +16,11 @@ from bateia.clustering.rows import require_distinct_rows, sample_positions
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
 
+# Builds a tree in SciPy's format from points, and the form of their distances.
 Linker = Callable[[Floats, int, Workers], Floats]
 
-# Past its limit a tree is built on no more than this: every other row must be compared with them.
+# Past its limit a tree is built on no more than this, since every other row must be compared with
+# them. The number is a judgement.
 SAMPLE_ROWS = 20_000
 
 
@@ -51,7 +53,7 @@ class Tree:
         return self.cut_through_copies(k, workers)
 
     def cut_through_copies(self, k: int, workers: Workers) -> Partition:
-        """A cut that may part equal rows. The predictor gives them all the group of the first."""
+        """Cut, even if equal rows are parted. The predictor gives them the group of the first."""
         if self.least_group > 1:
             found = linkage.cut_without_strays(self.merges, k, self.least_group)
         else:
@@ -75,6 +77,7 @@ def tree_method(name: str, link: Linker, row_limit: str, **fields: Any) -> Metho
 def _grow_and_cut(
     link: Linker, row_limit: str, config: FitConfig, rows: Floats, k: int, workers: Workers
 ) -> Partition:
+    """Build the tree on all the rows, or on a sample if they pass the limit, and cut it at k."""
     metric = config.metric
     limit = getattr(config.limits, row_limit)
     size = limit if len(rows) <= limit else min(limit, SAMPLE_ROWS)

@@ -15,6 +15,7 @@ from bateia.text import Message
 
 
 def ward_linkage(points: Floats, form: int, workers: Workers) -> Floats:
+    """Build Ward's tree of the points, in SciPy's format. Its distances are always Euclidean."""
     centers = points - points[0]  # so that a large offset costs the means no digits
     sizes, leaves = np.ones(len(points)), np.arange(len(points))
     chain, length = np.empty(len(points), np.int64), 0

@@ -19,7 +19,8 @@ from bateia.runtime.lanes import LANES
 
 # Rounding must never make a margin look larger than it is.
 _SAFETY = 1 - 1e-10
-# A centre over 2 radii from a tile's own cannot win a row. Stopping later leaves wider margins.
+# A centre over 2 radii from a tile's own cannot win a row. Stopping later leaves wider margins, and
+# how much later is a judgement.
 _REACH_IN_RADII = 3.0
 # A search keeps its state in the rows of an array, which leaves the registers to the distances.
 _WINNER, _MARGIN, _OWN, _BEST, _SECOND = range(5)
@@ -83,6 +84,7 @@ class Assignment:
         return self.labels
 
     def _costs(self, centers: Floats) -> Floats:
+        """Each row's squared distance to its centre."""
         return np.asarray(np.square(self.rows - centers[self.labels]).sum(axis=1))
 
 
@@ -197,6 +199,7 @@ def _search(tile: Floats, centers: Floats, group: int, apart: Floats, found: Flo
 
 @kernel
 def _inertias(rows: Floats, labels: Codes, centers: Floats) -> Floats:
+    """Sum each group's squared distances to its centre."""
     inertias = np.zeros(len(centers))
     for row in range(len(rows)):
         label = np.uint32(labels[row])

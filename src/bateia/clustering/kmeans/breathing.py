@@ -15,16 +15,20 @@ from bateia.clustering.tiles import SQUARED
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import Blocks
 
+# The most centres that a breath adds: Fritzke's default.
 _DEEPEST = 5
+# A judgement: few centres get shallow breaths, and fewer than this get none.
 _CENTERS_PER_ADDED = 3
+# A judgement: a breath that gains less than this share of the inertia counts as failed.
 _WORTHWHILE_GAIN = 1e-4
+# How far a new centre starts from the one that it doubles. Any small value parts the two.
 _OFFSET_IN_DEVIATIONS = 0.01
 
 
 def breathe(
     blocks: Blocks[Block], best: Fit, settle: Callable[[Floats], Fit], random: np.random.Generator
 ) -> Fit:
-    """`settle` runs Lloyd's iterations from the centres that it is given."""
+    """Improve a fit by breaths. `settle` runs Lloyd's iterations from the centres given to it."""
     depth = min(_DEEPEST, len(best.centers) // _CENTERS_PER_ADDED)
     current = best
     while depth and best.inertia > 0:
@@ -38,13 +42,17 @@ def breathe(
 
 
 def _with_more(fit: Fit, count: int, random: np.random.Generator) -> Floats:
+    """Add a centre beside each of the `count` whose groups have the largest inertia."""
     worst = fit.centers[np.argsort(-fit.inertias, kind="stable")[:count]]
     offset = _OFFSET_IN_DEVIATIONS * np.sqrt(fit.inertia / len(fit.labels))
     return np.vstack([fit.centers, worst + offset * random.uniform(-0.5, 0.5, worst.shape)])
 
 
 def _with_fewer(blocks: Blocks[Block], centers: Floats, count: int) -> Floats:
-    """A removed centre's nearest neighbour stays: it has to take over those rows."""
+    """Remove the `count` least useful centres.
+
+    A removed centre's nearest neighbour stays, because it has to take over those rows.
+    """
     utilities = np.sum(blocks.map(_utilities, centers), axis=0)
     kept, protected = np.ones(len(centers), bool), set()
     for center in np.argsort(utilities, kind="stable").tolist():

@@ -17,8 +17,10 @@ from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# A judgement: a sample this large ranks the starts well enough, and bounds their cost.
 ROWS_FOR_STARTS = 200_000
 
+# A judgement: starts whose inertias differ by less than this share found the same optimum.
 _SAME_OPTIMUM = 1e-4
 
 
@@ -28,7 +30,7 @@ KMeansSettings = FitConfig
 def best_of_restarts(
     rows: Floats, k: int, config: FitConfig, workers: Workers, weights: Floats | None = None
 ) -> Fit:
-    """The best fit from several starts. Any `weights` are over 0, and average about 1."""
+    """Fit from several starts, and keep the best. Any `weights` are over 0, and average about 1."""
     tolerance = absolute_tolerance(rows, config.tolerance)
     blocks = row_blocks(rows, workers, weights)
     settle = partial(lloyd, blocks, max_iter=config.max_iter, tolerance=tolerance)
@@ -53,13 +55,13 @@ def best_of_restarts(
 def rough_kmeans(
     rows: Floats, k: int, starts: int, random: np.random.Generator, workers: Workers
 ) -> Fit:
-    """For tests that fit hundreds of times. Too few distinct rows give fewer groups."""
+    """Fit quickly, for tests that fit hundreds of times. Few distinct rows give fewer groups."""
     config = FitConfig(restarts=starts, seed=int(random.integers(2**63)), breathing=False)
     return best_of_restarts(rows, distinct_rows(rows, k), config, workers)
 
 
 def kmeans(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
-    """The best start, run on over all rows until none moves."""
+    """Find the best start, and run it on over all the rows until none moves."""
     rough = best_of_restarts(_rows_for_starts(rows, k, config.seed, workers), k, config, workers)
     fit = lloyd(row_blocks(rows, workers), rough.centers, config.max_iter)
     return Partition(fit.labels, Nearest(fit.centers), fit.converged).by_size()
@@ -77,6 +79,7 @@ KMEANS = Method(
 
 
 def _rows_for_starts(rows: Floats, k: int, seed: int, workers: Workers) -> Floats:
+    """The rows on which the starts are compared: all, or a sample of a very large table."""
     if len(rows) <= ROWS_FOR_STARTS:
         return rows
     # A small, distant group would be missed by a random sample, but not by k-means++.
@@ -86,6 +89,7 @@ def _rows_for_starts(rows: Floats, k: int, seed: int, workers: Workers) -> Float
 
 
 def absolute_tolerance(rows: Floats, share: float) -> float:
+    """Turn a share of the columns' mean variance into a squared distance."""
     if share == 0:
         return 0.0
     mean = np.einsum("ij->j", rows) / len(rows)

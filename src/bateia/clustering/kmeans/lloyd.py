@@ -151,5 +151,6 @@ class Run:
 
 
 def _farthest(block: Assignment, centers: Floats, spent: Floats, count: int) -> list[FarRow]:
+    """Find the `count` rows of a block that lie farthest from their centres."""
     block.update(centers, spent)  # changes nothing, unless the block was made anew
     return block.farthest(centers, count)

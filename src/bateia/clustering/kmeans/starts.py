@@ -23,6 +23,7 @@ def random_rows(
     workers: Workers,
     weights: Floats | None = None,
 ) -> Floats:
+    """Draw k rows as centres, each with a chance in proportion to its weight."""
     chances = None if weights is None else weights / weights.sum()
     return rows[random.choice(len(rows), k, replace=False, p=chances)]
 
@@ -34,6 +35,8 @@ def kmeans_plus_plus(
     workers: Workers,
     weights: Floats | None = None,
 ) -> Floats:
+    """Choose k rows as centres by greedy k-means++."""
+
     def try_rows(drawn: Ints, costs: Floats, trial_costs: Floats) -> Floats:
         return _try_centers(rows, rows[drawn], costs, trial_costs)
 
@@ -48,7 +51,7 @@ def greedy_positions(
     workers: Workers,
     weights: Floats | None = None,
 ) -> Ints:
-    """Greedy k-means++: draw a few rows by weighted squared distance, keep the most helpful."""
+    """Choose k rows in turn: draw a few by weighted squared distance, and keep the best of them."""
     trials = 2 + int(math.log(k))
     tiles = -(-rows // LANES)
     costs = np.full((tiles, LANES), np.inf)
@@ -76,6 +79,7 @@ def greedy_positions(
 
 
 def _draw(running_sums: Floats, uniform: Floats) -> Ints:
+    """Draw a position for each uniform number, with the chances whose running sums are given."""
     return np.asarray((running_sums < uniform[:, None] * running_sums[:, -1:]).sum(axis=1))
 
 

@@ -16,6 +16,7 @@ Block = Floats | WeightedRows
 
 
 def rows_and_weights(block: Block) -> tuple[Floats, Floats | None]:
+    """Take a block apart. Its weights are None if every row counts once."""
     return block if isinstance(block, WeightedRows) else (block, None)
 
 

@@ -13,7 +13,10 @@ from bateia.runtime.workers import Workers
 
 
 def central_medoid(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
-    """Starts from k-means' groups: from drawn rows this loop sticks within a few steps."""
+    """Alternate between choosing each group's most central row and assigning the rows to those.
+
+    It starts from k-means' groups, because from drawn rows it sticks within a few steps.
+    """
     labels, converged = kmeans(config, rows, k, workers).labels, False
     for _ in range(config.max_iter):
         medoids = _nearest_the_means(rows, labels, k)
@@ -33,6 +36,7 @@ CENTRAL_MEDOID = Method(
 
 
 def _nearest_the_means(rows: Floats, labels: Codes, k: int) -> Ints:
+    """Find the first row of each group that is nearest to the group's mean."""
     errors, lowest = squared_errors(rows, labels), np.full(k, np.inf)
     np.minimum.at(lowest, labels, errors)
     nearest_rows = np.flatnonzero(errors == lowest[labels])

@@ -24,15 +24,21 @@ from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# The sample on which a start runs has this many rows, or so many for each medoid. Both are
+# judgements.
 _ROWS_FOR_STARTS = 1_000
 _ROWS_PER_MEDOID = 20
+# Judgements: a batch is large enough to share among threads, and a pass still makes several swaps.
 _PAIRS_A_BATCH = 4_000_000
 _BATCHES_AT_LEAST = 16
+# A gain under this share of the loss may be rounding, and could make the swaps cycle.
 _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class PamResult:
+    """The medoids at which a search ended, and the sum of the distances to them."""
+
     medoids: Ints
     loss: float
     passes: int
@@ -111,7 +117,7 @@ KMEDOIDS = Method(
 
 
 def best_search(apart: Distances, k: int, config: FitConfig, workers: Workers) -> PamResult:
-    """Each start runs on a sample of its own; the best one goes on over all points."""
+    """Run each start on a sample of its own, and the best of them on over all the points."""
 
     def start(restart: int) -> tuple[float, Ints]:
         random = np.random.default_rng([config.seed, restart])

@@ -8,7 +8,7 @@ from bateia.runtime.arrays import Codes, Ints
 
 
 def adjusted_rand(first: Codes, second: Codes) -> float:
-    """Hubert and Arabie's index, in Python integers, which cannot overflow. Labels run from 0."""
+    """Hubert and Arabie's adjusted Rand index, for labels that run from 0."""
     if len(first) < 2:
         return 1.0
     cells = first.astype(np.int64) * (int(second.max()) + 1) + second
@@ -18,7 +18,10 @@ def adjusted_rand(first: Codes, second: Codes) -> float:
 
 
 def rand_of_counts(shared: Ints, first: Ints, second: Ints) -> float:
-    """From the cells of a contingency table, and its two margins."""
+    """The adjusted Rand index, from the cells of a contingency table and its two margins.
+
+    It works in Python's integers, which cannot overflow.
+    """
     together, in_first, in_second = map(_pairs, (shared, first, second))
     pairs = math.comb(int(first.sum()), 2)
     chance = 2 * in_first * in_second
@@ -32,10 +35,12 @@ def agreement(first: Codes, second: Codes) -> float:
 
 
 def _noise_apart(labels: Codes) -> Codes:
+    """Give each row of noise a group of its own."""
     if labels.min() >= 0:
         return labels
     return np.where(labels < 0, labels.max() + np.cumsum(labels < 0), labels).astype(np.int32)
 
 
 def _pairs(sizes: Ints) -> int:
+    """Count the pairs of rows within groups of these sizes."""
     return int((sizes * (sizes - 1) // 2).sum())

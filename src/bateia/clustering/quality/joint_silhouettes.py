@@ -18,8 +18,10 @@ from bateia.text import Message
 
 
 def joint_silhouettes(rows: Floats, groupings: Codes, workers: Workers, metric: str) -> Floats:
-    """A row of values for each row of labels. Noise, labelled -1, gets NaN, and with one group
-    every other row scores 0."""
+    """Compute a row of silhouettes for each row of labels in `groupings`.
+
+    Noise, labelled -1, gets NaN. With one group, every other row scores 0.
+    """
     order = np.lexsort(groupings)
     ordered, slots = frozen_floats(rows[order]), (groupings[:, order] + 1).astype(np.int32, "C")
     ends = np.append(np.flatnonzero(np.diff(slots).any(axis=0)) + 1, len(rows))

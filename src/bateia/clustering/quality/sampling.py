@@ -9,7 +9,9 @@ from bateia.clustering.quality.silhouette import silhouettes
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 
+# A judgement of how long a user will wait, since the time grows as the square of the rows.
 EXACT_ROWS = 20_000
+# A judgement: the fewest rows of a group that give a steady mean.
 _ROWS_PER_GROUP = 50
 _Z_95 = 1.96
 
@@ -27,11 +29,11 @@ class Sample:
         return bool((self.weights == 1).all())
 
     def standing_for(self, sizes: Ints) -> "Sample":
-        """For a table with groups of these sizes, of which the sampled one was itself a sample."""
+        """Weigh the rows anew, for a larger table whose groups have these sizes."""
         return Sample(self.rows, self.strata, (sizes / np.bincount(self.strata))[self.strata])
 
     def mean(self, values: Floats) -> float:
-        """NaN, the silhouette of noise, is left out."""
+        """The weighted mean of the values. NaN, the silhouette of noise, is left out."""
         known = ~np.isnan(values)
         return float(np.average(values[known], weights=self.weights[known])) if known.any() else 0.0
 
@@ -58,7 +60,10 @@ class Sample:
 
 
 def silhouettes_in(metric: Metric, rows: Floats, labels: Codes, workers: Workers) -> Floats:
-    """Labels may skip numbers, as a sample's do. With one group every row scores 0."""
+    """Compute each row's silhouette in a metric. Noise gets NaN, and a single group scores 0.
+
+    Labels may skip numbers, as a sample's do.
+    """
     if (noise := labels < 0).any():
         values = np.full(len(rows), np.nan)
         values[~noise] = silhouettes_in(metric, rows[~noise], labels[~noise], workers)
@@ -70,7 +75,7 @@ def silhouettes_in(metric: Metric, rows: Floats, labels: Codes, workers: Workers
 
 
 def stratified_sample(labels: Codes, seed: int, size: int = EXACT_ROWS) -> Sample:
-    """All rows up to `size`; else about that many, with small groups kept whole."""
+    """Draw about `size` rows within the groups, keeping small groups whole, or take all."""
     labels = labels - labels.min()  # noise is a stratum too
     if len(labels) <= size:
         return Sample(np.arange(len(labels)), labels, np.ones(len(labels)))

@@ -17,12 +17,13 @@ from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# Judgements: the rows of one task, and the partial sums (32 MB) that may wait to be merged.
 _STRIP_ROWS = 4 * LANES
 _VALUES_IN_FLIGHT = 4_000_000
 
 
 def silhouettes(rows: Floats, labels: Codes, workers: Workers, metric: str = "euclidean") -> Floats:
-    """One value per row. Labels run from 0 with none unused; a lone row scores 0."""
+    """Compute each row's silhouette. Labels run from 0 with none unused; a lone row scores 0."""
     order = np.argsort(labels, kind="stable")
     sizes = np.bincount(labels)
     ends = np.cumsum(sizes)
@@ -42,6 +43,7 @@ def from_means(own: Floats, other: Floats, group_sizes: Ints) -> Floats:
 def _mean_distances(
     rows: Floats, ends: Ints, metric: int, workers: Workers
 ) -> tuple[Floats, Floats]:
+    """Each row's mean distance to its own group and to the nearest other. Groups end at `ends`."""
     groups = list(pairwise([0, *ends.tolist()]))
     strips = [
         (start, min(start + _STRIP_ROWS, end), group)
@@ -71,8 +73,11 @@ def _mean_distances(
 def _sweep(
     rows: Floats, ends: Ints, metric: int, start: int, stop: int, group: int
 ) -> tuple[Floats, Floats]:
-    """For the strip `start:stop`: what it adds to each row's summed distance to `group`, from
-    `start` on, and each of its own rows' smallest mean distance to a later group."""
+    """Measure the strip `start:stop` against itself and every later row.
+
+    It returns what the strip adds to each row's summed distance to `group`, from `start` on, and
+    each of its own rows' smallest mean distance to a later group.
+    """
     sums = np.zeros(len(rows) - start)
     nearest = np.empty(stop - start)
     tile = np.empty((rows.shape[1], LANES))
