@@ -28,6 +28,7 @@ def template_as_python(path):
     return "\n".join(lines)
 
 
+WORDINGS = ("say", "Message", "Location", "MismatchNote", "ReorderedNote", "SingleItemsNote")
 PACKAGE = Path(bateia.__file__).parent
 SOURCES = {path: path.read_bytes() for path in PACKAGE.rglob("*.py")}
 SOURCES |= {path: template_as_python(path) for path in PACKAGE.rglob("*.html")}
@@ -66,7 +67,7 @@ def keywords(call):
 
 def direct_uses(nodes):
     """The key and argument names of each call that spells its key out."""
-    for call in calls(nodes, "Message", "say"):
+    for call in calls(nodes, *WORDINGS):
         for key in spelled_out(call.args[0]):
             yield key.value, keywords(call)
     for call in calls(nodes, "limit_error"):
@@ -100,7 +101,7 @@ def test_keys_that_travel_in_a_variable_get_their_arguments():
     """From a call in their module that takes a variable, or from the call they are passed to."""
     wrong = []
     for module, nodes in MODULES.items():
-        wordings = calls(nodes, "Message", "say")
+        wordings = calls(nodes, *WORDINGS)
         offers = [keywords(call) for call in wordings if not spelled_out(call.args[0])]
         settled = {key for call in wordings for key in spelled_out(call.args[0])}
         settled |= {n for test in nodes if isinstance(test, ast.Compare) for n in ast.walk(test)}
@@ -161,3 +162,16 @@ def test_wording(monkeypatch, template, value, expected):
 def test_an_error_keeps_its_words_between_processes():
     error = pickle.loads(pickle.dumps(bateia.InputError(Message("common.row", row=3))))
     assert (str(error), error.args[0].key) == ("row 3", "common.row")
+
+
+def test_no_logic_reads_the_key_or_arguments_of_a_message():
+    readers = {
+        module
+        for module, nodes in MODULES.items()
+        for node in nodes
+        if isinstance(node, ast.Attribute) and node.attr in ("key", "arguments", "but")
+    }
+    assert readers - {"results/fitted.py", "report/groups.py"} == {
+        "text/__init__.py",
+        "store/codec.py",
+    }

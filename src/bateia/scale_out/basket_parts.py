@@ -91,9 +91,10 @@ def _lines(part: AnyPart, reading: BasketReading) -> CodedBaskets:
 def _under_the_header(
     beginning: TextFile, content: bytes, reading: BasketReading
 ) -> tuple[bytes, int | Literal["none"] | None]:
-    """A header can also say that the first column holds no items, so every chunk gets it."""
-    for note in from_rows(beginning, reading).notes:
-        if note.key == "baskets.header":
-            header = islice(BytesIO(beginning.content.text), note.arguments["line"])
-            return b"".join(header) + content, None
+    """Put the file's header, if it has one, above a later chunk, and give the `header_row` for it.
+
+    A header can also say that the first column holds no items, so every chunk needs it.
+    """
+    if line := from_rows(beginning, reading).header_line:
+        return b"".join(islice(BytesIO(beginning.content.text), line)) + content, None
     return content, "none"

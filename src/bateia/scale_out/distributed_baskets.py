@@ -18,7 +18,7 @@ from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
 from bateia.tables.baskets.lines import in_one_spelling
 from bateia.tables.baskets.loading import BasketReading, finished, layout_notes
 from bateia.tables.baskets.order_lines import emptied_notes, labelled
-from bateia.tables.parts.notes import merged
+from bateia.tables.parts.notes import SingleItemsNote, merged
 from bateia.text import Message
 
 _MOST_BASKETS = 2**31 - 1
@@ -92,11 +92,8 @@ def _catalogue(
     names: pl.Series, uses: pl.Series, counts: _ItemCounts, dataset: Dataset, reading: BasketReading
 ) -> CodedBaskets:
     from_files = dataset.paths[0] is not None
-    notes = [
-        note
-        for note in counts.notes
-        if note.key != "baskets.all_single" or uses.sum() == counts.baskets
-    ]
+    all_single = uses.sum() == counts.baskets
+    notes = [note for note in counts.notes if all_single or not isinstance(note, SingleItemsNote)]
     each = np.arange(len(names), dtype=np.int32), np.arange(len(names) + 1)
     catalogue = CodedBaskets(*each, Vocabulary(names), notes=dataset.notes + notes)
     if from_files:

@@ -16,7 +16,7 @@ from bateia.scale_out.dataset import AnyPart, in_part
 from bateia.scale_out.distributed_table import DistributedTable, rows_of
 from bateia.scale_out.statistics import Statistic, measured, refined
 from bateia.tables.options import Reading
-from bateia.tables.parts.notes import located, merged, subject
+from bateia.tables.parts.notes import MismatchNote, located, merged
 from bateia.tables.preparing.preparation import (
     Preparation,
     Prepared,
@@ -89,8 +89,8 @@ def distribute_rows(
 
     matrix = preparation.matrix(sample.values, limits, workers)
     exact = whole.notes + missing_notes(whole.blanks, preparation)
-    replaced = {subject(note) for note in exact + reshaping_notes(sample.preparation, sample.rows)}
-    notes = [note for note in sample.notes if subject(note) not in replaced] + exact
+    replaced = {note.subject for note in exact + reshaping_notes(sample.preparation, sample.rows)}
+    notes = [note for note in sample.notes if note.subject not in replaced] + exact
     return (
         DistributedRows(values, bounds, sampled, preparation, limits),
         replace(sample, preparation=preparation, rows=matrix, notes=notes),
@@ -103,8 +103,8 @@ def matrix_of(values: pl.DataFrame, preparation: Preparation, limits: Limits) ->
 
 def _typed(part: AnyPart, preparation: Preparation, reading: Reading) -> _Typed:
     _, values, notes = typed_values(preparation, replace(rows_of(part, reading), notes=[]), reading)
-    # A category that the sample missed is no stranger: it is about to be counted in.
-    own = (note for note in notes if not note.key.startswith("predict."))
+    # A category that the sample missed is not unseen: it is about to be counted in.
+    own = (note for note in notes if not isinstance(note, MismatchNote))
     return _Typed(values, located(own, part.path))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from bateia.errors import InputError
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.limits import Limits, limit_error
+from bateia.tables.parts.notes import ReorderedNote
 from bateia.text import Message
 
 
@@ -16,7 +17,9 @@ def labels(
         return {"labels": []}, []
     _require_table(model, rows, limits)
     found, notes = model._predict(rows, {})
-    return {"labels": found.tolist()}, [note for note in notes if note.key != "predict.reordered"]
+    return {"labels": found.tolist()}, [
+        note for note in notes if not isinstance(note, ReorderedNote)
+    ]
 
 
 def _require_table(model: Segmentation, rows: list[dict[str, Any]], limits: Limits) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Ints
-from bateia.text import Message
+from bateia.text import Location, Message
 
 Row = list[str]
 Origin = Literal["text", "workbook", "parquet", "frame", "records", "array"]
@@ -80,6 +80,8 @@ class Table:
     """For each column of text in which some cells came as numbers: those, and null elsewhere."""
     index: tuple[str, ...] = ()
     """The columns that the file declares to be the index of the pandas table it was saved from."""
+    header_line: int | None = None
+    """The line of the file that holds the columns' names, if one does."""
 
     @property
     def is_file(self) -> bool:
@@ -96,10 +98,11 @@ class Table:
     def row_numbers(self) -> Ints:
         return np.arange(len(self.cells)) if self.positions is None else self.positions
 
-    def place(self, row: int) -> Message:
+    def place(self, row: int) -> Location:
+        """Where a row stands in the source: its line, or else its number."""
         if self.lines is None:
-            return Message("common.row", row=int(self.row_numbers[row]) + 1)
-        return Message("common.line", line=int(self.lines[row]))
+            return Location("common.row", row=int(self.row_numbers[row]) + 1)
+        return Location("common.line", line=int(self.lines[row]))
 
     def take(self, rows: Ints) -> "Table":
         return replace(

@@ -8,31 +8,63 @@ from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
 from fractions import Fraction
 from functools import cache
 from numbers import Real
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from bateia.errors import InputError
 
 LANGUAGES = ("en", "pt")
 
-_LISTED_AT_MOST = 8
+_LISTED_AT_MOST = 8  # a display limit
 _BRAZILIAN_MARKS = str.maketrans(",.", ".,")
 
 _language = ContextVar("language", default="en")
 
 
+class Count(int):
+    """A message's argument that adds up when the notes of a table's parts are merged."""
+
+
 class Message:
-    """A note, error or label. `key` is "section.name" in the catalog beside this file."""
+    """A note, error or label. `key` is "section.name" in the catalog beside this file.
+
+    The key and arguments are for wording and saving only. Code that must tell one note from
+    another uses a subclass, or a typed field beside the message.
+    """
 
     def __init__(self, key: str, /, **arguments: Any) -> None:
         self.key = key
         self.arguments = arguments
 
-    def but(self, **changes: Any) -> "Message":
-        return Message(self.key, **self.arguments | changes)
+    @property
+    def subject(self) -> object:
+        """What the note is about. It is equal in notes that say the same of the same column."""
+        return self.key, self.arguments.get("column")
+
+    def in_file(self, name: str) -> "Message":
+        """The note with the file named beside each `Location` in it."""
+        places = {at: one for at, one in self.arguments.items() if isinstance(one, Location)}
+        return self.but(**{at: place.in_file(name) for at, place in places.items()})
+
+    def merged_with(self, later: Self) -> "Message":
+        """One note for two of a subject: counts add up, lists unite, the first example stays."""
+        changes: dict[str, Any] = {}
+        for name, value in self.arguments.items():
+            if isinstance(value, Count):
+                changes[name] = Count(value + later.arguments[name])
+            elif isinstance(value, list):
+                changes[name] = list(dict.fromkeys(value + later.arguments[name]))
+        return self.but(**changes)
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some arguments changed."""
+        changed = copy(self)
+        changed.arguments = self.arguments | changes
+        return changed
 
     def __str__(self) -> str:
         return say(self.key, **self.arguments)
@@ -41,12 +73,21 @@ class Message:
         return repr(str(self))
 
 
+class Location(Message):
+    """A line, row or cell of the input, as an argument of another message."""
+
+    def in_file(self, name: str) -> Message:
+        return Message("parts.place", place=self, file=name)
+
+
 def say(key: str, /, **arguments: Any) -> str:
+    """Word a message now, in the current language."""
     section, name = key.split(".")
     return _Wording().format(catalog(language())[section][name], **arguments)
 
 
 def language() -> str:
+    """The code of the current language."""
     return _language.get()
 
 
@@ -64,6 +105,7 @@ def in_language(lang: str | None) -> Iterator[None]:
 
 
 def number(value: object, format_spec: str) -> str:
+    """Format a number with the marks of the current language."""
     text = format(value, format_spec)
     if text == "100%" and value != 1:
         text = f"{math.floor(1000 * cast(float, value)) / 10}%"  # nearly all is not all

@@ -52,6 +52,8 @@ class CodedBaskets:
     from_pandas: bool = False
     columns: dict[str, str] = field(default_factory=dict)
     """If the baskets were made from the rows of a table, the column of each item."""
+    header_line: int | None = None
+    """The line of the file that was found to be a header, and not a basket."""
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -13,7 +13,7 @@ from bateia.tables.baskets.lists import from_list_column
 from bateia.tables.grid import Row, has_text_form
 from bateia.tables.reading.delimited import SEPARATORS, Delimited
 from bateia.tables.spelling import unify
-from bateia.text import Message
+from bateia.text import Count, Message
 
 _NUMBERED = re.compile(
     r"(?i)(items?|itens|produ[ct]t?os?|products?|col|column|coluna|v|unnamed:)[\s_.#-]*\d+"
@@ -72,6 +72,7 @@ def from_file_lines(
     if lines.dtype != pl.List(pl.String):
         return from_list_column(lines)
     notes = []
+    header_line = None
     start = header_row if isinstance(header_row, int) else 0
     first = next(
         (
@@ -83,6 +84,7 @@ def from_file_lines(
     )
     if header_row is None and len(lines) and _is_header(lines[first:]):
         start = first + 1
+        header_line = start
         notes.append(Message("baskets.header", line=start))
         if (
             len(header := lines[first].drop_nulls()) > 1
@@ -98,9 +100,9 @@ def from_file_lines(
     )
     filled = np.flatnonzero(np.diff(coded.bounds))
     if empty := len(coded) - len(filled):
-        notes.append(Message("reading.empty_rows", rows=empty))
+        notes.append(Message("reading.empty_rows", rows=Count(empty)))
     bounds = np.concatenate([[0], coded.bounds[filled + 1]])
-    return replace(coded, bounds=bounds, notes=notes + coded.notes)
+    return replace(coded, bounds=bounds, notes=notes + coded.notes, header_line=header_line)
 
 
 def _is_header(lines: pl.Series) -> bool:

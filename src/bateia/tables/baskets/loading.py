@@ -20,6 +20,7 @@ from bateia.tables.grid import Table
 from bateia.tables.inference.loading import with_types
 from bateia.tables.names import Names, split_at_commas
 from bateia.tables.options import Reading, ReadOptions, no_effect
+from bateia.tables.parts.notes import SingleItemsNote
 from bateia.tables.reading import files, frames
 from bateia.tables.reading.locate_table import unique_names
 from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
@@ -156,7 +157,7 @@ def from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
         notes = source.notes + no_effect(reading.unused_by("workbook"), Message("origin.workbook"))
     baskets = lines.from_file_lines(fields, reading.header_row, reading.keep_case)
     if len(baskets) == len(baskets.items) > 0:
-        notes = [*notes, Message("baskets.all_single")]
+        notes = [*notes, SingleItemsNote("baskets.all_single")]
     return replace(baskets, facts=[fact], notes=notes + baskets.notes)
 
 

@@ -15,7 +15,7 @@ from bateia.tables.inference.columns import reading_notes, typed_columns
 from bateia.tables.names import Names, resolve, resolve_all, sounds_like_quantity
 from bateia.tables.options import Reading
 from bateia.tables.spelling import tidy
-from bateia.text import Message
+from bateia.text import Count, Message
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
     keep = np.ones(len(items), np.bool_)
     for key, passes in checks.items():
         if failing := int((keep & ~passes).sum()):
-            notes.append(Message(key, lines=failing))
+            notes.append(Message(key, lines=Count(failing)))
         keep &= passes
 
     kept = ids.rename(dict(zip(id_columns, map(str, range(len(id_columns))), strict=True)))

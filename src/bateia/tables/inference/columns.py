@@ -13,7 +13,7 @@ from bateia.tables.inference import dates
 from bateia.tables.inference.numbers import OTHER_MARK, DecimalClues, PlainNumbers, WrittenNumbers
 from bateia.tables.names import is_pattern, sounds_like_date
 from bateia.tables.options import Reading
-from bateia.text import Message
+from bateia.text import Count, Location, Message
 
 Kind = Literal["number", "code", "text", "date", "other"]
 
@@ -137,9 +137,9 @@ def written_column(
     if written.words:
         notes.append(_words_note("columns.words", text, written, table))
     if written.footnoted:
-        notes.append(Message("columns.footnotes", column=name, cells=written.footnoted))
+        notes.append(Message("columns.footnotes", column=name, cells=Count(written.footnoted)))
     if 0 < percentages < written.numbers:
-        notes.append(Message("columns.some_percentages", column=name, cells=percentages))
+        notes.append(Message("columns.some_percentages", column=name, cells=Count(percentages)))
     return Column(
         name,
         "number",
@@ -191,12 +191,12 @@ def require_mark(text: pl.Series, evidence: DecimalClues, table: Table, given: s
 
 def _words_note(key: str, text: pl.Series, written: WrittenNumbers, table: Table) -> Message:
     cell = quoted(text, written.first_word() or "", table)
-    return Message(key, column=text.name, cells=written.words, cell=cell)
+    return Message(key, column=text.name, cells=Count(written.words), cell=cell)
 
 
-def quoted(text: pl.Series, cell: str, table: Table) -> Message:
+def quoted(text: pl.Series, cell: str, table: Table) -> Location:
     """A cell of the column, with the first place where it stands."""
-    return Message("common.cell", value=cell, place=table.place(text.index_of(cell) or 0))
+    return Location("common.cell", value=cell, place=table.place(text.index_of(cell) or 0))
 
 
 def as_text(column: Column) -> tuple[pl.Series, list[str]]:
@@ -212,7 +212,7 @@ def reading_notes(columns: list[Column], reading: Reading) -> list[Message]:
     if dashed := [column for column in columns if column.dashes]:
         cells, names = sum(column.dashes for column in dashed), [column.name for column in dashed]
         key = "columns.dash_zero" if reading.dash == "zero" else "columns.dash_missing"
-        notes.append(Message(key, cells=cells, columns=names))
+        notes.append(Message(key, cells=Count(cells), columns=names))
     by_mark = [[column.name for column in columns if column.decimal == mark] for mark in OTHER_MARK]
     if all(by_mark):
         notes.append(Message("columns.both_decimals", point=by_mark[0], comma=by_mark[1]))

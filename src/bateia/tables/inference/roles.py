@@ -23,9 +23,26 @@ _ROUNDING = 1e-15
 _FEW_ROWS = 20
 
 
+# Why a column is ignored. The catalog words each in its section "role".
+Cause = Literal[
+    "excluded",
+    "not_chosen",
+    "index",
+    "other",
+    "date",
+    "id",
+    "code",
+    "constant",
+    "free_text",
+    "many_categories",
+    "empty",
+    "mostly_empty",
+]
+
+
 @dataclass(frozen=True)
 class Role:
-    """`values` are Float64 for a numeric column and text for a category."""
+    """How a column takes part, and why. `values` are Float64 if numeric and text if a category."""
 
     column: Column
     role: Literal["numeric", "category", "ignored"]
@@ -34,6 +51,8 @@ class Role:
     asked_for: bool = False
     day_first: bool | None = None
     notes: list[Message] = field(default_factory=list)
+    cause: Cause | None = None
+    """Why the column is ignored, if it is. `reason` says it in words."""
 
     @property
     def name(self) -> str:
@@ -41,7 +60,7 @@ class Role:
 
     @property
     def left_out_by_user(self) -> bool:
-        return self.reason.key in ("role.excluded", "role.not_chosen")
+        return self.cause in ("excluded", "not_chosen")
 
 
 def assign_roles(
@@ -58,11 +77,11 @@ def assign_roles(
     roles, index = [], loaded.table.index_columns
     for column in loaded.columns:
         if column.name in excluded:
-            roles.append(_ignored(column, "role.excluded"))
+            roles.append(_ignored(column, "excluded"))
         elif columns is not None and column.name not in chosen:
-            roles.append(_ignored(column, "role.not_chosen"))
+            roles.append(_ignored(column, "not_chosen"))
         elif column.name in index and column.name not in chosen + coded:
-            roles.append(_ignored(column, "role.index"))
+            roles.append(_ignored(column, "index"))
         else:
             asked_for = column.name in chosen or column.name in coded
             role = _role(column, loaded, asked_for, column.name in coded, limits)
@@ -72,7 +91,7 @@ def assign_roles(
         ids = [
             at
             for at, role in enumerate(roles)
-            if role.reason.key in ("role.id", "role.code") and role.column.kind == "number"
+            if role.cause in ("id", "code") and role.column.kind == "number"
         ]
         if ids:
             roles[ids[-1]] = _role(roles[ids[-1]].column, loaded, True, False, limits)
@@ -90,7 +109,7 @@ def roles_if_used(
             with suppress(BateiaError):
                 usual = _role(role.column, loaded, False, role.name in coded, limits)
                 # An outcome is often known for few rows, and is worth describing all the same.
-                if usual.reason.key == "role.mostly_empty":
+                if usual.cause == "mostly_empty":
                     usual = _role(role.column, loaded, True, role.name in coded, limits)
                 found.append(usual)
     return found
@@ -100,10 +119,10 @@ def _role(
     column: Column, loaded: Loaded, asked_for: bool, is_category: bool, limits: Limits
 ) -> Role:
     if column.kind == "other":
-        return _ignored(column, "role.other")
+        return _ignored(column, "other")
     if column.kind == "date" and not is_category:
         if not asked_for:
-            return _ignored(column, "role.date")
+            return _ignored(column, "date")
         days, day_first = dates.as_days(column.values)
         return replace(_numeric(column, days, "role.days", loaded, asked_for), day_first=day_first)
     if column.kind == "code" and not is_category and (asked_for or _has_few_codes(column)):
@@ -113,12 +132,12 @@ def _role(
         return _category(column, asked_for, limits)
     if not asked_for and loaded.table.origin != "array" and are_whole(column.values):
         if _is_id(column, loaded.table.drawn_from):
-            return _ignored(column, "role.id")
+            return _ignored(column, "id")
         if sounds_like_code(column.name):
             return (
                 _category(replace(column, kind="code"), asked_for, limits)
                 if column.values.n_unique() <= _FEW_CODES
-                else _ignored(column, "role.code")
+                else _ignored(column, "code")
             )
     return _numeric(column, column.values.cast(pl.Float64), "role.numbers", loaded, asked_for)
 
@@ -141,7 +160,7 @@ def _numeric(
         place = loaded.table.place(values.is_infinite().arg_true()[0])
         raise InputError(Message("columns.infinite", column=column.name, place=place))
     if high - low <= _ROUNDING * max(-low, high):
-        return _ignored(column, "role.constant")
+        return _ignored(column, "constant")
     return Role(column, "numeric", Message(reason), values)
 
 
@@ -152,17 +171,17 @@ def _category(column: Column, asked_for: bool, limits: Limits) -> Role:
     present = values.drop_nulls()
     distinct = present.n_unique()
     if distinct == 1:
-        return _ignored(column, "role.constant")
+        return _ignored(column, "constant")
     if not asked_for:
         if distinct > 10 and cast(float, present.str.len_chars().mean()) > _LONG_TEXT:
-            return _ignored(column, "role.free_text")
+            return _ignored(column, "free_text")
         if distinct > 2 and distinct > len(present) * (0.5 if distinct > _FEW_CODES else 0.85):
             spaces = cast(float, present.head(1000).str.count_matches(" ").mean())
-            return _ignored(column, "role.free_text" if spaces > _SPACES_IN_PROSE else "role.id")
+            return _ignored(column, "free_text" if spaces > _SPACES_IN_PROSE else "id")
         if column.kind == "code" and distinct > _FEW_CODES:
-            return _ignored(column, "role.code")
+            return _ignored(column, "code")
         if distinct > MOST_CATEGORIES:
-            return _ignored(column, "role.many_categories", most=MOST_CATEGORIES)
+            return _ignored(column, "many_categories", most=MOST_CATEGORIES)
     if distinct > limits.categories:
         raise limit_error(limits, "categories", column=column.name, found=distinct)
     notes = [Message("columns.merged", column=column.name, names=merged)] if merged else []
@@ -174,9 +193,9 @@ def _category(column: Column, asked_for: bool, limits: Limits) -> Role:
 
 def _too_empty(column: Column, values: pl.Series, asked_for: bool) -> Role | None:
     if not values.count():
-        return _ignored(column, "role.empty")
+        return _ignored(column, "empty")
     if not asked_for and values.null_count() > len(values) / 2:
-        return _ignored(column, "role.mostly_empty")
+        return _ignored(column, "mostly_empty")
     return None
 
 
@@ -220,16 +239,16 @@ def _stray_rows(rows: int) -> int:
     return 0 if rows < _FEW_ROWS else max(2, rows // 100)
 
 
-def _ignored(column: Column, reason: str, **details: object) -> Role:
-    return Role(column, "ignored", Message(reason, **details), column.values)
+def _ignored(column: Column, cause: Cause, **details: object) -> Role:
+    return Role(column, "ignored", Message(f"role.{cause}", **details), column.values, cause=cause)
 
 
 def role_notes(roles: list[Role]) -> list[Message]:
     """One note for each reason to set columns aside, other than the user's own choice."""
-    by_reason: dict[str, list[Role]] = {}
+    by_reason: dict[Cause, list[Role]] = {}
     for role in roles:
-        if role.role == "ignored" and not role.left_out_by_user:
-            by_reason.setdefault(role.reason.key, []).append(role)
+        if role.cause and not role.left_out_by_user:
+            by_reason.setdefault(role.cause, []).append(role)
     notes = [
         Message("columns.ignored", columns=[role.name for role in same], reason=same[0].reason)
         for same in by_reason.values()

@@ -5,7 +5,7 @@ import polars as pl
 
 from bateia.tables.grid import Table
 from bateia.tables.inference.columns import Column
-from bateia.text import Message
+from bateia.text import Count, Message
 
 _LABEL = r"(?i)^\s*(grand |sub-?)?tota(l|is)\b|\stotal\s*$"
 _MOST_LABELLED = 1000
@@ -47,7 +47,7 @@ def without_totals(table: Table, columns: list[Column]) -> Table:
         return table
     totals = np.array(rows)[is_total]
     keep = ~np.isin(np.arange(len(values)), totals)
-    note = Message("reading.totals", rows=len(totals), place=table.place(int(totals[0])))
+    note = Message("reading.totals", rows=Count(len(totals)), place=table.place(int(totals[0])))
     return table.take(np.flatnonzero(keep)).with_notes([note])
 
 

@@ -58,8 +58,7 @@ class Opening:
         separator = beginning.table_separator()
         grid = beginning.grid(separator, limits)
         table, _ = find_table(grid, reading, has_end=False)
-        line = table.facts[0].arguments.get("line", 0)
-        return cls(separator, grid.without(np.flatnonzero(grid.lines != line)))
+        return cls(separator, grid.without(np.flatnonzero(grid.lines != (table.header_line or 0))))
 
     def table(self, chunk: bytes, place: Place, reading: Reading, limits: Limits) -> Table:
         grid = Delimited(chunk, self.separator).grid(self.separator, limits)

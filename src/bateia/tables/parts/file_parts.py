@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from bateia.errors import InputError
 from bateia.runtime.blocks import spans
 from bateia.runtime.limits import Limits
 from bateia.tables.grid import Table
@@ -18,6 +17,7 @@ from bateia.tables.parts import chunks
 from bateia.tables.parts.chunks import Opening, Place, placed_chunks, whole_records
 from bateia.tables.reading import files
 from bateia.tables.reading.delimited import Delimited
+from bateia.tables.reading.failures import NoRowsError
 from bateia.tables.reading.parquet import stored_index
 from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
 from bateia.text import Message
@@ -104,7 +104,7 @@ def parts_of(path: Path, reading: Reading, limits: Limits) -> list[Part]:
 def _parquet_spans(path: Path) -> list[slice]:
     scan = pl.scan_parquet(path, glob=False)
     if not (rows := scan.select(pl.len()).collect().item()):
-        raise InputError(Message("reading.no_rows"))
+        raise NoRowsError(Message("reading.no_rows"))
     width = sum(
         _CELLS_IN_A_LIST if dtype.is_nested() else _CELLS_IN_TEXT if dtype == pl.String else 1
         for dtype in scan.collect_schema().dtypes()

@@ -1,57 +1,55 @@
-"""The notes of a table's parts, told once for the whole."""
+"""The kinds of note that code tells apart, and the notes of many parts told once."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
 from bateia.text import Message
 
-_COUNTS = ("rows", "lines", "cells")
-_PLACES = ("place", "cell")
+
+class MismatchNote(Message):
+    """Says how new rows differ from the fitted table."""
+
+
+class ReorderedNote(MismatchNote):
+    """Says that the columns came in another order, which means nothing for JSON records."""
+
+
+class SingleItemsNote(Message):
+    """Says that every basket has one item, which may hold for a part and not for the whole."""
+
+
+class FooterTotalNote(Message):
+    """Says that the Total row under a table was left out, or those under several files."""
+
+    def __init__(self, place: Message, rows: int = 1) -> None:
+        if rows == 1:
+            super().__init__("reading.total", place=place)
+        else:
+            super().__init__("reading.totals", rows=rows, place=place)
+        self.place = place
+        self.rows = rows
+
+    @property
+    def subject(self) -> object:
+        return FooterTotalNote
+
+    def in_file(self, name: str) -> Message:
+        return FooterTotalNote(self.place.in_file(name), self.rows)
+
+    def merged_with(self, later: Self) -> Message:
+        return FooterTotalNote(self.place, self.rows + later.rows)
 
 
 def located(notes: Iterable[Message], path: Path | None) -> list[Message]:
-    """With the file named beside any line or row."""
-    if path is None:
-        return list(notes)
-    return [
-        note.but(
-            **{
-                name: Message("parts.place", place=note.arguments[name], file=path.name)
-                for name in _PLACES
-                if name in note.arguments
-            }
-        )
-        for note in notes
-    ]
+    """Name the file, if there is one, beside any line or row in the notes."""
+    return [note.in_file(path.name) if path else note for note in notes]
 
 
 def merged(notes: Iterable[Message]) -> list[Message]:
-    """Notes on one subject add up their counts, unite their lists, and keep the first example."""
-    found: dict[tuple[str, str | None], Message] = {}
+    """Merge the notes of each subject into one."""
+    found: dict[object, Message] = {}
     for note in notes:
-        if note.key == "reading.total" and subject(note) in found:
-            first = _as_one_of_many(found.pop(subject(note)))
-            found[subject(first)] = first
-        if note.key == "reading.total" and ("reading.totals", None) in found:
-            note = _as_one_of_many(note)
-        earlier = found.get(subject(note))
-        found[subject(note)] = _together(earlier, note) if earlier else note
+        earlier = found.get(note.subject)
+        found[note.subject] = earlier.merged_with(note) if earlier else note
     return list(found.values())
-
-
-def subject(note: Message) -> tuple[str, str | None]:
-    return note.key, note.arguments.get("column")
-
-
-def _as_one_of_many(total: Message) -> Message:
-    return Message("reading.totals", rows=1, place=total.arguments["place"])
-
-
-def _together(first: Message, second: Message) -> Message:
-    changes = {}
-    for name, value in first.arguments.items():
-        if name in _COUNTS:
-            changes[name] = value + second.arguments[name]
-        elif isinstance(value, list):
-            changes[name] = list(dict.fromkeys(value + second.arguments[name]))
-    return first.but(**changes)

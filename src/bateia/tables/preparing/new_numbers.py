@@ -18,6 +18,7 @@ from bateia.tables.inference.columns import (
 )
 from bateia.tables.inference.numbers import OTHER_MARK, PlainNumbers, WrittenNumbers
 from bateia.tables.options import Reading
+from bateia.tables.parts.notes import MismatchNote
 from bateia.tables.preparing.features import NumericFeature
 from bateia.text import Message
 
@@ -156,14 +157,14 @@ def check_percentages(column: Column, feature: NumericFeature, table: Table) -> 
     if column.is_percent:
         is_off = not feature.typical_percent and fitted_largest < typical <= 100 * fitted_largest
         is_off, is_sure = is_off and abs(feature.median) < 1, True
-        problem = Message("predict.percent_signs", column=column.name)
+        problem = MismatchNote("predict.percent_signs", column=column.name)
     else:
         # Models of format version 1 do not say which columns had a % sign.
         may_be_percent = from_workbook and largest <= 1 and fitted_largest <= 100
         expected = feature.typical_percent or may_be_percent * abs(feature.median)
         is_off = 10 * typical < expected and 10 * largest < fitted_largest
         is_sure = len(sizes) >= _TELLING_CELLS or (from_workbook and bool(feature.typical_percent))
-        problem = Message("predict.fractions", column=column.name, typical=float(expected))
+        problem = MismatchNote("predict.fractions", column=column.name, typical=float(expected))
     if is_off and is_sure:
         raise InputError(problem)
     return [problem] if is_off else []

@@ -19,7 +19,7 @@ from bateia.tables.inference.roles import Role
 from bateia.tables.names import resolve
 from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature, fit_feature
 from bateia.tables.preparing.scaling import CLIP
-from bateia.text import Message
+from bateia.text import Count, Message
 
 _HEAVIEST = 1e6
 _CELLS_AT_ONCE = 500_000
@@ -150,14 +150,9 @@ def _checked_weights(weights: Mapping[Any, float] | None, roles: list[Role]) -> 
             weight == 0 or 1 / _HEAVIEST <= weight <= _HEAVIEST
         ):
             raise InputError(Message("argument.weight", column=name, value=weight))
-        if (
-            weight
-            and by_name[name].role == "ignored"
-            and by_name[name].reason.key != "role.constant"
-        ):
-            raise InputError(
-                Message("argument.weight_unused", column=name, reason=by_name[name].reason)
-            )
+        role = by_name[name]
+        if weight and role.cause not in (None, "constant"):
+            raise InputError(Message("argument.weight_unused", column=name, reason=role.reason))
         factors[name] = float(weight)
     return factors
 
@@ -202,22 +197,23 @@ def reshaping_notes(preparation: Preparation, matrix: Floats) -> list[Message]:
         notes.append(Message("prepared.logged", columns=logged))
     if powered := [feature.name for feature in reshaped if feature.scaling.power]:
         notes.append(Message("prepared.powered", columns=powered))
-    if clipped := [feature for feature in numeric if feature.scaling.clip]:
-        columns = preparation.matrix_columns()
-        bounds = np.full(matrix.shape[1], np.inf)
-        bounds[[columns[feature.name].start for feature in clipped]] = [
-            CLIP * feature.weight for feature in clipped
-        ]
-        counts = sum(
-            np.bincount(
-                np.flatnonzero(np.abs(matrix[span]) >= bounds) % len(bounds), minlength=len(bounds)
-            )
-            for span in spans(len(matrix), 4096)
-        )
-        if names := [
-            feature.name for feature in clipped if np.asarray(counts)[columns[feature.name].start]
-        ]:
-            notes.append(
-                Message("prepared.clipped", cells=int(np.sum(counts)), columns=names, clip=CLIP)
-            )
+    if clipped := _clipped_cells(preparation, matrix):
+        cells = Count(sum(clipped.values()))
+        notes.append(Message("prepared.clipped", cells=cells, columns=list(clipped), clip=CLIP))
     return notes
+
+
+def _clipped_cells(preparation: Preparation, matrix: Floats) -> dict[str, int]:
+    """How many cells were clipped, in each column that has any."""
+    columns = preparation.matrix_columns()
+    bounds = np.full(matrix.shape[1], np.inf)
+    for feature in preparation.features:
+        if isinstance(feature, NumericFeature) and feature.scaling.clip:
+            bounds[columns[feature.name].start] = CLIP * feature.weight
+    if np.isinf(bounds).all():
+        return {}
+    counts = np.zeros(len(bounds), np.int64)
+    for span in spans(len(matrix), 4096):
+        beyond = np.flatnonzero(np.abs(matrix[span]) >= bounds)
+        counts += np.bincount(beyond % len(bounds), minlength=len(bounds))
+    return {name: count for name, own in columns.items() if (count := int(counts[own].sum()))}

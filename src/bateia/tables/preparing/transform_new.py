@@ -12,6 +12,7 @@ from bateia.tables.inference.columns import Column, reading_notes, stored_number
 from bateia.tables.inference.numbers import OTHER_MARK, WrittenNumbers
 from bateia.tables.inference.totals import LABEL_COLUMNS, may_hold_totals, without_totals
 from bateia.tables.options import Reading
+from bateia.tables.parts.notes import MismatchNote, ReorderedNote
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature
 from bateia.tables.preparing.new_numbers import check_percentages, read_numbers
 from bateia.tables.preparing.preparation import Preparation
@@ -39,9 +40,9 @@ def typed_values(
     if extra := [
         name for name in table.cells.columns if name not in fitted and name not in sources.values()
     ]:
-        notes.append(Message("predict.extra", columns=extra))
+        notes.append(MismatchNote("predict.extra", columns=extra))
     if list(sources.values()) != [name for name in table.cells.columns if name in sources.values()]:
-        notes.append(Message("predict.reordered"))
+        notes.append(ReorderedNote("predict.reordered"))
     values = {}
     for feature in preparation.features:
         cells = table.cells[sources[feature.name]]
@@ -131,5 +132,5 @@ def _categories(
             )
     unseen = values.filter(feature.positions(values) < 0).drop_nulls().unique().sort()
     if len(unseen):
-        notes.append(Message("predict.unseen", column=cells.name, values=unseen.to_list()))
+        notes.append(MismatchNote("predict.unseen", column=cells.name, values=unseen.to_list()))
     return values

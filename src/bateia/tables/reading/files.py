@@ -10,6 +10,7 @@ from typing import IO, Any, Literal, TypeGuard
 
 from bateia.errors import InputError
 from bateia.runtime.limits import Limits, limit_error
+from bateia.tables.reading.failures import NoRowsError, PathError
 from bateia.tables.reading.folders import is_many, missing, refuse_versioned
 from bateia.text import Message
 
@@ -54,7 +55,7 @@ def _read_path(path: FilePath, limits: Limits) -> bytes:
     file = Path(path).expanduser()
     if is_many(file):
         refuse_versioned(file)
-        raise InputError(Message("parts.needs_scheduler", path=str(path)))
+        raise PathError(Message("parts.needs_scheduler", path=str(path)))
     if file.stat().st_size > limits.file_bytes:
         raise limit_error(limits, "file_bytes")
     with file.open("rb") as stream:
@@ -92,7 +93,7 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     from bs4 import UnicodeDammit
 
     if not content:
-        raise InputError(Message("reading.empty"))
+        raise NoRowsError(Message("reading.empty"))
     if encoding is None:
         # It takes a byte order mark's word, or else the first of these that fits all the bytes.
         encoding = UnicodeDammit(content, user_encodings=_ENCODINGS).original_encoding or "utf-8"
@@ -109,4 +110,4 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 def unreadable(path: FilePath, error: BaseException) -> InputError:
     cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-    return InputError(Message("reading.unreadable", path=str(path), cause=cause))
+    return PathError(Message("reading.unreadable", path=str(path), cause=cause))

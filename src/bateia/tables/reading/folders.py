@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bateia.errors import BateiaError, InputError
+from bateia.tables.reading.failures import NoRowsError, PathError
 from bateia.text import Message
 
 _SUFFIXES = {".parquet", ".parq", ".pq", ".csv", ".tsv", ".txt", ".dat"}
@@ -17,7 +18,6 @@ _VERSIONED = {
     ".hoodie": "Apache Hudi",
     "metadata/*.metadata.json": "Apache Iceberg",
 }
-_NOTHING_IN_IT = ("reading.empty", "reading.no_rows")
 
 
 def is_many(path: Path) -> bool:
@@ -30,7 +30,7 @@ def missing(path: str) -> InputError:
     """The error for a path at which there is nothing."""
     if url := _URL.match(path):
         return InputError(Message("reading.url", scheme=url[1]))
-    return InputError(Message("reading.no_file", path=path))
+    return PathError(Message("reading.no_file", path=path))
 
 
 def refuse_versioned(path: Path, files: Iterable[Path] = ()) -> None:
@@ -38,7 +38,7 @@ def refuse_versioned(path: Path, files: Iterable[Path] = ()) -> None:
     for folder in {path.absolute(), *(above for file in files for above in file.parents)}:
         for marker, name in _VERSIONED.items():
             if any(folder.glob(marker)):
-                raise InputError(Message("parts.versioned", path=str(folder), format=name))
+                raise PathError(Message("parts.versioned", path=str(folder), format=name))
 
 
 def files_in(path: Path) -> tuple[list[Path], list[Message]]:
@@ -61,7 +61,7 @@ def files_in(path: Path) -> tuple[list[Path], list[Message]]:
                 (found if is_data else others).append(file)
     refuse_versioned(path, found)
     if not found:
-        raise InputError(Message("parts.no_files", path=str(path)))
+        raise PathError(Message("parts.no_files", path=str(path)))
     if others:
         notes.append(Message("parts.other_files", names=sorted({file.name for file in others})))
     keys = {key for file in found for key in re.findall(r"([^/\\=]+)=", str(file.parent))}
@@ -72,15 +72,15 @@ def files_in(path: Path) -> tuple[list[Path], list[Message]]:
 
 @contextmanager
 def one_of_many(path: Path) -> Iterator[None]:
-    """An error inside names the file, and a file without rows is passed over."""
+    """Name the file in any error raised inside, and pass over a file without rows."""
     try:
         yield
+    except NoRowsError:
+        pass
+    except PathError:
+        raise
     except BateiaError as error:
-        cause = error.args[0]
-        if "path" in cause.arguments:
-            raise
-        if cause.key not in _NOTHING_IN_IT:
-            raise type(error)(Message("parts.in_file", path=str(path), cause=cause)) from None
+        raise type(error)(Message("parts.in_file", path=str(path), cause=error.args[0])) from None
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], Path]:

@@ -14,6 +14,7 @@ from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.grid import Origin, Table
+from bateia.tables.reading.failures import NoRowsError
 from bateia.tables.reading.files import unreadable
 from bateia.tables.reading.locate_table import unique_names
 from bateia.tables.reading.parquet import index_in
@@ -109,7 +110,7 @@ def _from_cursor(cursor: Any) -> Table:
     described = getattr(getattr(cursor, "cursor", cursor), "description", None)
     names = unique_names(column[0] for column in described or ())
     if not names or not (rows := cursor.fetchall()):
-        raise InputError(Message("reading.no_rows"))
+        raise NoRowsError(Message("reading.no_rows"))
     if isinstance(rows[0], Mapping):
         return _from_records(rows)
     columns = zip(names, zip(*rows, strict=True), strict=True)

@@ -8,9 +8,11 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.tables.grid import Grid, Row, Table, first_filled
 from bateia.tables.options import Reading
+from bateia.tables.parts.notes import FooterTotalNote
+from bateia.tables.reading.failures import NoRowsError
 from bateia.tables.reading.table_bounds import Body, find_end, find_header, is_total
 from bateia.tables.spelling import folded
-from bateia.text import Message
+from bateia.text import Count, Location, Message
 
 _EDGE_ROWS = 120
 
@@ -21,7 +23,7 @@ def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Tabl
     empty_lines = grid.lines[empty]
     grid = grid.without(empty)
     if not len(grid):
-        raise InputError(Message("reading.empty"))
+        raise NoRowsError(Message("reading.empty"))
     notes: list[Message] = []
 
     header_row = reading.header_row or _line_naming(grid, reading.known_columns)
@@ -38,27 +40,30 @@ def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Tabl
         if header is None and header_row is None:
             notes.append(Message("reading.no_header"))
     if above := (start if header is None else header):
-        notes.append(Message("reading.above", lines=above, first=_quoted(grid[:1].rows()[0])))
+        first = _quoted(grid[:1].rows()[0])
+        notes.append(Message("reading.above", lines=Count(above), first=first))
 
     rows = _without_footer(grid[start:], empty_lines, body, notes) if has_end else grid[start:]
     if not len(rows):
-        raise InputError(Message("reading.no_rows"))
+        raise NoRowsError(Message("reading.no_rows"))
     if gaps := int((empty_lines > grid.lines[max(start - 1, 0)]).sum()):
-        notes.append(Message("reading.empty_rows", rows=gaps))
+        notes.append(Message("reading.empty_rows", rows=Count(gaps)))
     if header is None:
-        names, fact = [""] * grid.cells.width, Message("fact.no_header")
+        line = None
+        names = [""] * grid.cells.width
     else:
+        line = int(grid.lines[header])
         names = grid[header : header + 1].rows()[0]
         if len(repeats := rows.rows_equal_to(names)) and body.valued:
             rows = rows.without(repeats)
-            notes.append(Message("reading.repeated_header", lines=len(repeats)))
+            notes.append(Message("reading.repeated_header", lines=Count(len(repeats))))
         if header and body.is_wide(upper := grid[header - 1 : header].rows()[0]):
             names = [name or over for name, over in zip(names, upper, strict=True)]
-        fact = Message("fact.header", line=int(grid.lines[header]))
+    fact = Message("fact.header", line=line) if line else Message("fact.no_header")
     kept = _kept_columns(rows, names, notes)
     unique = unique_names(names[position] or f"column_{at + 1}" for at, position in enumerate(kept))
     cells = pl.DataFrame({name: rows.cells[:, at] for name, at in zip(unique, kept, strict=True)})
-    return Table(cells, "text", rows.lines, facts=[fact], notes=notes), kept
+    return Table(cells, "text", rows.lines, facts=[fact], notes=notes, header_line=line), kept
 
 
 def _line_naming(grid: Grid, columns: tuple[str, ...]) -> int | None:
@@ -85,14 +90,10 @@ def _without_footer(rows: Grid, empty_lines: np.ndarray, body: Body, notes: list
     end = find_end(tail, np.isin(rows.lines[first:] - 1, empty_lines).tolist(), body)
     footer = tail[end:]
     if footer and is_total(footer[0], body):
-        notes.append(
-            Message(
-                "reading.total", place=Message("common.line", line=int(rows.lines[first + end]))
-            )
-        )
+        notes.append(FooterTotalNote(Location("common.line", line=int(rows.lines[first + end]))))
         footer = footer[1:]
     if footer:
-        notes.append(Message("reading.below", lines=len(footer), first=_quoted(footer[0])))
+        notes.append(Message("reading.below", lines=Count(len(footer)), first=_quoted(footer[0])))
     return rows[: first + end]
 
 

@@ -3,7 +3,7 @@
 import re
 import zipfile
 
-from bateia.errors import InputError
+from bateia.tables.reading.failures import PathError
 from bateia.text import Message
 
 # How each format's files begin.
@@ -37,15 +37,15 @@ def refuse_other_format(path: str, content: bytes) -> None:
     for key, formats in (("reading.other_format", _DATA_FORMATS), ("reading.archive", _ARCHIVES)):
         for name, beginning in formats.items():
             if re.match(beginning, content[:1000], re.DOTALL):
-                raise InputError(Message(key, path=path, format=name))
+                raise PathError(Message(key, path=path, format=name))
 
 
 def refuse_other_zip(path: str, archive: zipfile.ZipFile) -> None:
     """The same for a zip that is no workbook."""
     members = archive.namelist()
     if "model.json" in members:
-        raise InputError(Message("reading.model", path=path))
+        raise PathError(Message("reading.model", path=path))
     if "word/document.xml" in members:
-        raise InputError(Message("reading.other_format", path=path, format="Word"))
+        raise PathError(Message("reading.other_format", path=path, format="Word"))
     if not any(name.lower().startswith("xl") or name == "content.xml" for name in members):
-        raise InputError(Message("reading.archive", path=path, format="zip"))
+        raise PathError(Message("reading.archive", path=path, format="zip"))

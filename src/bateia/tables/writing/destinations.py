@@ -14,6 +14,7 @@ from typing import Literal
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.tables.reading.failures import PathError
 from bateia.tables.reading.files import FilePath
 from bateia.text import Message
 
@@ -118,7 +119,7 @@ def reporting_failure(out: Path) -> Iterator[None]:
         yield
     except (OSError, pl.exceptions.PolarsError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        raise InputError(Message("writing.failed", path=str(out), cause=cause)) from None
+        raise PathError(Message("writing.failed", path=str(out), cause=cause)) from None
 
 
 @contextmanager
