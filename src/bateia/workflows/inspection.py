@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bateia.results.inspection import BasketSummary, Inspection
+from bateia.facts.inspection import BasketSummary, Inspection
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.layouts import basket_columns, order_line_flags

@@ -24,9 +24,9 @@ from bateia.tables.parts.snapshot import Snapshot
 from bateia.tables.preparing.preparation import missing_notes
 from bateia.tables.preparing.transform_new import typed_values
 from bateia.tables.reading.folders import files_in, is_many, one_of_many
+from bateia.tables.writing.labelled_rows import typed_for, with_answers
 from bateia.tables.writing.parquet_parts import replacing_folder, write_part
 from bateia.text import Message, in_language, language
-from bateia.workflows.reading import typed_for, with_answers
 
 ROWS_SHOWN = 10
 

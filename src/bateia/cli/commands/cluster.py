@@ -46,7 +46,7 @@ def cluster(
     from bateia.tables.options import Reading
     from bateia.tables.reading.sources import open_table
     from bateia.tables.writing.formats import write_batches
-    from bateia.workflows.reading import rows_with_groups
+    from bateia.tables.writing.labelled_rows import rows_with_groups
 
     options: Any = replace(reading, categories=None).given()
 

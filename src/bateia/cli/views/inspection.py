@@ -4,7 +4,7 @@ from collections import Counter
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import bar, histogram, shortened
-from bateia.results.inspection import BasketSummary, Inspection
+from bateia.facts.inspection import BasketSummary, Inspection
 from bateia.tables.inference.summary import ColumnSummary
 from bateia.text import say
 from bateia.text.figures import figure, percent
