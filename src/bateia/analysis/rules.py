@@ -9,7 +9,7 @@ from bateia.association.rules.columns import Columns
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.ranking import highlights
 from bateia.association.rules.significance import RuleTests, weigh_rules
-from bateia.association.rules.tracing import trace_rules
+from bateia.analysis.tracing import trace_rules
 from bateia.facts.recommender import RecommenderFacts
 from bateia.facts.records import records
 from bateia.facts.rules import RuleFacts, Summary

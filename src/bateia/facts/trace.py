@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from bateia.association.rules.tracing import TraceStep
+from bateia.analysis.tracing import TraceStep
 from bateia.text import say
 
 StepRow = dict[str, Any]
