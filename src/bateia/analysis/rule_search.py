@@ -143,7 +143,7 @@ def _why_none(lattice: Lattice, mining: Mining, plan: SearchPlan, *, tested: boo
     size = plan.shortest  # the shortest rules with the sides wanted are also the commonest
     if plan.tied and len(plan.min_counts) < size:
         return []  # the note on the tie says why
-    min_count = plan.min_counts[min(size - 2, len(plan.min_counts) - 1)]
+    min_count = plan.min_counts[: size - 1][-1]
 
     def best_in(found: Lattice) -> int:
         short = Lattice(found.levels[:size], found.codes)

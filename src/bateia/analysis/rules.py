@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bateia.analysis.recommender import train
+from bateia.analysis.tracing import trace_rules
 from bateia.association.data.strata import SizedBaskets
 from bateia.association.rules.columns import Columns
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.ranking import highlights
 from bateia.association.rules.significance import RuleTests, weigh_rules
-from bateia.analysis.tracing import trace_rules
 from bateia.facts.recommender import RecommenderFacts
 from bateia.facts.records import records
 from bateia.facts.rules import RuleFacts, Summary
@@ -67,19 +67,7 @@ class RuleAnalysis:
 
     @cached_property
     def trace(self) -> TraceFacts:
-        facts, found = self.facts, self.facts.model.found
-        steps = trace_rules(
-            self.source,
-            facts.criteria,
-            facts.min_counts,
-            found.rules,
-            self.limits,
-            tested=found.tests is not None,
-            cut=facts.count < facts.matches,
-            predicted=self.predicted,
-            columns=None if found.rules.known is None else self.columns,
-        )
-        return TraceFacts(steps, facts.mined.vocabulary.names)
+        return trace_rules(self.facts, self.source, self.columns, self.predicted, self.limits)
 
     @cached_property
     def recommender(self) -> RecommenderFacts:

@@ -1,82 +1,39 @@
 """Apriori's search for rules, redone slowly for a learner, with the reason for each decision."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, islice
-from typing import NamedTuple
 
 import numpy as np
 
 from bateia.association.data.strata import SizedBaskets
-from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.rules.columns import Columns
-from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.generation import RuleSet
 from bateia.errors import LimitError
+from bateia.facts.rules import RuleFacts
+from bateia.facts.trace import Items, TraceFacts, TraceStep
 from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message
-
-Items = tuple[int, ...]
 
 _MOST_BASKETS = 1_000_000  # a judgement: the trace holds a bit for each item in each basket
 
 
-class TraceStep(NamedTuple):
-    """An antecedent, in `hits` of all baskets, or a rule, right in `hits` of its antecedent's.
-
-    A candidate that is pruned is never counted, and has no `hits`.
-    """
-
-    antecedent: Items
-    consequent: Items
-    hits: int | None
-    out_of: int
-    kept: bool
-    why: Message
-
-
 def trace_rules(
+    facts: RuleFacts,
     source: SizedBaskets,
-    criteria: Criteria,
-    min_counts: list[int],
-    result: RuleSet,
-    limits: Limits,
-    *,
-    tested: bool,
-    cut: bool,
-    predicted: RuleSet,
     columns: Columns | None,
-) -> list[TraceStep]:
-    """List the steps that lead to `result`.
-
-    `tested` and `cut` say whether the test and `top` may have kept a rule out of `result`.
-    `predicted` holds the rules that were dropped for a more general one. Given `columns`, a rule
-    is counted in the rows that know them.
-    """
-    if max(len(result), int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
+    predicted: RuleSet,
+    limits: Limits,
+) -> TraceFacts:
+    """List the steps that lead to these rules. `predicted` were dropped for a more general one."""
+    if max(facts.count, int(np.count_nonzero(source.item_counts))) > limits.trace_steps:
         raise limit_error(limits, "trace_steps")
     if len(source) > _MOST_BASKETS:
         raise LimitError(Message("trace.too_many_baskets", most=_MOST_BASKETS))
-    if tested:
-        otherwise = Message("trace.test_or_top" if cut else "trace.test")
-    else:
-        otherwise = Message("trace.top")
-    tracer = _Tracer(
-        _holders(source),
-        _known(source, columns),
-        len(source),
-        source.taxonomy,
-        criteria,
-        min_counts,
-        _sides(result),
-        _sides(predicted),
-        otherwise,
-    )
-    steps = list(islice(tracer.steps(), limits.trace_steps + 1))
+    steps = list(islice(_Tracer(facts, source, columns, predicted).steps(), limits.trace_steps + 1))
     if len(steps) > limits.trace_steps:
         raise limit_error(limits, "trace_steps")
-    return steps
+    return TraceFacts(steps, facts.mined.vocabulary.names)
 
 
 def _sides(rules: RuleSet) -> set[tuple[Items, Items]]:
@@ -105,23 +62,23 @@ def _known(source: SizedBaskets, columns: Columns | None) -> dict[int, int]:
     return {item: int.from_bytes(bits.tobytes(), "little") for item, bits in bitsets}
 
 
-@dataclass(frozen=True)
 class _Tracer:
     """Judges each antecedent and rule in turn, counting with integers as bitsets."""
 
-    holders: dict[int, int]
-    known: dict[int, int]
-    baskets: int
-    taxonomy: Taxonomy
-    criteria: Criteria
-    min_counts: list[int]
-    listed: set[tuple[Items, Items]]
-    predicted: set[tuple[Items, Items]]
-    otherwise: Message
+    def __init__(
+        self, facts: RuleFacts, source: SizedBaskets, columns: Columns | None, predicted: RuleSet
+    ) -> None:
+        found = facts.model.found
+        self.facts = facts
+        self.baskets = len(source)
+        self.holders = _holders(source)
+        self.known = _known(source, None if found.rules.known is None else columns)
+        self.listed = _sides(found.rules)
+        self.predicted = _sides(predicted)
 
     def steps(self) -> Iterator[TraceStep]:
-        criteria = self.criteria
-        frequent = [item for item in self.holders if self._count((item,)) >= self.min_counts[0]]
+        criteria = self.facts.criteria
+        frequent = [item for item in self.holders if self._count((item,)) >= self._min_count(2)]
         candidates: Iterator[Items] = ((item,) for item in self.holders)
         shorter: list[Items] = [()]
         for size in range(1, min(criteria.antecedent.longest, criteria.longest - 1) + 1):
@@ -149,10 +106,11 @@ class _Tracer:
         return shared.bit_count()
 
     def _related(self, items: Items) -> bool:
-        return any(len(self.taxonomy.with_ancestors([item]) & set(items)) > 1 for item in items)
+        taxonomy = self.facts.model.taxonomy
+        return any(len(taxonomy.with_ancestors([item]) & set(items)) > 1 for item in items)
 
     def _min_count(self, size: int) -> int:
-        return self.min_counts[min(size - 2, len(self.min_counts) - 1)]
+        return self.facts.min_counts[: size - 1][-1]
 
     def _antecedent(self, items: Items, shorter: list[Items]) -> TraceStep:
         if any(subset not in shorter for subset in combinations(items, len(items) - 1)):
@@ -160,13 +118,13 @@ class _Tracer:
         if self._related(items):
             return TraceStep(items, (), None, self.baskets, False, Message("trace.related"))
         hits = self._count(items)
-        needed = max(self.criteria.min_antecedent_count, self._min_count(len(items) + 1))
+        needed = max(self.facts.criteria.min_antecedent_count, self._min_count(len(items) + 1))
         key = "trace.frequent" if hits >= needed else "trace.rare"
         why = Message(key, needed=needed, baskets=self.baskets)
         return TraceStep(items, (), hits, self.baskets, hits >= needed, why)
 
     def _rule(self, left: Items, right: Items) -> TraceStep:
-        wanted = self.criteria
+        wanted = self.facts.criteria
         hits, out_of = self._count(left + right), self._count(left, known=right)
         needed = self._min_count(len(left + right))
         judged = self._count((), known=left + right)
@@ -187,8 +145,11 @@ class _Tracer:
             why = Message("trace.lift", lift=lift, needed=wanted.min_lift)
         elif not (wanted.antecedent.admits(left) and wanted.consequent.admits(right)):
             why = Message("trace.sides")
+        elif not self.facts.model.found.tests:
+            why = Message("trace.top")
         else:
-            why = self.otherwise
+            is_cut = self.facts.count < self.facts.matches
+            why = Message("trace.test_or_top" if is_cut else "trace.test")
         return TraceStep(left, right, hits, out_of, kept, why)
 
 

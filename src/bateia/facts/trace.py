@@ -3,14 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from bateia.analysis.tracing import TraceStep
-from bateia.text import say
+from bateia.text import Message, say
 
+Items = tuple[int, ...]
 StepRow = dict[str, Any]
+
+
+class TraceStep(NamedTuple):
+    """An antecedent, in `hits` of all baskets, or a rule, right in `hits` of its antecedent's.
+
+    A candidate that is pruned is never counted, and has no `hits`.
+    """
+
+    antecedent: Items
+    consequent: Items
+    hits: int | None
+    out_of: int
+    kept: bool
+    why: Message
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class RecommenderModel:
     """Offers the items with the strongest links from the basket. Its fields are saved."""
 
     model: ItemLinks
+    """The links between items, under the name that model files give them."""
     scorer: Scorer
     comparison: Comparison | None
     vocabulary: Vocabulary

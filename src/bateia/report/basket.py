@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bateia.association.recommending.model import ItemLinks
+from bateia.models.recommender import RecommenderModel
 from bateia.report.page_budget import PageBudget
 from bateia.tables.baskets.coding import Item
 
@@ -40,11 +40,9 @@ class Box(NamedTuple):
     is_whole: bool
 
 
-def box_of_model(model: ItemLinks, names: list[Item], room: PageBudget) -> Box:
-    """Keep the best sellers with their strongest links, the more the better they sell.
-
-    `names` are by rank.
-    """
+def box_of_model(recommender: RecommenderModel, room: PageBudget) -> Box:
+    """Keep the best sellers with their strongest links, the more the better they sell."""
+    model, names = recommender.model, recommender.names
     known = min(len(names), room.items)
     fits = model.bounds[known] <= room.links
     sales, spare = model.item_counts[:known], max(0, room.links - known * _LEAST_LINKS_AN_ITEM)

@@ -97,7 +97,7 @@ class RulesView:
     def box(self, room: PageBudget) -> Box:
         """Fill the box to try a basket: from the recommender, or else from the rules listed."""
         if self.recommender:
-            return box_of_model(self.recommender.model.model, self.recommender.model.names, room)
+            return box_of_model(self.recommender.model, room)
         assert self.overview
         rules = self.listed[: room.rules] + self.overview.rules.turned_rows(room.rules)
         return box_of_rules(rules, self.count <= room.rules)

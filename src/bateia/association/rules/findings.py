@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bateia.association.rules.generation import RuleSet
-from bateia.association.rules.measures import FORMULAS, TESTED, USUAL
+from bateia.association.rules.measures import FURTHER, TESTED, USUAL
 from bateia.association.rules.significance import RuleTests
 
 
@@ -29,9 +29,9 @@ class Findings:
 
     def measured(self, names: list[str]) -> dict[str, np.ndarray]:
         """Work out a column for each of these measures."""
-        counts = self.rules.counts
+        counts, formulas = self.rules.counts, USUAL | FURTHER
         return {
-            name: getattr(self.tests, name) if name in TESTED else FORMULAS[name](counts)
+            name: getattr(self.tests, name) if name in TESTED else formulas[name](counts)
             for name in names
         }
 

@@ -76,6 +76,5 @@ FURTHER: dict[str, Formula] = {
         n.excess, np.maximum(n.both * (n.judged - n.left), n.left * (n.right - n.both)), 0.0
     ),
 }
-FORMULAS = FURTHER | USUAL
 # These come from the test, as fields of `RuleTests`, and have no formula.
 TESTED = ("expected", "p_value")
