@@ -97,7 +97,7 @@ def test_tiny_and_skewed_files_do_not_inflate_the_candidates(client, baskets, in
 
 def test_order_lines_are_brought_together(client, baskets, tmp_path, small_slices, monkeypatch):
     small_slices(4000)
-    monkeypatch.setattr(dask_blocks, "_DEALT_AT_ONCE", 3)
+    monkeypatch.setattr(dask_blocks, "_TARGETS_AT_ONCE", 3)
     lines = pl.DataFrame({"order": range(len(baskets)), "sku": baskets}).explode("sku")
     lines = lines.sample(fraction=1, shuffle=True, seed=0).with_row_index("at")
     lines = lines.with_columns(

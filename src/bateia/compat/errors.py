@@ -8,9 +8,5 @@ class UnknownKeyError(InputError, KeyError):
         return str(self.args[0])
 
 
-class MissingArgumentError(InputError, TypeError):
-    pass
-
-
 class WrongTypeError(InputError, TypeError):
     pass

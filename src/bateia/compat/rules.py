@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bateia.compat.errors import MissingArgumentError, UnknownKeyError
+from bateia.compat.errors import UnknownKeyError, WrongTypeError
 from bateia.compat.one_hot import OneHot
 from bateia.compat.splits import Itemset, ItemsetTable, Splits
 from bateia.errors import InputError
@@ -53,7 +53,7 @@ def association_rules(
         return_metrics: The columns to give after `antecedents` and `consequents`.
     """
     if null_values and (df_orig is None or num_itemsets in (None, 1)):
-        raise MissingArgumentError(Message("compat.needs_original"))
+        raise WrongTypeError(Message("compat.needs_original"))
     baskets = 1 if num_itemsets is None else whole_number("num_itemsets", num_itemsets)
     metric = "support" if support_only else one_of("metric", metric, METRICS)
     if unknown := [name for name in return_metrics if name not in METRICS]:

@@ -28,10 +28,10 @@ def reported_to(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def task(label: Message, steps: int) -> AbstractContextManager[Advance]:
-    """Open a task; call what it yields once per finished step."""
+def task(label: Message | None, steps: int) -> AbstractContextManager[Advance]:
+    """Open a task; call what it yields once per finished step. No label, no report."""
     listener = _listener.get()
-    return listener.task(label, steps) if listener else nullcontext(lambda: None)
+    return listener.task(label, steps) if listener and label else nullcontext(lambda: None)
 
 
 def announce_compiling() -> None:

@@ -63,33 +63,26 @@ class Workers:
         label: Message | None = None,
     ) -> list[Result]:
         """Apply `function` to every item. With a label, each item is a step of progress."""
-        if label is None:
-            return self._map(function, items, lambda: None)
-        with progress.task(label, len(items)) as advance:
-            return self._map(function, items, advance)
-
-    def _map(
-        self, function: Callable[[Item], Result], items: Sequence[Item], advance: progress.Advance
-    ) -> list[Result]:
         results: dict[int, Result] = {}
         waiting = iter(range(len(items)))
 
-        def work() -> None:
+        def work(advance: progress.Advance) -> None:
             for position in waiting:
                 self.raise_if_stopped()
                 results[position] = function(items[position])
                 advance()
 
-        if len(items) < 2 or threading.get_ident() != self._owner:
-            work()
-        else:
-            helpers = range(min(self.threads, len(items)))
-            busy = {self._pool.submit(copy_context().run, work) for _ in helpers}
-            while busy:
-                # Polars' signal handler restarts a plain wait, which would then miss Ctrl-C.
-                done, busy = wait(busy, _WAKE_SECONDS, FIRST_EXCEPTION)
-                for helper in done:
-                    helper.result()
+        with progress.task(label, len(items)) as advance:
+            if len(items) < 2 or threading.get_ident() != self._owner:
+                work(advance)
+            else:
+                threads = range(min(self.threads, len(items)))
+                busy = {self._pool.submit(copy_context().run, work, advance) for _ in threads}
+                while busy:
+                    # Polars' signal handler restarts a plain wait, which would then miss Ctrl-C.
+                    done, busy = wait(busy, _WAKE_SECONDS, FIRST_EXCEPTION)
+                    for thread in done:
+                        thread.result()
         return [results[position] for position in range(len(items))]
 
 

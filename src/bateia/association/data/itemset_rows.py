@@ -5,6 +5,9 @@ import numpy as np
 from bateia.runtime.arrays import Codes, Index, Ints
 from bateia.runtime.jit import kernel, kernel_part
 
+# 2**64 over the golden ratio, as in Fibonacci hashing.
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
 
 def find_rows(matrix: Codes, wanted: Codes) -> Ints:
     """Where each wanted row first occurs in `matrix`, or -1."""
@@ -45,7 +48,7 @@ def _find(matrix: Codes, wanted: Codes) -> Ints:
 def _slot(table: Codes, bits: int, matrix: Codes, wanted: Codes, row: int) -> Index:
     digest = np.uint64(0)
     for column in range(wanted.shape[1]):
-        digest = (digest + np.uint64(wanted[row, column] + 1)) * np.uint64(0x9E3779B97F4A7C15)
+        digest = (digest + np.uint64(wanted[row, column] + 1)) * HASH_MULTIPLIER
     slot = np.int64(digest >> np.uint64(64 - bits))
     while table[slot]:
         for column in range(wanted.shape[1]):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bateia.association.data.baskets import Baskets
+from bateia.association.data.itemset_rows import HASH_MULTIPLIER
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.jit import kernel
 
@@ -40,7 +41,7 @@ def _count_repeats(items: Codes, bounds: Ints) -> Codes:
             continue
         digest = np.uint64(0)
         for at in range(start, start + size):
-            digest = (digest + np.uint64(items[np.uint64(at)] + 1)) * np.uint64(0x9E3779B97F4A7C15)
+            digest = (digest + np.uint64(items[np.uint64(at)] + 1)) * HASH_MULTIPLIER
         slot = np.int64(digest >> np.uint64(64 - bits))
         while table[slot]:
             other = bounds[table[slot] - 1]

@@ -1,6 +1,6 @@
 """From all frequent itemsets to the closed or maximal ones, and from the maximal ones back."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +14,7 @@ from bateia.runtime.arrays import Codes, Flags
 KINDS = ("all", "closed", "maximal")
 
 
-def absorbed(part: Counted, longer: Counted, kind: str, columns: Iterable[int]) -> Flags:
+def _subsumed(part: Counted, longer: Counted, kind: str, columns: Sequence[int]) -> Flags:
     """Which of `part` are one of `longer` without one of these columns, so are not of the kind."""
     found = np.zeros(len(part.counts), np.bool_)
     for column in columns if longer.size == part.size + 1 else ():
@@ -26,9 +26,10 @@ def absorbed(part: Counted, longer: Counted, kind: str, columns: Iterable[int]) 
     return found
 
 
-def of_kind(frequent: Listing, kind: str) -> Listing:
+def of_kind(frequent: Listing, kind: str, columns: Sequence[int] = ()) -> Listing:
+    """Keep the closed or maximal itemsets. `columns` limits which subsets are looked for."""
     kept = [
-        part.only(~absorbed(part, longer, kind, range(longer.size)))
+        part.only(~_subsumed(part, longer, kind, columns or range(longer.size)))
         for part, longer in pairwise(frequent.parts)
     ]
     return Listing.of(kept + frequent.parts[-1:])

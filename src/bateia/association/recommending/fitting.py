@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.association.data.baskets import Baskets
-from bateia.association.recommending.history import History, subset, tidied
+from bateia.association.data.baskets import Baskets, ranks_of
+from bateia.association.recommending.history import History, tidied
 from bateia.association.recommending.model import ItemLinks
 from bateia.association.recommending.neighbours import Neighbours, nearest
 from bateia.association.recommending.regression import coefficients
@@ -44,9 +44,8 @@ def fit(baskets: Baskets, scorers: Sequence[Scorer], workers: Workers) -> Iterat
     """A model for each scorer, from tidy baskets. They share the counting."""
     sales = np.bincount(baskets.items)
     codes = np.argsort(-sales, kind="stable")[: np.count_nonzero(sales)].astype(np.int32)
-    ranks = np.zeros(len(sales), np.int32)
-    ranks[codes] = np.arange(len(codes))
-    counted = subset(baskets, affordable(baskets))
+    ranks = ranks_of(codes, len(sales))
+    counted = baskets.take(affordable(baskets))
     history = History.of(tidied(Baskets(ranks[counted.items], counted.bounds)), len(codes))
 
     ridges = sorted({scorer.ridge for scorer in scorers if scorer.ridge})
@@ -78,7 +77,7 @@ def fit(baskets: Baskets, scorers: Sequence[Scorer], workers: Workers) -> Iterat
 
 def affordable(baskets: Baskets) -> Ints:
     """The baskets to count pairs in: all, unless the largest ones hold too many pairs."""
-    sizes = np.diff(baskets.bounds)
+    sizes = baskets.sizes
     order = np.argsort(sizes, kind="stable")
     pairs = np.where(sizes > _ALWAYS_AFFORDABLE, sizes**2, 0)
     return np.sort(order[np.cumsum(pairs[order]) <= PAIR_BUDGET])

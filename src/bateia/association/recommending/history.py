@@ -22,14 +22,13 @@ class History(NamedTuple):
 
     @classmethod
     def of(cls, baskets: Baskets, distinct: int) -> "History":
-        return cls(
-            baskets.items, baskets.bounds, *grouped(owners(baskets), baskets.items, distinct)
-        )
+        holders, holder_bounds = grouped(owners(baskets), baskets.items, distinct)
+        return cls(baskets.items, baskets.bounds, holders, holder_bounds)
 
 
 def owners(baskets: Baskets) -> Codes:
     """The basket of each entry of `baskets.items`."""
-    return np.repeat(np.arange(len(baskets), dtype=np.int32), np.diff(baskets.bounds))
+    return np.repeat(np.arange(len(baskets), dtype=np.int32), baskets.sizes)
 
 
 def tidied(baskets: Baskets) -> Baskets:
@@ -43,10 +42,3 @@ def tidied(baskets: Baskets) -> Baskets:
 def grouped(values: np.ndarray, keys: Codes, groups: int) -> tuple[np.ndarray, Ints]:
     """The values in order of their keys, and the bounds of each key's run."""
     return values[np.argsort(keys, kind="stable")], bounds_of(np.bincount(keys, minlength=groups))
-
-
-def subset(baskets: Baskets, chosen: Ints) -> Baskets:
-    sizes = np.diff(baskets.bounds)[chosen]
-    bounds = bounds_of(sizes)
-    shifts = np.repeat(baskets.bounds[chosen] - bounds[:-1], sizes)
-    return Baskets(baskets.items[np.arange(bounds[-1]) + shifts], bounds)

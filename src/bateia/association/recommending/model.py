@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bateia.association.data.baskets import Baskets
+from bateia.association.data.baskets import Baskets, ranks_of
 from bateia.association.recommending.neighbours import place
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel
@@ -60,9 +60,7 @@ class ItemLinks:
 
     @cached_property
     def _ranks(self) -> Codes:
-        ranks = np.full(self.codes.max(initial=0) + 2, -1, np.int32)
-        ranks[self.codes] = np.arange(len(self.codes))
-        return ranks
+        return ranks_of(self.codes, self.codes.max(initial=0) + 2)
 
 
 @kernel

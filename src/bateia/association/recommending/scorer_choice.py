@@ -4,7 +4,6 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import BEST_SELLERS, WEIGHTED_CONFIDENCE, Scorer, fit
-from bateia.association.recommending.history import subset
 from bateia.association.recommending.trials import Comparison, HiddenItems
 from bateia.runtime import progress
 from bateia.runtime.arrays import Ints
@@ -28,19 +27,17 @@ def choose_and_judge(
 ) -> tuple[Scorer, Comparison | None]:
     """A fifth of the baskets judge, and a quarter of the rest choose. Too few do neither."""
     random = np.random.default_rng(seed)
-    sizes = np.diff(baskets.bounds)
-    testable, single = random.permutation(np.flatnonzero(sizes > 1)), np.flatnonzero(sizes == 1)
+    testable = random.permutation(np.flatnonzero(baskets.sizes > 1))
     if len(testable) < FEWEST_BASKETS:
         return WEIGHTED_CONFIDENCE, None
     fifth = len(testable) // 5
     judging, choosing, rest = np.split(testable, [fifth, 2 * fifth])
     # Single items thin out with the rest, so that best sellers are ranked as on the whole.
-    single = random.permutation(single)
-    scorer = _choose(
-        baskets, np.r_[rest, single[: len(single) * 3 // 5]], choosing, random, workers
-    )
+    single = random.permutation(np.flatnonzero(baskets.sizes == 1))
+    training = np.r_[rest, single[: len(single) * 3 // 5]]
+    scorer = _choose(baskets, training, choosing, random, workers)
 
-    seen = subset(baskets, np.r_[rest, choosing, single[: len(single) * 4 // 5]])
+    seen = baskets.take(np.r_[rest, choosing, single[: len(single) * 4 // 5]])
     trials = HiddenItems.of(baskets, judging, random)
     models = fit(seen, [scorer, BEST_SELLERS], workers)
     hits = (trials.found(model, OFFERS, workers) for model in models)
@@ -51,13 +48,13 @@ def _choose(
     baskets: Baskets, seen: Ints, unseen: Ints, random: np.random.Generator, workers: Workers
 ) -> Scorer:
     """The best scorer, if it leads best sellers by more than a standard error."""
-    wanted = max(int(_ITEMS_SHOWN / np.diff(baskets.bounds)[unseen].mean()), _FEWEST_TRIALS)
+    wanted = max(int(_ITEMS_SHOWN / baskets.sizes[unseen].mean()), _FEWEST_TRIALS)
     unseen = unseen[:wanted]
     rounds = min(wanted // len(unseen), _TRIALS_A_BASKET)
     trials = HiddenItems.of(baskets, np.tile(unseen, rounds), random)
     credits = {}
     with progress.task(Message("recommender.choosing"), len(_CANDIDATES)) as advance:
-        models = fit(subset(baskets, seen), _CANDIDATES, workers)
+        models = fit(baskets.take(seen), _CANDIDATES, workers)
         for scorer, model in zip(_CANDIDATES, models, strict=True):
             found = trials.found(model, len(_CREDIT), workers)
             by_trial = (found * _CREDIT[: found.shape[1]]).sum(axis=1)

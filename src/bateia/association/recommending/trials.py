@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from bateia.association.data.baskets import Baskets
-from bateia.association.recommending.history import subset
 from bateia.association.recommending.model import ItemLinks
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.blocks import spans
@@ -23,20 +22,17 @@ class HiddenItems:
 
     @classmethod
     def of(cls, baskets: Baskets, chosen: Ints, random: np.random.Generator) -> "HiddenItems":
-        whole = subset(baskets, chosen)
-        at = whole.bounds[:-1] + random.integers(np.diff(whole.bounds))
+        whole = baskets.take(chosen)
+        at = whole.bounds[:-1] + random.integers(whole.sizes)
         shown = Baskets(np.delete(whole.items, at), whole.bounds - np.arange(len(whole.bounds)))
         return cls(shown, whole.items[at])
 
     def found(self, model: ItemLinks, n: int, workers: Workers) -> Flags:
         """By trial and place among `n` offers, whether the hidden item is there."""
-        items, hidden = model.ranks_of(self.shown.items), model.ranks_of(self.hidden)
-
-        def offer(part: slice) -> Codes:
-            bounds = self.shown.bounds[part.start : part.stop + 1]
-            return model.offers(Baskets(items, bounds), n)[0]
-
-        offers = np.concatenate(workers.map(offer, spans(len(hidden), _BLOCK_TRIALS)))
+        shown = Baskets(model.ranks_of(self.shown.items), self.shown.bounds)
+        hidden = model.ranks_of(self.hidden)
+        parts = spans(len(hidden), _BLOCK_TRIALS)
+        offers = np.concatenate(workers.map(lambda part: model.offers(shown[part], n)[0], parts))
         found: Flags = (offers == hidden[:, None]) & (offers >= 0)
         return found
 

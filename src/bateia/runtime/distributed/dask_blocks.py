@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 import polars as pl
@@ -45,10 +46,10 @@ class DaskBlocks(Blocks[Block_co]):
         return len(self.recipes)
 
     def map(self, function: Callable[..., Result], *shared: Any) -> list[Result]:
-        return self._run(self.derive(function, *shared)._tasks(function), gather=True)
+        return self._run(self.derive(function, *shared).tasks(function), gather=True)
 
     def gather(self) -> list[Block_co]:
-        return self._run(self._tasks(DaskBlocks.gather), gather=True)
+        return self._run(self.tasks(DaskBlocks.gather), gather=True)
 
     def derive(self, function: Callable[..., Result], *shared: Any) -> "DaskBlocks[Result]":
         step = delayed(_Call(function, shared))  # a task of its own, sent once to each worker
@@ -57,13 +58,11 @@ class DaskBlocks(Blocks[Block_co]):
     def reduce(
         self, function: Callable[..., Result], merge: Callable[..., Result], *shared: Any
     ) -> Result:
-        tasks, fold = (
-            self.derive(function, *shared)._tasks(function),
-            delayed(_Call(_fold, [merge])),
-        )
+        tasks = self.derive(function, *shared).tasks(function)
+        fold = delayed(_Call(_fold, [merge]))
         while len(tasks) > 1:
             groups = [(tasks[span], fold) for span in spans(len(tasks), _MERGED_AT_ONCE)]
-            tasks = replace(self, recipes=groups)._tasks(_fold)
+            tasks = replace(self, recipes=groups).tasks(_fold)
         merged: Result = self._run(tasks, gather=True)[0]
         return merged
 
@@ -72,25 +71,22 @@ class DaskBlocks(Blocks[Block_co]):
     ) -> "DaskBlocks[Result]":
         """`function` gets a block, then the value in `own` that is that block's."""
         pairs = zip(self.recipes, own, strict=True)
-        return DaskBlocks(
-            [(*recipe, _Call(function, [one])) for recipe, one in pairs], self.scheduler
-        )
+        recipes = [(*recipe, _Call(function, [one])) for recipe, one in pairs]
+        return DaskBlocks(recipes, self.scheduler)
 
     def only(self, chosen: Iterable[int]) -> "DaskBlocks[Block_co]":
         return replace(self, recipes=[self.recipes[at] for at in chosen])
 
     def kept(self) -> "DaskBlocks[Block_co]":
         """Made now, and held in the workers' memory or on their disks."""
-        futures = self._run(self._tasks(DaskBlocks.kept), gather=False)
+        futures = self._run(self.tasks(DaskBlocks.kept), gather=False)
         return replace(self, recipes=[(future,) for future in futures])
 
     def joined(self, count: int, join: Callable[..., Result]) -> "DaskBlocks[Result]":
         """`count` blocks, each the `join` of a list of neighbours."""
-        tasks, step = self._tasks(join), _Call(join, ())
-        groups = (
-            tasks[len(tasks) * at // count : len(tasks) * (at + 1) // count] for at in range(count)
-        )
-        return DaskBlocks([(group, step) for group in groups], self.scheduler)
+        tasks, step = self.tasks(join), _Call(join, ())
+        ends = pairwise(len(tasks) * at // count for at in range(count + 1))
+        return DaskBlocks([(tasks[start:stop], step) for start, stop in ends], self.scheduler)
 
     def shuffle(
         self, targets: range, split: Callable[..., Any], join: Callable[..., Any]
@@ -99,10 +95,9 @@ class DaskBlocks(Blocks[Block_co]):
         hands. Many hands are dealt in rounds, so that tasks do not grow as blocks times hands."""
         if len(targets) == 1:
             return self.joined(1, join)
-        ranges = [
-            targets[span] for span in spans(len(targets), -(-len(targets) // _TARGETS_AT_ONCE))
-        ]
-        pieces = self.derive(split, ranges)._tasks(split)
+        width = -(-len(targets) // _TARGETS_AT_ONCE)
+        ranges = [targets[span] for span in spans(len(targets), width)]
+        pieces = self.derive(split, ranges).tasks(split)
         recipes: list[Recipe] = []
         for at, some in enumerate(ranges):
             shares = replace(self, recipes=[(piece[at],) for piece in pieces])
@@ -111,7 +106,7 @@ class DaskBlocks(Blocks[Block_co]):
             recipes += shares.shuffle(some, split, join).recipes
         return replace(self, recipes=recipes)
 
-    def _tasks(self, purpose: Callable[..., Any]) -> list[Any]:
+    def tasks(self, purpose: Callable[..., Any]) -> list[Any]:
         """Dask learns how long tasks take by their names."""
         name = f"{purpose.__name__.strip('_')}-{uuid.uuid4().hex}"
         return [
@@ -150,7 +145,8 @@ class _Call:
     """Opaque to Dask, which would otherwise take the arguments apart in search of tasks."""
 
     def __init__(self, function: Callable[..., Any], shared: Sequence[Any]) -> None:
-        self.function, self.shared = function, shared
+        self.function = function
+        self.shared = shared
 
 
 def _follow(block: Any, *steps: _Call) -> Any:

@@ -13,7 +13,7 @@ from bateia.association.data.occurrences import (
     item_ranges,
     suffix_room,
 )
-from bateia.association.mining.depth_first.projection import most_words, project, set_bits
+from bateia.association.mining.depth_first.projection import project, set_bits
 from bateia.association.mining.depth_first.records import LOAD, MOST_LOAD, listed
 from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Ints, Words
@@ -78,19 +78,11 @@ def gather_records(job: Job, search: Search) -> tuple[Listing, list[Counter[str]
 @kernel
 def class_of(item: int, classes: Classes) -> Atoms:
     item_counts, index, min_count, tally, scratch = classes
-    companions, counts, slots = scratch[0], scratch[1], scratch[2]
+    companions, counts = scratch[0], scratch[1]
     suffixes = np.empty(suffix_room(index), np.int32)
     width = count_companions(item, index, min_count, suffixes, tally, companions, counts)
-    first, stop = index.bounds[item], index.bounds[item + (1 if width > 1 else 0)]
-    occurrences = 0
-    for atom in range(width):
-        occurrences += min(counts[atom], stop - first)
-    shifts = np.zeros(most_words(stop - first), np.uint64)
-    local = np.empty(occurrences + 1, np.int32)
-    local_bounds = np.zeros(64 * len(shifts) + 1, np.int32)
-    words, pairs = project(
-        item, first, stop, index, suffixes, companions, width, slots, local, local_bounds, shifts
-    )
+    searched = width if width > 1 else 0
+    local, local_bounds, shifts, words, pairs = project(item, index, suffixes, scratch, searched)
     bits = np.empty((width, words), np.uint64)
     set_bits(width, local, local_bounds, bits)
     items, counts = companions[:width], counts[:width]

@@ -5,34 +5,28 @@ import numpy as np
 from bateia.association.data.occurrences import Occurrences, gather_suffixes
 from bateia.runtime.arrays import Codes, Index, Words
 from bateia.runtime.bits import LINE, intersect_line, trailing_zeros
-from bateia.runtime.jit import kernel_part
+from bateia.runtime.jit import kernel, kernel_part
 
 
-@kernel_part
-def most_words(holders: int) -> int:
-    """A change of weight starts a new word, there are at most 31 weights, and lines are whole."""
-    return holders // 64 + 32 + LINE
-
-
-@kernel_part
+@kernel
 def project(
-    item: int,
-    first: int,
-    stop: int,
-    index: Occurrences,
-    suffixes: Codes,
-    companions: Codes,
-    width: int,
-    slots: Codes,
-    local: Codes,
-    local_bounds: Codes,
-    shifts: Words,
-) -> tuple[int, int]:
+    item: int, index: Occurrences, suffixes: Codes, scratch: Codes, width: int
+) -> tuple[Codes, Codes, Words, int, int]:
     """Write the item's baskets as falling lists of atoms, one basket for each bit of a bitset.
 
-    A cell of `local` is 64 times an atom, plus the basket's bit in its word. Return the words in
-    a bitset and the pairs in these baskets.
+    The rows of `scratch` hold the `width` atoms' items, their counts, and zeros. A cell of `local`
+    is 64 times an atom, plus the basket's bit in its word. Return `local`, its bounds, the shifts,
+    the words in a bitset and the pairs in these baskets. A width of 0 gives no baskets.
     """
+    companions, counts, slots = scratch[0], scratch[1], scratch[2]
+    first, stop = index.bounds[item], index.bounds[item + (1 if width else 0)]
+    occurrences = 0
+    for atom in range(width):
+        occurrences += min(counts[atom], stop - first)
+    # A change of weight starts a new word, there are at most 31 weights, and lines are whole.
+    shifts = np.zeros((stop - first) // 64 + 32 + LINE, np.uint64)
+    local = np.empty(occurrences + 1, np.int32)
+    local_bounds = np.zeros(64 * len(shifts) + 1, np.int32)
     for atom in range(width):
         slots[companions[atom]] = atom + 1
     baskets = used = last_weight = 0
@@ -58,7 +52,7 @@ def project(
         pairs += size * (size - 1) >> 1
     for atom in range(width):
         slots[companions[atom]] = 0
-    return _padded(local_bounds, baskets, 64 * LINE, used) >> 6, pairs
+    return local, local_bounds, shifts, _padded(local_bounds, baskets, 64 * LINE, used) >> 6, pairs
 
 
 @kernel_part

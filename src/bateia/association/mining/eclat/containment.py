@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from bateia.association.data.baskets import Baskets, end_to_end
+from bateia.association.data.baskets import NO_BASKETS, Baskets, end_to_end
 from bateia.association.data.listing import Counted, Listing
 from bateia.association.data.occurrences import Occurrences, index_occurrences
 from bateia.association.mining.job import Job
@@ -18,7 +18,7 @@ _BATCH = 1024
 def uncontained(records: Listing, job: Job) -> Listing:
     """Longest first, each is compared with the kept ones that hold its rarest item."""
     kept: list[Counted] = []
-    longer = Baskets(np.empty(0, np.int32), np.zeros(1, np.int64))
+    longer = NO_BASKETS
     masks = np.empty(0, np.int32)
     for part in reversed(records.parts):
         index = index_occurrences(longer, np.arange(len(longer)), masks, job.distinct)

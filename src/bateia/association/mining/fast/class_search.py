@@ -11,24 +11,19 @@ import numpy as np
 
 from bateia.association.data.occurrences import Occurrences, count_companions, suffix_room
 from bateia.association.data.taxonomy import Relatives, are_kin, has_kin
-from bateia.association.mining.depth_first.projection import (
-    intersect,
-    most_words,
-    project,
-    set_bits,
-)
+from bateia.association.mining.depth_first.projection import intersect, project, set_bits
+from bateia.association.mining.depth_first.records import with_rows
+from bateia.association.mining.depth_first.stack import BITS, COUNT, CURSOR, FIRST, ITEM, STOP, put
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Codes, Flags, Floats, Index, Ints, Words
 from bateia.runtime.bits import shared_ones, trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
 from bateia.runtime.lanes import LANES
 
-# Columns of the itemsets found, which are listed depth first with siblings in falling order.
-SIZE, ITEM, COUNT = range(3)
-# Columns of the atoms on the stack, after ITEM and COUNT: the atom's row among the bitsets.
-_BITS = 0
-# Columns of a search frame: its atoms' range, the last one visited, and its first itemset found.
-_FIRST, _STOP, _CURSOR, _FOUND = range(4)
+# The itemsets found have this column, ITEM and COUNT. They come depth first, siblings falling.
+SIZE = 0
+# After FIRST, STOP and CURSOR, a frame has the row of its first itemset found.
+_FOUND = 3
 # An itemset of this size has more subsets than any machine can hold.
 DEEPEST = 40
 
@@ -49,9 +44,8 @@ def search_classes(
     suffixes = np.empty(suffix_room(index), np.int32)
     tally = np.zeros(len(item_counts) + LANES)
     pair_tally = np.zeros(len(item_counts) + 1, np.int64)
-    slots = np.zeros(len(item_counts) + 1, np.int32)
-    companions = np.zeros(len(item_counts) + 1, np.int32)
-    counts = np.zeros(len(item_counts) + 1, np.int32)
+    scratch = np.zeros((3, len(item_counts) + 1), np.int32)
+    companions, counts = scratch[0], scratch[1]
     frames = np.empty((DEEPEST + 2, 4), np.int64)
     found = np.zeros((1024, 3), np.int32)
     used: Index = np.int64(0)
@@ -60,32 +54,26 @@ def search_classes(
         width = count_companions(item, index, min_count, suffixes, pair_tally, companions, counts)
         if has_kin(kin, item):
             width = _without_kin(kin, item, companions, counts, width)
-        searched = width > 1 and max_size > 2
-        first, stop = index.bounds[item], index.bounds[item + (1 if searched else 0)]
-        occurrences = 0
-        for atom in range(width if searched else 0):
-            occurrences += min(counts[atom], stop - first)
-        shifts = np.zeros(most_words(stop - first), np.uint64)
-        local = np.empty(occurrences + 1, np.int32)
-        local_bounds = np.zeros(64 * len(shifts) + 1, np.int32)
-        words, pair_work = project(
-            item, first, stop, index, suffixes,
-            companions, width, slots, local, local_bounds, shifts,
-        )  # fmt: skip
+        searched = width if width > 1 and max_size > 2 else 0
+        local, local_bounds, shifts, words, pairs = project(
+            item, index, suffixes, scratch, searched
+        )
         # The stack holds at most one frame a size, each narrower than the one before.
         depth = min(max_size, width, DEEPEST)
         bits = np.empty((width * depth + 1, words), np.uint64)
         atoms = np.empty((width * depth + 1, 3), np.int32)
-        _first_frame(companions, counts, width, local, local_bounds, atoms, bits)
+        for atom in range(width):
+            put(atoms, atom, atom, companions[atom], counts[atom])
+        set_bits(width, local, local_bounds, bits)
         # Pairs of atoms are counted a word of baskets at a time, unless words are nearly empty.
-        by_words = width * width * words < LANES * (8 * local_bounds[64 * words] + pair_work)
+        by_words = width * width * words < LANES * (8 * local_bounds[64 * words] + pairs)
         tiles = np.zeros((-(-width // LANES) if by_words else 0, words, LANES), np.uint64)
         for atom in range(width if by_words else 0):
             for word in range(words):
                 tiles[atom // LANES, word, atom % LANES] = bits[atom, word]
 
-        frames[1, _FIRST], frames[1, _STOP], frames[1, _CURSOR] = 0, 0, 0
-        frames[2, _FIRST], frames[2, _STOP], frames[2, _CURSOR] = 0, width, width
+        frames[1, FIRST], frames[1, STOP], frames[1, CURSOR] = 0, 0, 0
+        frames[2, FIRST], frames[2, STOP], frames[2, CURSOR] = 0, width, width
         frames[2, _FOUND] = used + 1
         size: Index = np.int64(1)
         while size:
@@ -97,31 +85,8 @@ def search_classes(
             if needed > room or stopped[0]:
                 return found[:0], -1
             if size:
-                larger = np.empty((min(4 * int(needed), room), 3), np.int32)
-                for row in range(used):
-                    for column in range(3):
-                        larger[row, column] = found[row, column]
-                found = larger
+                found = with_rows(found, min(4 * int(needed), room))
     return found[:used], intersections
-
-
-@kernel_part
-def _first_frame(
-    companions: Codes,
-    counts: Codes,
-    width: int,
-    local: Codes,
-    local_bounds: Codes,
-    atoms: Codes,
-    bits: Words,
-) -> None:
-    for atom in range(width):
-        atoms[atom, _BITS], atoms[atom, ITEM], atoms[atom, COUNT] = (
-            atom,
-            companions[atom],
-            counts[atom],
-        )
-    set_bits(width, local, local_bounds, bits)
 
 
 @kernel_part
@@ -166,12 +131,12 @@ def _descend(
         used += 1
         size = 2
     while size > 1 and not stopped[0]:
-        atom, stop = frames[size, _CURSOR] - 1, frames[size, _STOP]
-        if atom < frames[size, _FIRST]:
+        atom, stop = frames[size, CURSOR] - 1, frames[size, STOP]
+        if atom < frames[size, FIRST]:
             size -= 1
             continue
         count = atoms[atom, COUNT]
-        parent_count = atoms[frames[size - 1, _CURSOR], COUNT] if size > 2 else item_count
+        parent_count = atoms[frames[size - 1, CURSOR], COUNT] if size > 2 else item_count
         own_item = atoms[atom, ITEM]
         # Copies of its siblings' subtrees would put an atom beside its kin.
         choosy = has_kin(kin, own_item)
@@ -183,7 +148,7 @@ def _descend(
                 needed += int(found[np.uint64(row), SIZE] < max_size)
         if needed > len(found):
             return used, size, intersections, needed
-        frames[size, _CURSOR] = atom
+        frames[size, CURSOR] = atom
         found[used, SIZE], found[used, ITEM], found[used, COUNT] = size, own_item, count
         used += 1
         if size == max_size:
@@ -193,10 +158,8 @@ def _descend(
                 source, copy = np.uint64(row), np.uint64(used)
                 if found[source, SIZE] < max_size:
                     found[copy, SIZE] = found[source, SIZE] + 1
-                    found[copy, ITEM], found[copy, COUNT] = (
-                        found[source, ITEM],
-                        found[source, COUNT],
-                    )
+                    found[copy, ITEM] = found[source, ITEM]
+                    found[copy, COUNT] = found[source, COUNT]
                     used += 1
             continue
 
@@ -206,7 +169,7 @@ def _descend(
         elif counted:
             _count_by_baskets(atom, stop, bits, shifts, local, local_bounds, tally)
         top = stop
-        own_bits = np.uint32(atoms[atom, _BITS])
+        own_bits = np.uint32(atoms[atom, BITS])
         for later in range(atom + 1, stop):
             other = np.uint64(later)
             if counted and tally[other] < min_count:
@@ -222,19 +185,14 @@ def _descend(
             else:
                 intersections += 1
                 bitset = top
-                together = intersect(
-                    bits, own_bits, np.uint32(atoms[other, _BITS]), np.uint64(top), shifts
-                )
+                other_bits = np.uint32(atoms[other, BITS])
+                together = intersect(bits, own_bits, other_bits, np.uint64(top), shifts)
             if together >= min_count:
-                atoms[top, _BITS], atoms[top, ITEM], atoms[top, COUNT] = (
-                    bitset,
-                    atoms[other, ITEM],
-                    together,
-                )
+                put(atoms, top, bitset, atoms[other, ITEM], together)
                 top += 1
         if top > stop:
             size += 1
-            frames[size, _FIRST], frames[size, _STOP], frames[size, _CURSOR] = stop, top, top
+            frames[size, FIRST], frames[size, STOP], frames[size, CURSOR] = stop, top, top
             frames[size, _FOUND] = used
     return used, 0, intersections, used
 

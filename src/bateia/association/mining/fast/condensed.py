@@ -10,7 +10,6 @@ latest such item and the set make a record too, so one look-up a record finds th
 """
 
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 
@@ -32,7 +31,7 @@ from bateia.association.mining.depth_first.stack import (
     sort_atoms,
 )
 from bateia.association.mining.job import Job
-from bateia.association.mining.kinds import absorbed
+from bateia.association.mining.kinds import of_kind
 from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
 from bateia.runtime.bits import trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
@@ -47,16 +46,12 @@ def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
         return records, Counter(intersections=int(intersections))
 
     found, work = gather_records(job, search)
-    kept = [
-        part.only(~absorbed(part, longer, kind, columns=[0]))
-        for part, longer in pairwise(found.parts)
-    ]
     stats: Stats = {
         "passes": 2,
         "intersections": sum(part["intersections"] for part in work),
         "records": len(found),
     }
-    return Listing.of(kept + found.parts[-1:]).relabelled(job.ranking.codes), stats
+    return of_kind(found, kind, columns=[0]).relabelled(job.ranking.codes), stats
 
 
 @kernel
@@ -195,10 +190,8 @@ def _look_ahead(
     frames[depth, CURSOR] = stop
     for place in range(first, cursor):
         intersections[0] += 1
-        if (
-            intersect(bits, union, stack[place, BITS], spare + (stop & 1), atoms.shifts)
-            >= min_count
-        ):
+        together = intersect(bits, union, stack[place, BITS], spare + (stop & 1), atoms.shifts)
+        if together >= min_count:
             return 0, 0
     for place in range(cursor, stop):
         path[size + place - cursor] = stack[place, ITEM]

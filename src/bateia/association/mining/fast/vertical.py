@@ -4,7 +4,8 @@ import numpy as np
 
 from bateia.association.data.lattice import Lattice, Level, Stats, single_items
 from bateia.association.data.occurrences import item_ranges
-from bateia.association.mining.fast.class_search import COUNT, DEEPEST, ITEM, SIZE, search_classes
+from bateia.association.mining.depth_first.stack import COUNT, ITEM
+from bateia.association.mining.fast.class_search import DEEPEST, SIZE, search_classes
 from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.jit import kernel

@@ -39,9 +39,8 @@ def next_candidates(frequent: Codes, job: Job) -> tuple[Codes, int]:
     found = np.empty((min(int(siblings @ (siblings - 1)) // 2, at_most), 2), np.int32)
     count, pairs_joined = _join_and_prune(tree, found)
     job.admit(count)
-    return np.column_stack(
-        [frequent.take(found[:count, 0], axis=0), found[:count, 1]]
-    ), pairs_joined
+    leaves, items = found[:count].T
+    return np.column_stack([frequent.take(leaves, axis=0), items]), pairs_joined
 
 
 def count_candidates(blocks: Blocks[Baskets], candidates: Codes, job: Job) -> Counted:

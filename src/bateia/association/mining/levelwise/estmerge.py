@@ -55,9 +55,8 @@ def mine(job: Job, sample: Ints | None = None) -> tuple[Listing, Stats]:
         deferred = itemsets[~selected & ~hopeless]
         if len(itemsets):
             chosen = len(counted.counts)
-            work.append(
-                (len(itemsets), chosen, len(itemsets) - chosen - len(deferred), len(deferred))
-            )
+            dropped = len(itemsets) - chosen - len(deferred)
+            work.append((len(itemsets), chosen, dropped, len(deferred)))
     names = "generated", "candidates", "dropped", "deferred"
     stats: Stats = dict(zip(names, map(list, zip(*work, strict=True)), strict=True))
     stats |= {"sample": len(sample), "found_late": late}
