@@ -2,12 +2,34 @@
 
 
 class BateiaError(Exception):
-    """Something the caller can put right. The text gives the cause and what to do."""
+    """The base of every error that Bateia raises on purpose, for what the caller can put right.
+
+    Its text gives the cause and what to do, in the language that is in use when it is shown.
+
+    Examples:
+        >>> try:
+        ...     bateia.read("missing.csv")
+        ... except bateia.BateiaError as error:
+        ...     print(type(error).__name__)
+        InputError
+    """
 
 
 class InputError(BateiaError, ValueError):
-    """The data or an argument cannot be used as given."""
+    """The data or an argument cannot be used as given. It is a `ValueError` too.
+
+    Examples:
+        >>> bateia.cluster("examples/customers.csv", threads=0)
+        Traceback (most recent call last):
+        bateia.errors.InputError: ...threads...
+    """
 
 
 class LimitError(BateiaError):
-    """The job would pass one of `bateia.Limits`."""
+    """The job would pass one of `bateia.Limits`, or the memory of a cluster's workers.
+
+    Examples:
+        >>> bateia.itemsets("examples/bakery.csv", min_count=2, limits=bateia.Limits(itemsets=5))
+        Traceback (most recent call last):
+        bateia.errors.LimitError: ...itemsets...
+    """

@@ -70,7 +70,7 @@ def test_a_fork_after_a_fit(outcomes, examples, tmp_path):
         import bateia
         from bateia.runtime import forks
 
-        forks._PATIENCE_SECONDS = 0.5
+        forks._TIMEOUT_SECONDS = 0.5
         table_file, model_file, *calls = sys.argv[1:]
         rows = np.random.default_rng(0).random((40, 2))
         baskets = [["tea", "milk"], ["tea", "milk", "jam"], ["jam"]] * 10

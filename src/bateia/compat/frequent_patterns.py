@@ -27,9 +27,32 @@ def apriori(
     low_memory: bool = False,
     n_jobs: int = 1,
 ) -> Any:
-    """The `support` and `itemsets` of every frequent set, by size and then by column.
+    """Find every frequent set of columns, with Bateia's Apriori.
 
-    Bateia's Apriori finds them. `verbose`, `low_memory` and `n_jobs` have no effect.
+    Args:
+        df: A one-hot pandas table, dense or sparse, with a row for each basket and a column for
+            each item. Its cells are True, False, 1 or 0.
+        min_support: The least share of the rows that must hold a set, over 0 and at most 1.
+        use_colnames: Whether the sets hold the columns' names, rather than their positions.
+        max_len: The most items in a set. By default there is no limit.
+        verbose: Has no effect.
+        low_memory: Has no effect.
+        n_jobs: Has no effect.
+
+    Returns:
+        A pandas table with the columns `support` and `itemsets`, which holds frozensets.
+        Its rows are in order of size, and then of column.
+
+    Raises:
+        InputError: If `df` is no one-hot table, or `min_support` or `max_len` is out of range.
+        LimitError: If there are over ten million frequent sets.
+
+    Examples:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({"bread": [1, 1, 1, 0], "milk": [1, 1, 0, 1]})
+        >>> found = bateia.compat.apriori(table, min_support=0.5, use_colnames=True)
+        >>> [(sorted(items), support) for support, items in found.to_numpy()]
+        [(['bread'], 0.75), (['milk'], 0.75), (['bread', 'milk'], 0.5)]
     """
     table = OneHot.of(df, null_values=False)
     found = _frequent(table, min_support, max_size=max_len or None, algorithm="apriori")
@@ -44,9 +67,32 @@ def fpgrowth(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> Any:
-    """The same rows as `apriori`, from Bateia's default miner. No FP-tree is built.
+    """Find the same sets as `apriori`, with Bateia's default miner. No FP-tree is built.
 
-    With `null_values`, a set's support is out of the rows that have no NaN in its columns.
+    Args:
+        df: A one-hot pandas table, dense or sparse, with a row for each basket and a column for
+            each item. Its cells are True, False, 1 or 0.
+        min_support: The least share of the rows that must hold a set, over 0 and at most 1.
+        null_values: Whether to allow NaN. A set's support is then out of the rows that have no NaN
+            in its columns.
+        use_colnames: Whether the sets hold the columns' names, rather than their positions.
+        max_len: The most items in a set. By default there is no limit.
+        verbose: Has no effect.
+
+    Returns:
+        A pandas table with the columns `support` and `itemsets`, which holds frozensets.
+        Its rows are in order of size, and then of column.
+
+    Raises:
+        InputError: If `df` is no one-hot table, or `min_support` or `max_len` is out of range.
+        LimitError: If there are over ten million frequent sets.
+
+    Examples:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({"bread": [1, 1, 1, 0], "milk": [1, 1, 0, 1]})
+        >>> found = bateia.compat.fpgrowth(table, min_support=0.5, use_colnames=True)
+        >>> [(sorted(items), support) for support, items in found.to_numpy()]
+        [(['bread'], 0.75), (['milk'], 0.75), (['bread', 'milk'], 0.5)]
     """
     found = _frequent(OneHot.of(df, null_values), min_support, max_size=max_len or None)
     return _frame(_by_size(found), df, use_colnames)
@@ -60,9 +106,34 @@ def fpmax(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> Any:
-    """The frequent sets that no other contains, from Bateia's default miner. No FP-tree is built.
+    """Find the frequent sets that no other contains, with Bateia's default miner.
 
-    Those over `max_len` are then left out.
+    No FP-tree is built.
+
+    Args:
+        df: A one-hot pandas table, dense or sparse, with a row for each basket and a column for
+            each item. Its cells are True, False, 1 or 0.
+        min_support: The least share of the rows that must hold a set, over 0 and at most 1.
+        null_values: Whether to allow NaN. A set's support is then out of the rows that have no NaN
+            in its columns.
+        use_colnames: Whether the sets hold the columns' names, rather than their positions.
+        max_len: The most items in a set. Longer maximal sets are left out, and not shortened.
+        verbose: Has no effect.
+
+    Returns:
+        A pandas table with the columns `support` and `itemsets`, which holds frozensets.
+        Its rows are in order of size, and then of column.
+
+    Raises:
+        InputError: If `df` is no one-hot table, or `min_support` is out of range.
+        LimitError: If there are over ten million sets to go through.
+
+    Examples:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({"bread": [1, 1, 1, 0], "milk": [1, 1, 0, 1]})
+        >>> found = bateia.compat.fpmax(table, min_support=0.5, use_colnames=True)
+        >>> [(sorted(items), support) for support, items in found.to_numpy()]
+        [(['bread', 'milk'], 0.5)]
     """
     table = OneHot.of(df, null_values)
     if table.blank is None:
@@ -80,15 +151,37 @@ def hmine(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> Any:
-    """The same sets as `apriori`, from Bateia's default miner. The H-Mine algorithm is not run.
+    """Find the same sets as `apriori`, with Bateia's default miner. H-Mine is not run.
 
-    The rows are in mlxtend's order: by column, with each set before those that extend it.
+    Args:
+        df: A one-hot pandas table, dense or sparse, with a row for each basket and a column for
+            each item. Its cells are True, False, 1 or 0.
+        min_support: The least share of the rows that must hold a set, over 0 and at most 1.
+        use_colnames: Whether the sets hold the columns' names, rather than their positions.
+        max_len: The most items in a set. By default there is no limit.
+        verbose: Has no effect.
+
+    Returns:
+        A pandas table with the columns `support` and `itemsets`, which holds frozensets.
+        Its rows are in mlxtend's order: by column, with each set before those that extend it.
+
+    Raises:
+        InputError: If `df` is no one-hot table, or `min_support` or `max_len` is out of range.
+        LimitError: If there are over ten million frequent sets.
+
+    Examples:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({"bread": [1, 1, 1, 0], "milk": [1, 1, 0, 1]})
+        >>> found = bateia.compat.hmine(table, min_support=0.5, use_colnames=True)
+        >>> [(sorted(items), support) for support, items in found.to_numpy()]
+        [(['bread'], 0.75), (['bread', 'milk'], 0.5), (['milk'], 0.75)]
     """
     found = _frequent(OneHot.of(df, null_values=False), min_support, max_size=max_len or None)
     return _frame(sorted(found), df, use_colnames).astype({"itemsets": object})
 
 
 def _frequent(table: OneHot, min_support: float, **options: Any) -> Found:
+    """Mine the table, and give each frequent set of columns with its support."""
     if not isinstance(min_support, Real) or not 0 < min_support <= 1:
         raise InputError(Message("compat.support", value=min_support))
     rows = table.held.shape[0]
@@ -99,7 +192,9 @@ def _frequent(table: OneHot, min_support: float, **options: Any) -> Found:
     counted = zip(mined["items"].to_list(), mined["count"].to_list(), strict=True)
     if table.blank is None:
         return [(items, count / rows) for items, count in counted]
-    found = [(items, count / (rows - table.unsure(items).bit_count())) for items, count in counted]
+    found = [
+        (items, count / (rows - table.blank_in(items).bit_count())) for items, count in counted
+    ]
     found = [row for row in found if row[1] >= min_support]
     # Blanks can give a set more support than one of its items has. mlxtend drops the item first.
     frequent = {items[0] for items, _ in found if len(items) == 1}
@@ -107,13 +202,13 @@ def _frequent(table: OneHot, min_support: float, **options: Any) -> Found:
 
 
 def _least_count(min_support: float, rows: int) -> int:
-    """By the same floating-point division that gives the `support` column."""
+    """Find the least count that reaches `min_support`, by the division that gives `support`."""
     count = max(1, math.floor(min_support * rows))
     return count + 1 if rows and count / rows < min_support else count
 
 
 def _maximal(found: Found) -> Found:
-    """By comparison, since with blanks a subset of a frequent set need not be frequent."""
+    """Keep the sets that no other contains. With blanks, a subset of one need not be frequent."""
     kept: dict[frozenset[int], tuple[list[int], float]] = {}
     for row in sorted(found, key=lambda row: -len(row[0])):
         if not any(map(frozenset(row[0]).issubset, kept)):
@@ -126,6 +221,7 @@ def _by_size(found: Found) -> Found:
 
 
 def _frame(found: Found, df: Any, use_colnames: bool) -> Any:
+    """Lay the sets out in mlxtend's two columns."""
     sets = [frozenset(items) for items, _ in found]
     if use_colnames:
         names = list(df.columns)

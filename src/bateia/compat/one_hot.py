@@ -16,6 +16,8 @@ from bateia.text import Message
 
 @dataclass(frozen=True)
 class OneHot:
+    """Holds the true cells and the blank cells of a one-hot table."""
+
     held: Any
     """A sparse matrix of the true cells."""
     blank: Flags | None
@@ -40,14 +42,14 @@ class OneHot:
         return cls(_sparse(held), blank if blank.any() else None)
 
     def holding(self, columns: Iterable[int]) -> int:
-        """The rows that hold all these items, as the bits of an integer."""
+        """Give the rows that hold all these items, as the bits of an integer."""
         rows = (1 << int(self.held.shape[0])) - 1
         for column in columns:
             rows &= self._bits[0][column]
         return rows
 
-    def unsure(self, columns: Iterable[int]) -> int:
-        """Likewise, the rows that are blank in any of them."""
+    def blank_in(self, columns: Iterable[int]) -> int:
+        """Give the rows that are blank in any of these columns, as the bits of an integer."""
         rows = 0
         for column in columns:
             rows |= self._bits[1][column]
@@ -63,12 +65,13 @@ class OneHot:
 
 
 def _sparse(cells: Flags) -> Any:
-    """Several times quicker than SciPy's own conversion, which looks for two indices at once."""
+    """Make a sparse matrix. SciPy's conversion, which seeks two indices at once, is slower."""
     rows, columns = np.divmod(np.flatnonzero(cells), cells.shape[1])
     return coo_array((np.ones(len(rows), np.bool_), (rows, columns)), cells.shape)
 
 
 def _true_cells(cells: np.ndarray) -> Flags:
+    """Tell which cells are 1, and refuse any that is neither 0 nor 1."""
     true: Flags = cells == 1
     if (wrong := ~true & (cells != 0)).any():
         raise InputError(Message("compat.not_flag", value=cells[wrong].tolist()[0]))

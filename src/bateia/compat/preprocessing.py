@@ -20,12 +20,32 @@ Transactions = Iterable[Iterable[Any]]
 
 
 class TransactionEncoder(TransformerMixin, BaseEstimator):
-    """A column for each item, in sorted order. `columns_` lists them once fitted.
+    """Turns lists of items into a one-hot matrix, with a column for each item in sorted order.
 
     None, NaN and pandas' NA are not items, and one in the place of a basket is an empty basket.
+
+    Attributes:
+        columns_: The items, in the order of their columns, once fitted.
+        columns_mapping_: The column of each item, once fitted.
     """
 
     def fit(self, X: Transactions) -> Self:
+        """Learn which items there are.
+
+        Args:
+            X: The baskets, each a list of items.
+
+        Returns:
+            This encoder.
+
+        Raises:
+            InputError: If `X` is no list of baskets, or its items cannot be sorted together.
+
+        Examples:
+            >>> encoder = bateia.compat.TransactionEncoder().fit([["milk", "bread"], ["jam"]])
+            >>> encoder.columns_
+            ['bread', 'jam', 'milk']
+        """
         items, _ = _items(_baskets(X))
         try:
             self.columns_ = sorted(set(items))
@@ -35,7 +55,25 @@ class TransactionEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Transactions, sparse: bool = False) -> Any:
-        """A boolean array with a row for each basket, or a CSR matrix if `sparse`."""
+        """Encode baskets as the rows of a one-hot matrix.
+
+        Args:
+            X: The baskets, each a list of items.
+            sparse: Whether to give a SciPy CSR matrix, rather than a NumPy array.
+
+        Returns:
+            A boolean matrix with a row for each basket, and a column for each of `columns_`.
+
+        Raises:
+            InputError: If `X` is no list of baskets. It is also a `KeyError` if a basket has an
+                item that the encoder was not fitted on.
+            NotFittedError: If the encoder has not been fitted.
+
+        Examples:
+            >>> encoder = bateia.compat.TransactionEncoder().fit([["milk", "bread"], ["jam"]])
+            >>> encoder.transform([["milk", "jam"]]).tolist()
+            [[False, True, True]]
+        """
         check_is_fitted(self)
         items, bounds = _items(_baskets(X))
         try:
@@ -50,11 +88,45 @@ class TransactionEncoder(TransformerMixin, BaseEstimator):
         return matrix if sparse else matrix.toarray()
 
     def fit_transform(self, X: Transactions, sparse: bool = False) -> Any:
+        """Learn which items there are, and encode the same baskets.
+
+        Args:
+            X: The baskets, each a list of items.
+            sparse: Whether to give a SciPy CSR matrix, rather than a NumPy array.
+
+        Returns:
+            A boolean matrix with a row for each basket, and a column for each of `columns_`.
+
+        Raises:
+            InputError: If `X` is no list of baskets, or its items cannot be sorted together.
+
+        Examples:
+            >>> baskets = [["milk", "bread"], ["milk"]]
+            >>> bateia.compat.TransactionEncoder().fit_transform(baskets).tolist()
+            [[True, True], [False, True]]
+        """
         baskets = _baskets(X)
         return self.fit(baskets).transform(baskets, sparse)
 
     def inverse_transform(self, array: Any) -> list[list[Any]]:
-        """The items of each row of a one-hot table. A blank cell holds no item."""
+        """Turn the rows of a one-hot table back into baskets.
+
+        Args:
+            array: A dense or sparse table with a column for each of `columns_`. A blank cell holds
+                no item.
+
+        Returns:
+            The items of each row, in sorted order.
+
+        Raises:
+            InputError: If the table has another number of columns.
+            NotFittedError: If the encoder has not been fitted.
+
+        Examples:
+            >>> encoder = bateia.compat.TransactionEncoder().fit([["milk", "bread"], ["jam"]])
+            >>> encoder.inverse_transform([[True, False, True]])
+            [['bread', 'milk']]
+        """
         check_is_fitted(self)
         cells = array.toarray() if hasattr(array, "toarray") else np.asarray(array)
         if len(cells) and cells.shape[1:] != (len(self.columns_),):
@@ -63,11 +135,28 @@ class TransactionEncoder(TransformerMixin, BaseEstimator):
         return [[self.columns_[column] for column in np.flatnonzero(row)] for row in rows]
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Name the columns of the one-hot matrix, as scikit-learn's `set_output` needs.
+
+        Args:
+            input_features: Has no effect.
+
+        Returns:
+            The items of `columns_`, as a NumPy array of objects.
+
+        Raises:
+            NotFittedError: If the encoder has not been fitted.
+
+        Examples:
+            >>> encoder = bateia.compat.TransactionEncoder().fit([["milk", "bread"], ["jam"]])
+            >>> encoder.get_feature_names_out().tolist()
+            ['bread', 'jam', 'milk']
+        """
         check_is_fitted(self)
         return np.fromiter(self.columns_, object)
 
 
 def _baskets(X: Any) -> list[tuple[Any, ...]]:
+    """Check the baskets, and read each into a tuple."""
     # Iterating over a data frame gives its columns or their names, and not its rows.
     if hasattr(X, "columns") or isinstance(X, str) or not isinstance(X, Iterable):
         raise WrongTypeError(Message("compat.not_baskets", kind=type(X).__name__))
@@ -88,7 +177,7 @@ def _basket(basket: Any, position: int) -> tuple[Any, ...]:
 
 
 def _items(baskets: list[tuple[Any, ...]]) -> tuple[list[Any], Ints]:
-    """The baskets end to end without their blanks, and the bounds between them."""
+    """Lay the baskets end to end without their blanks, and give the bounds between them."""
     cells = np.fromiter(chain.from_iterable(baskets), object)
     filled = ~pd.isna(cells)
     bounds = bounds_of(np.fromiter(map(len, baskets), np.int64))

@@ -42,15 +42,38 @@ def association_rules(
     support_only: bool = False,
     return_metrics: Sequence[str] = METRICS,
 ) -> Any:
-    """Every split of an itemset of `df` in two whose `metric` is at least `min_threshold`.
+    """Split each itemset in two in every way, and keep the rules that reach a threshold.
 
     Args:
-        df: What `apriori` or `fpgrowth` returned.
+        df: What `apriori`, `fpgrowth` or `hmine` returned.
         num_itemsets: The number of baskets, which matters only with `null_values`.
         df_orig: The one-hot table, needed only with `null_values`.
-        support_only: Filter on support and leave the other measures NaN, so that `df` need not
-            hold the subsets of its itemsets.
-        return_metrics: The columns to give after `antecedents` and `consequents`.
+        null_values: Whether to leave out of a rule's measures the rows with NaN in its items.
+        metric: The measure to filter on: "antecedent support", "consequent support", "support",
+            "confidence", "lift", "representativity", "leverage", "conviction", "zhangs_metric",
+            "jaccard", "certainty" or "kulczynski".
+        min_threshold: The least value of `metric` that a rule may have.
+        support_only: Whether to filter on support and leave the other measures NaN, so that `df`
+            need not hold the subsets of its itemsets.
+        return_metrics: The measures to give as columns. By default, all of them.
+
+    Returns:
+        A pandas table with a row for each rule, in mlxtend's order: `antecedents` and
+        `consequents`, which hold frozensets, and then the measures.
+
+    Raises:
+        InputError: If `df` is empty or no table of itemsets, or `metric` is unknown. It is also a
+            `KeyError` if `df` lacks a subset or `return_metrics` has an unknown name, and a
+            `TypeError` if `null_values` comes without `df_orig` and `num_itemsets`.
+        LimitError: If an itemset is so long that it splits in over ten million ways.
+
+    Examples:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({"bread": [1, 1, 1, 0], "jam": [1, 1, 0, 0]})
+        >>> found = bateia.compat.apriori(table, min_support=0.5, use_colnames=True)
+        >>> rules = bateia.compat.association_rules(found, min_threshold=0.8)
+        >>> rules[["antecedents", "consequents", "confidence"]].to_numpy().tolist()
+        [[frozenset({'jam'}), frozenset({'bread'}), 1.0]]
     """
     if null_values and (df_orig is None or num_itemsets in (None, 1)):
         raise WrongTypeError(Message("compat.needs_original"))
@@ -68,8 +91,8 @@ def association_rules(
         if support_only:
             measures = dict.fromkeys(METRICS, np.full(len(both), np.nan)) | {"support": both}
         else:
-            unsure = blanks.counts(splits) if blanks else np.zeros((5, 1))
-            measures = _measures(both, *splits.side_supports(), baskets, unsure)
+            blank_rows = blanks.counts(splits) if blanks else np.zeros((5, 1))
+            measures = _measures(both, *splits.side_supports(), baskets, blank_rows)
         if len(kept := np.flatnonzero(measures[metric] >= min_threshold)):
             values = (measures[name][kept] for name in shown)
             parts.append([splits.wholes[kept], *splits.sides(kept), *values])
@@ -82,6 +105,7 @@ def association_rules(
 
 
 def _supports(df: Any) -> dict[Itemset, float]:
+    """Check a table of itemsets, and map each itemset to its support."""
     if not isinstance(df, pd.DataFrame) or not {"support", "itemsets"} <= set(df.columns):
         raise InputError(Message("compat.not_itemsets"))
     if df.empty:
@@ -99,7 +123,7 @@ def _plain(item: Any) -> Any:
 
 
 class _Blanks:
-    """The rows of the one-hot table that cannot speak for or against a rule."""
+    """Counts the rows of the one-hot table that are blank in the items of a rule."""
 
     def __init__(self, df: Any) -> None:
         self._table = OneHot.of(df, null_values=True)
@@ -108,22 +132,24 @@ class _Blanks:
         self._columns |= {name: column for column, name in enumerate(df.columns)}
 
     def counts(self, splits: Splits) -> Floats:
-        """By rule, the rows with a blank on either side, on the left and on the right; then
-        those that hold the left and have a blank on the right, and the reverse."""
+        """Count by rule the rows with a blank on either side, on the left and on the right.
+
+        Then come those that hold the left and have a blank on the right, and the reverse.
+        """
         counts = []
         for sides in zip(*splits.sides(np.arange(len(splits.wholes))), strict=True):
             left, right = ([self._columns[item] for item in side] for side in sides)
-            on_left, on_right = self._table.unsure(left), self._table.unsure(right)
+            on_left, on_right = self._table.blank_in(left), self._table.blank_in(right)
             halves = self._table.holding(left) & on_right, self._table.holding(right) & on_left
             counts.append([x.bit_count() for x in (on_left | on_right, on_left, on_right, *halves)])
         return np.array(counts, float).reshape(-1, 5).T
 
 
 def _measures(
-    both: Floats, left: Floats, right: Floats, baskets: int, unsure: Floats
+    both: Floats, left: Floats, right: Floats, baskets: int, blank_rows: Floats
 ) -> dict[str, Floats]:
-    """From supports and not from counts, so that a rule on a threshold falls as in mlxtend."""
-    on_either, on_left, on_right, left_only, right_only = unsure
+    """Work out every measure, from supports, so that a rule on a threshold falls as in mlxtend."""
+    on_either, on_left, on_right, left_only, right_only = blank_rows
     with np.errstate(divide="ignore", invalid="ignore"):
         count = both * (baskets - on_either)
         confidence = count / (left * (baskets - on_left) - left_only)

@@ -17,6 +17,7 @@ from bateia.text import Message
 
 Itemset = frozenset[Any]
 
+# A judgement: 4 MB for each measure of a block.
 _BLOCK_SPLITS = 500_000
 _MOST_SPLITS = Limits().rules
 
@@ -40,12 +41,12 @@ class ItemsetTable:
         self._sums = pd.Index(running[self.starts + self.sizes] - running[self.starts])
 
     def rows_of(self, sums: Words) -> Ints:
-        """-1 stands for a set that is not in the table."""
+        """Find the sets with these sums of tags. -1 stands for one that is not in the table."""
         rows: Ints = self._sums.get_indexer(sums.ravel()).reshape(sums.shape)
         return rows
 
     def splits(self) -> Iterator["Splits"]:
-        """In blocks of itemsets of one size."""
+        """Give every split, in blocks of itemsets of one size."""
         for size in np.unique(self.sizes[self.sizes > 1]).tolist():
             if 2**size > _MOST_SPLITS:
                 raise LimitError(Message("compat.too_long", size=size))
@@ -61,7 +62,7 @@ class ItemsetTable:
 
 @dataclass(frozen=True)
 class Splits:
-    """By split, the rows of the table that hold the itemset and its two sides."""
+    """Holds, by split, the rows of the table that have the itemset and its two sides."""
 
     table: ItemsetTable
     choices: Flags
@@ -76,7 +77,7 @@ class Splits:
         return self.table.supports[self.lefts], self.table.supports[self.rights]
 
     def sides(self, chosen: Ints) -> tuple[np.ndarray, np.ndarray]:
-        """The antecedents and consequents of these splits, as frozensets."""
+        """Give the antecedents and consequents of these splits, as frozensets."""
         itemsets = self.table.itemsets
         lefts, rights = itemsets[self.lefts[chosen]], itemsets[self.rights[chosen]]
         for at in np.flatnonzero((self.lefts[chosen] < 0) | (self.rights[chosen] < 0)):
@@ -87,7 +88,7 @@ class Splits:
 
 
 def _choices(size: int) -> Flags:
-    """Which members go to the antecedent: the most first, then the earliest."""
+    """List the ways to choose the antecedent, as flags: the largest first, then the earliest."""
     numbers = np.arange(2**size - 2, 0, -1)
     numbers = numbers[np.argsort(size - np.bitwise_count(numbers), kind="stable")]
     return np.column_stack([numbers >> bit & 1 == 1 for bit in reversed(range(size))])

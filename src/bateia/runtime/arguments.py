@@ -8,12 +8,14 @@ from bateia.text import Message
 
 
 def whole_number(name: str, value: object, at_least: int = 1) -> int:
+    """Return the argument as an `int`, or raise `InputError` under its name."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < at_least:
         raise InputError(Message("argument.whole", name=name, value=value, at_least=at_least))
     return int(value)
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """Return the argument if it is among the choices, or raise `InputError` with them."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(
             Message("argument.choice", name=name, value=value, choices=", ".join(choices))
@@ -22,6 +24,7 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
 
 
 def not_negative(name: str, value: object) -> float:
+    """Return the argument as a `float` of zero or more, or raise `InputError`."""
     if not isinstance(value, Real) or not float(value) >= 0:
         raise InputError(Message("threshold.negative", name=name, value=value))
     return float(value)

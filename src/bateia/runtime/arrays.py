@@ -15,7 +15,7 @@ Index = int | np.integer[Any]
 
 
 def frozen_floats(values: Any) -> Floats:
-    """A read-only, row-major float64 view, copied only if the layout demands it.
+    """Give a read-only, row-major float64 view, copied only if the layout demands it.
 
     Numba compiles once per layout and writability, so every matrix enters a kernel this way.
     """

@@ -11,11 +11,12 @@ from bateia.runtime.workers import Workers
 Block_co = TypeVar("Block_co", covariant=True)
 Result = TypeVar("Result")
 
+# A judgement: enough work to be worth a task. Changing it changes how sums round.
 BLOCK_ROWS = 32_768
 
 
 class Blocks(Protocol[Block_co]):
-    """Consecutive blocks of rows. `function` gets a block, then `shared`."""
+    """Holds consecutive blocks of rows. Each `function` gets a block, then `shared`."""
 
     def map(self, function: Callable[..., Result], *shared: Any) -> list[Result]:
         """Bring one small result per block to the caller, in block order."""
@@ -31,6 +32,8 @@ class Blocks(Protocol[Block_co]):
 
 @dataclass(frozen=True)
 class ThreadBlocks(Blocks[Block_co]):
+    """Holds blocks in memory, and works on them with threads."""
+
     blocks: Sequence[Block_co]
     workers: Workers
 
@@ -47,6 +50,6 @@ class ThreadBlocks(Blocks[Block_co]):
 
 
 def spans(rows: int, at_most: int = BLOCK_ROWS) -> list[slice]:
-    """Even spans that depend on the row count alone, so that sums round the same on any threads."""
+    """Split rows into even spans by their count alone, so that sums round alike on any threads."""
     count = max(1, -(-rows // at_most))
     return [slice(*ends) for ends in pairwise(rows * part // count for part in range(count + 1))]

@@ -15,7 +15,7 @@ from bateia.errors import BateiaError
 
 _IMPORTED_BY = os.getpid()
 # The query takes milliseconds. The rest is a margin for a machine under load.
-_PATIENCE_SECONDS = 5.0
+_TIMEOUT_SECONDS = 5.0
 
 
 def require_polars_threads() -> None:
@@ -23,7 +23,7 @@ def require_polars_threads() -> None:
     if not _is_forked():
         return
     query, started = _trial_query(os.getpid())
-    query.join(started + _PATIENCE_SECONDS - time.monotonic())
+    query.join(started + _TIMEOUT_SECONDS - time.monotonic())
     if query.is_alive():
         from bateia.text import Message
 
@@ -31,6 +31,7 @@ def require_polars_threads() -> None:
 
 
 def _is_forked() -> bool:
+    """Tell whether this process may be a forked child."""
     if os.getpid() != _IMPORTED_BY:
         return True
     # Bateia may have been imported after the fork.

@@ -37,13 +37,14 @@ def checked_keywords(function: Callable[Arguments, Result]) -> Callable[Argument
     def call(*positional: Arguments.args, **named: Arguments.kwargs) -> Result:
         for name in named:
             if name not in known:
-                raise TypeError(_complaint(function.__name__, name, known))
+                raise TypeError(_unknown_keyword(function.__name__, name, known))
         return function(*positional, **named)
 
     return call
 
 
 def _keywords(function: Callable[..., Any]) -> set[str]:
+    """List a function's arguments, with the keys of its `**options`."""
     names = set()
     for parameter in inspect.signature(function).parameters.values():
         if parameter.kind is parameter.VAR_KEYWORD:
@@ -54,7 +55,8 @@ def _keywords(function: Callable[..., Any]) -> set[str]:
     return names - {"self"}
 
 
-def _complaint(function: str, name: str, known: set[str]) -> str:
+def _unknown_keyword(function: str, name: str, known: set[str]) -> str:
+    """Word the error for an unknown keyword, with the one that was probably meant."""
     near = [_OTHER_NAMES.get(name), *difflib.get_close_matches(name, sorted(known), n=1)]
     if meant := next((one for one in near if one in known), None):
         return say("argument.misspelt", function=function, name=name, meant=meant)

@@ -11,6 +11,8 @@ Advance = Callable[[], None]
 
 
 class Listener(Protocol):
+    """Shows progress, and the notice that kernels are being compiled."""
+
     def task(self, label: Message, steps: int) -> AbstractContextManager[Advance]: ...
 
     def compiling(self) -> None: ...
@@ -21,6 +23,7 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 @contextmanager
 def reported_to(listener: Listener) -> Iterator[None]:
+    """Send the progress of the work inside the `with` block to this listener."""
     token = _listener.set(listener)
     try:
         yield

@@ -11,7 +11,7 @@ RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
 def random_source(random_state: RandomState) -> Any:
-    """What draws the numbers that scikit-learn would draw. None follows `numpy.random.seed`."""
+    """Give the source of numbers that scikit-learn would use. None follows `numpy.random.seed`."""
     if random_state is None or cast(object, random_state) is np.random:
         return np.random
     if isinstance(random_state, np.random.RandomState):
@@ -25,4 +25,5 @@ def random_source(random_state: RandomState) -> Any:
 
 
 def random_seed(random_state: RandomState) -> int:
+    """Draw one seed from a `random_state`."""
     return int(random_source(random_state).randint(2**31 - 1))

@@ -16,11 +16,12 @@ from bateia.text import Message
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# A judgement: the longest that Ctrl-C goes unnoticed.
 _WAKE_SECONDS = 0.1
 
 
 class Workers:
-    """Threads that end with the `with` block, so none outlives a call or crosses a fork.
+    """Runs work on threads that end with the `with` block, so none outlives a call or a fork.
 
     The caller only waits, which leaves it free to take Ctrl-C. A `map` inside a mapped function
     runs on the thread it is already on.
@@ -35,13 +36,13 @@ class Workers:
 
     @classmethod
     def inline(cls) -> "Workers":
-        """Works on the calling thread, and so needs no `with` block."""
+        """Make workers that use the calling thread, and so need no `with` block."""
         workers = cls(1)
         workers._owner = None
         return workers
 
     def __reduce__(self) -> tuple[Callable[[], "Workers"], tuple[()]]:
-        """Sent to a cluster, it starts no threads: the cluster has its own."""
+        """Pickle as inline workers, since a cluster has threads of its own."""
         return Workers.inline, ()
 
     def __enter__(self) -> Self:
@@ -87,6 +88,7 @@ class Workers:
 
 
 def thread_count(threads: int | None) -> int:
+    """Check `threads`, or count the cores that this process may use if it is None."""
     if threads is not None:
         return whole_number("threads", threads)
     if hasattr(os, "sched_getaffinity"):

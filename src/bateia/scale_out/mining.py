@@ -15,7 +15,7 @@ from bateia.association.data.strata import SizedBaskets
 from bateia.association.mining.job import Job
 from bateia.association.mining.kinds import of_kind
 from bateia.association.mining.levelwise.apriori import level_by_level
-from bateia.association.mining.levelwise.partition import in_two_reads, wary
+from bateia.association.mining.levelwise.partition import in_two_reads, with_candidate_cap
 from bateia.association.mining.miners import Mining
 from bateia.association.mining.tidsets import count_by_tidsets
 from bateia.errors import LimitError
@@ -89,7 +89,7 @@ class DistributedMining(Mining):
             return partition(job)
         if job.min_count >= _LEAST_LOCAL_COUNT * count:
             with suppress(LimitError):
-                return partition(replace(job, limits=wary(job.limits)))
+                return partition(replace(job, limits=with_candidate_cap(job.limits)))
         return self._by_levels(job, *partition(replace(job, max_size=2)))
 
     def _by_levels(self, job: Job, short: Listing, stats: Stats) -> tuple[Listing, Stats]:

@@ -41,7 +41,7 @@ def dense(model, values):
 @given(shops, scorers, st.sampled_from([2, 100]))
 def test_links(baskets, scorer, keep):
     with (
-        patch.multiple(fitting, CONSEQUENTS=keep, PREDICTORS=keep, FAINTEST=1e-30),
+        patch.multiple(fitting, CONSEQUENTS=keep, PREDICTORS=keep, MIN_WEIGHT=1e-30),
         patch.object(regression, "_BLOCK_CELLS", 20),
         patch.object(neighbours, "_BLOCK_ITEMS", 4),
     ):

@@ -9,12 +9,13 @@ from bateia.runtime.blocks import Blocks, ThreadBlocks, spans
 from bateia.runtime.jit import kernel
 from bateia.runtime.workers import Workers
 
+# A judgement: enough work to be worth a task, and enough blocks to share among threads.
 _BLOCK_BASKETS = 8192
 
 
 @dataclass(frozen=True)
 class Baskets:
-    """Basket b is `items[bounds[b]:bounds[b + 1]]`."""
+    """Holds lists of item codes end to end: basket b is `items[bounds[b]:bounds[b + 1]]`."""
 
     items: Codes
     bounds: Ints
@@ -36,6 +37,7 @@ class Baskets:
         return ThreadBlocks(self.pieces(), workers)
 
     def take(self, chosen: Ints | Codes) -> "Baskets":
+        """Copy the baskets at these positions, in this order."""
         starts = self.bounds[chosen]
         sizes = self.bounds[chosen + 1] - starts
         bounds = np.concatenate([[0], np.cumsum(sizes)])
@@ -43,11 +45,11 @@ class Baskets:
         return Baskets(self.items[positions], bounds)
 
     def tidied(self, distinct: int) -> "Baskets":
-        """Sorted, without repeats."""
+        """Sort each basket and drop its repeated items."""
         return self.recoded(np.arange(distinct, dtype=np.int32))
 
     def replaced(self, lists: "Baskets") -> "Baskets":
-        """With each item x replaced by all the items of `lists`' basket x, repeats and all."""
+        """Replace each item x by all the items of `lists`' basket x, repeats and all."""
         replacements = lists.take(self.items[self.bounds[0] : self.bounds[-1]])
         return Baskets(replacements.items, replacements.bounds[self.bounds - self.bounds[0]])
 
@@ -55,10 +57,11 @@ class Baskets:
         return _count_items(self.items, self.bounds, distinct)
 
     def recoded(self, new_codes: Codes) -> "Baskets":
-        """Sorted baskets of new codes, without repeats and without the items coded -1."""
+        """Rewrite each basket in new codes, sorted, without repeats or the items coded -1."""
         return Baskets(*_recode(self.items, self.bounds, new_codes))
 
     def itself(self) -> "Baskets":
+        """Return these baskets. Mapped over blocks, it fetches them."""
         return self
 
 
@@ -67,7 +70,7 @@ NO_BASKETS = Baskets(np.empty(0, np.int32), np.zeros(1, np.int64))
 
 @dataclass(frozen=True)
 class Ranking:
-    """The frequent items, rarest first, and the baskets written in those ranks.
+    """Holds the frequent items, rarest first, and the baskets written in those ranks.
 
     Rarest first keeps the search narrow: an item is only combined with commoner ones.
     """
@@ -86,30 +89,32 @@ class Ranking:
 
 
 def end_to_end(parts: list[Baskets]) -> Baskets:
+    """Concatenate several runs of baskets."""
     items = [part.items[part.bounds[0] : part.bounds[-1]] for part in parts]
     sizes = np.concatenate([[0], *(part.sizes for part in parts)])
     return Baskets(np.concatenate(items), np.cumsum(sizes))
 
 
 def rarest_first(counts: Ints, min_count: int) -> Codes:
-    """The codes of the frequent items."""
+    """List the codes of the frequent items, by rising count."""
     frequent = np.flatnonzero(counts >= min_count)
     return frequent[np.argsort(counts[frequent], kind="stable")].astype(np.int32)
 
 
 def ranks_of(codes: Codes, distinct: int) -> Codes:
-    """Each item's position in `codes`, or -1."""
+    """Give each item's position in `codes`, or -1."""
     ranks = np.full(distinct, -1, np.int32)
     ranks[codes] = np.arange(len(codes))
     return ranks
 
 
 def item_counts(blocks: Blocks[Baskets], distinct: int) -> Ints:
-    """In how many baskets each item is."""
+    """Count the baskets that hold each item."""
     return sum(blocks.map(Baskets.count_items, distinct), np.zeros(distinct, np.int64))
 
 
 def rank_items(blocks: Blocks[Baskets], counts: Ints, min_count: int) -> Ranking:
+    """Rank the frequent items, and rewrite the baskets in those ranks."""
     codes = rarest_first(counts, min_count)
     ranks = ranks_of(codes, len(counts))
     return Ranking(len(counts), codes, counts[codes], blocks.derive(Baskets.recoded, ranks))

@@ -10,21 +10,22 @@ HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def find_rows(matrix: Codes, wanted: Codes) -> Ints:
-    """Where each wanted row first occurs in `matrix`, or -1."""
+    """Find where each wanted row first occurs in `matrix`, or -1."""
     return _find(np.ascontiguousarray(matrix, np.int32), np.ascontiguousarray(wanted, np.int32))
 
 
 def distinct_rows(matrix: Codes) -> Ints:
-    """The position of each row's first occurrence."""
+    """Give the position of each distinct row's first occurrence."""
     return np.flatnonzero(find_rows(matrix, matrix) == np.arange(len(matrix)))
 
 
 def row_order(matrix: Codes) -> Ints:
-    """Positions in lexicographic order."""
+    """Give the positions of the rows in lexicographic order."""
     return np.lexsort(matrix.T[::-1])
 
 
 def relabelled(matrix: Codes, labels: Codes) -> Codes:
+    """Replace each item by its label, and sort each row again."""
     rows = labels.take(matrix)
     rows.sort(axis=1)
     return rows
@@ -46,6 +47,7 @@ def _find(matrix: Codes, wanted: Codes) -> Ints:
 
 @kernel_part
 def _slot(table: Codes, bits: int, matrix: Codes, wanted: Codes, row: int) -> Index:
+    """Find the slot of the hash table that holds `wanted[row]`, or the empty one where it would."""
     digest = np.uint64(0)
     for column in range(wanted.shape[1]):
         digest = (digest + np.uint64(wanted[row, column] + 1)) * HASH_MULTIPLIER

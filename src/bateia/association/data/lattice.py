@@ -14,7 +14,7 @@ Stats = dict[str, int | float | list[int]]
 
 @dataclass(frozen=True)
 class Level:
-    """The itemsets of one size, in lexicographic order of their items' ranks.
+    """Holds the itemsets of one size, in lexicographic order of their items' ranks.
 
     Itemset i is itemset `parents[i]` of the level above, plus the rank `items[i]`.
     """
@@ -31,7 +31,7 @@ class Level:
 
 
 class PrefixTree(NamedTuple):
-    """All levels in one numbering, after node 0, the empty set.
+    """Holds all levels in one numbering, after node 0, the empty set.
 
     The extensions of a node are the nodes `bounds[node]:bounds[node + 1]`.
     """
@@ -44,6 +44,7 @@ class PrefixTree(NamedTuple):
 
 
 def as_tree(levels: list[Level], baskets: int) -> PrefixTree:
+    """Number the levels as one tree, whose root has the count `baskets`."""
     starts = np.cumsum([0, 1, *map(len, levels)])
     root = Level(*np.array([[0], [0], [baskets]], np.int32))
     renumbered = (
@@ -62,13 +63,17 @@ def joined(parts: list[Level]) -> Level:
 
 
 def single_items(counts: Ints | Codes) -> Level:
+    """Make the first level from the count of each rank."""
     ranks = np.arange(len(counts), dtype=np.int32)
     return Level(np.zeros_like(ranks), ranks, counts.astype(np.int32))
 
 
 @dataclass(frozen=True)
 class Lattice:
-    """`levels[s - 1]` holds the itemsets of size s; none is empty. `codes` maps rank to item."""
+    """Holds itemsets together with all their subsets.
+
+    `levels[s - 1]` has those of size s, and none is empty. `codes` maps rank to item.
+    """
 
     levels: list[Level]
     codes: Codes
@@ -78,7 +83,7 @@ class Lattice:
 
     @cached_property
     def members(self) -> list[Codes]:
-        """Per level, a matrix with each itemset's item codes in rising order."""
+        """Write out each level as a matrix, with each itemset's item codes in rising order."""
         matrices = [np.zeros((1, 0), np.int32)]
         for level in self.levels:
             # NumPy asks for huge pages, which are far quicker to touch than a kernel's own.
@@ -89,7 +94,7 @@ class Lattice:
 
 @kernel_part
 def find_child(tree: PrefixTree, parent: Index, item: int) -> int:
-    """The node of the itemset `parent` plus `item`, or -1."""
+    """Find the node of the itemset `parent` plus `item`, or -1."""
     low, high = np.int64(tree.bounds[parent]), np.int64(tree.bounds[parent + 1])
     end = high
     while low < high:
@@ -103,6 +108,7 @@ def find_child(tree: PrefixTree, parent: Index, item: int) -> int:
 
 @kernel
 def _extend(above: Codes, parents: Codes, items: Codes, codes: Codes, members: Codes) -> None:
+    """Fill each row of `members` with its parent's row, and its own item inserted in order."""
     for row in range(len(items)):
         parent = np.uint32(parents[row])
         carried = codes[np.uint32(items[row])]

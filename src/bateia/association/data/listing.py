@@ -12,7 +12,7 @@ from bateia.runtime.arrays import Codes, Flags, Ints
 
 
 class Counted(NamedTuple):
-    """Itemsets of one size, one a row, and how many baskets hold each."""
+    """Holds itemsets of one size, one a row, and how many baskets hold each."""
 
     members: Codes
     counts: Codes
@@ -25,20 +25,23 @@ class Counted(NamedTuple):
         return Counted(self.members[chosen], self.counts[chosen])
 
     def reaching(self, min_count: int) -> "Counted":
+        """Keep the itemsets that are in at least `min_count` baskets."""
         return self.only(self.counts >= min_count)
 
 
 def counted_items(counts: Ints | Codes) -> Counted:
+    """Make the itemsets of one item from the count of each."""
     return Counted(np.arange(len(counts), dtype=np.int32)[:, None], counts.astype(np.int32))
 
 
 def stacked(parts: list[Counted]) -> Counted:
+    """Concatenate itemsets of one size."""
     return Counted(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)
 class Listing:
-    """By rising size. A size without itemsets is left out."""
+    """Holds itemsets in parts of rising size. A size without itemsets is left out."""
 
     parts: list[Counted]
 
@@ -53,7 +56,7 @@ class Listing:
         return Listing([Counted(relabelled(rows, labels), counts) for rows, counts in self.parts])
 
     def as_lattice(self, distinct: int) -> Lattice:
-        """Of a listing that holds all its subsets. The order is that of every other miner's."""
+        """Convert a listing that holds all its subsets, in the order that every miner gives."""
         if not self.parts:
             return Lattice([], np.empty(0, np.int32))
         singles = self.parts[0]

@@ -9,10 +9,10 @@ from bateia.runtime.jit import kernel
 
 
 def merge_equal(baskets: Baskets) -> tuple[Ints, Codes]:
-    """Positions of baskets and their weights, lightest first. Single items are left out.
+    """List the distinct baskets and their weights, lightest first. Single items are left out.
 
-    Weights are powers of two, so that a word of a bitset can have one weight: a basket seen
-    13 times is listed with 1, with 4 and with 8.
+    Weights are powers of two, so that a word of a bitset can have one weight: a basket seen 13
+    times is listed with 1, with 4 and with 8.
     """
     repeats = _count_repeats(baskets.items, baskets.bounds)
     firsts = np.flatnonzero(repeats)
@@ -23,13 +23,13 @@ def merge_equal(baskets: Baskets) -> tuple[Ints, Codes]:
 
 
 def longest_repeated(baskets: Baskets, times: int) -> int:
-    """The size of the longest basket that occurs this often, if it has two items or more."""
+    """Find the size of the longest basket of two items or more that occurs this often, or 0."""
     return int(baskets.sizes[_count_repeats(baskets.items, baskets.bounds) >= times].max(initial=0))
 
 
 @kernel
 def _count_repeats(items: Codes, bounds: Ints) -> Codes:
-    """How often each basket occurs, stored with its first occurrence."""
+    """Count how often each basket occurs, and store that with its first occurrence."""
     repeats = np.zeros(len(bounds) - 1, np.int32)
     bits = 1
     while 1 << bits < 2 * len(repeats):

@@ -10,13 +10,14 @@ from bateia.runtime.bits import RUN, copy_back
 from bateia.runtime.jit import kernel, kernel_part
 from bateia.runtime.lanes import prefetch
 
+# How many baskets ahead to prefetch. A judgement, which affects speed alone.
 _LOOK_AHEAD = 16
-# A batch of suffixes stays in the fastest cache.
+# 8 KB, so that a batch of suffixes stays in the fastest cache.
 _BATCH_CELLS = 2048
 
 
 class Occurrences(NamedTuple):
-    """Ranked baskets laid end to end in `stream`, each followed by its weight.
+    """Indexes ranked baskets, laid end to end in `stream`, each followed by its weight.
 
     The baskets of item x end at the positions `ends[bounds[x]:bounds[x + 1]]`. Walking back from
     one of those to x passes exactly the basket's later items. The stream starts with `RUN` spare
@@ -34,14 +35,14 @@ def index_occurrences(baskets: Baskets, listed: Ints, weights: Codes, distinct: 
 
 
 def item_ranges(distinct: int) -> list[range]:
-    """Work for threads, in pieces small enough to balance."""
+    """Split the items into at least 64 ranges if it can, so that threads get even shares."""
     step = max(1, distinct // 64)
     return [range(first, min(first + step, distinct)) for first in range(0, distinct, step)]
 
 
 @kernel_part
 def suffix_room(index: Occurrences) -> int:
-    """The length of an array for `gather_suffixes`: a batch, and then the longest basket."""
+    """Give the length of an array for `gather_suffixes`: a batch, and then the longest basket."""
     return _BATCH_CELLS + len(index.bounds) + RUN
 
 
@@ -72,13 +73,13 @@ def gather_suffixes(
 
 
 @kernel_part
-def count_companions(
+def count_extensions(
     item: int,
     index: Occurrences,
     min_count: int,
     suffixes: Codes,
     tally: Ints,
-    companions: Codes,
+    extensions: Codes,
     counts: Codes,
 ) -> int:
     """List the later items that are frequent with `item`, in order, and return how many.
@@ -88,7 +89,7 @@ def count_companions(
     """
     floor = tally[-1] = tally[-1] + (1 << 32)
     frequent = floor + min_count
-    tally[item] = frequent  # so that it never becomes its own companion
+    tally[item] = frequent  # so that it never becomes its own extension
     found = 0
     holder = index.bounds[item]
     while holder < index.bounds[item + 1]:
@@ -104,15 +105,15 @@ def count_companions(
             smaller = 0
             for other in range(found):
                 smaller += int(counts[other] < counts[position])
-            companions[smaller] = counts[position]
+            extensions[smaller] = counts[position]
     else:
         position = 0
         for candidate in range(item + 1, len(tally) - 1):
             if tally[candidate] >= frequent:
-                companions[position] = candidate
+                extensions[position] = candidate
                 position += 1
     for position in range(found):
-        counts[position] = tally[companions[position]] - floor
+        counts[position] = tally[extensions[position]] - floor
     return found
 
 

@@ -26,14 +26,16 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# Found by experiment on six basket files: a bin for each size up to 10, then each 20% wider.
 _EXACT_UP_TO = 10
 _BIN_GROWTH = 1.2
+# A judgement: the share of baskets of one size from which they are taken for the rows of a table.
 _NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
 class SizedBaskets:
-    """The baskets that rules came from. Nothing is counted until it is asked for."""
+    """Holds the baskets that rules came from, and counts their sizes and items on demand."""
 
     blocks: Blocks[Baskets]
     taxonomy: Taxonomy
@@ -43,7 +45,7 @@ class SizedBaskets:
 
     @cached_property
     def by_size(self) -> Ints:
-        """How many baskets have each size. The groups above its items add nothing to a size."""
+        """Count the baskets of each size. The groups above its items add nothing to a size."""
         return self.blocks.reduce(_by_size, _added, self.taxonomy.nodes)
 
     @property
@@ -53,23 +55,24 @@ class SizedBaskets:
 
     @cached_property
     def item_counts(self) -> Ints:
-        """Of items and groups."""
+        """Count the baskets that hold each item and each group."""
         return item_counts(self.blocks.derive(self.taxonomy.extended), self.taxonomy.nodes)
 
     @cached_property
     def items_sold(self) -> int:
+        """Count the items that are in any basket. Groups are left out."""
         counts = self.item_counts
         if not self.taxonomy.is_flat:
             counts = item_counts(self.blocks, self.taxonomy.nodes)
         return int(np.count_nonzero(counts))
 
     def extended(self) -> Baskets:
-        """All in one place, with the groups above their items."""
+        """Gather all the baskets in one place, with the groups above their items."""
         return end_to_end(self.blocks.map(self.taxonomy.extended))
 
 
 class Strata(NamedTuple):
-    """`counts[node, s]` baskets of stratum s hold that itemset.
+    """Holds counts by basket size: `counts[node, s]` baskets of stratum s hold that itemset.
 
     Their size is in bin `bins[s]`, and their size less one item in bin `bins_less_one[s]`.
     """
@@ -80,7 +83,7 @@ class Strata(NamedTuple):
 
 
 def size_bins(baskets: Ints) -> Ints:
-    """The bin of every size from 0 to the largest: one each at first, then ever wider.
+    """Give the bin of every size from 0 to the largest: one each at first, then ever wider.
 
     `baskets` counts those of each size.
     """
@@ -97,6 +100,7 @@ def size_bins(baskets: Ints) -> Ints:
 def stratify(
     source: SizedBaskets, tree: PrefixTree, codes: Codes, limits: Limits, workers: Workers
 ) -> Strata:
+    """Count every itemset of the tree in each stratum of basket sizes."""
     bins, sizes = size_bins(source.by_size), np.flatnonzero(source.by_size)
     own, less_one = bins[sizes], bins[np.maximum(sizes - 1, 0)]
     # Neither bin falls as size grows, so their sum tells the pairs apart.
@@ -119,7 +123,7 @@ def count_in_strata(
     distinct: int,
     workers: Workers,
 ) -> Codes:
-    """For each node, a count in each of `width` strata. `strata` gives each basket's."""
+    """Count each node's baskets in each of `width` strata. `strata` gives each basket's."""
     order = np.argsort(strata, kind="stable")
     # The index keeps one number with each basket: here its stratum, in place of a weight.
     ranked = baskets.recoded(ranks_of(codes, distinct))
@@ -142,6 +146,7 @@ def _by_stratum(
     codes: Codes,
     workers: Workers,
 ) -> Codes:
+    """Count each node's baskets by stratum in one block. `of_size` gives each size's stratum."""
     strata = of_size[_count_distinct(baskets.items, baskets.bounds, taxonomy.nodes)]
     extended, width = taxonomy.extended(baskets), int(of_size.max()) + 1
     return count_in_strata(extended, strata, width, tree, codes, taxonomy.nodes, workers)
@@ -152,12 +157,14 @@ def _by_size(baskets: Baskets, distinct: int) -> Ints:
 
 
 def _added(first: Ints, second: Ints) -> Ints:
+    """Add two histograms that may differ in length."""
     shorter, longer = sorted((first, second), key=len)
     return np.concatenate([longer[: len(shorter)] + shorter, longer[len(shorter) :]])
 
 
 @kernel
 def _count_distinct(items: Codes, bounds: Ints, distinct: int) -> Ints:
+    """Count the distinct items of each basket."""
     sizes = np.zeros(len(bounds) - 1, np.int64)
     last_seen = np.zeros(distinct, np.int64)
     for basket in range(1, len(bounds)):

@@ -14,7 +14,7 @@ from bateia.runtime.jit import kernel_part
 
 
 class Relatives(NamedTuple):
-    """For each rank, the later ranks that are its ancestors or its descendants."""
+    """Lists, for each rank, the later ranks that are its ancestors or its descendants."""
 
     later: Codes
     bounds: Ints
@@ -22,7 +22,7 @@ class Relatives(NamedTuple):
 
 @dataclass(frozen=True)
 class Taxonomy:
-    """`edges` has rows (child, parent), without cycles. A node may have several parents."""
+    """Holds `edges`, rows of (child, parent) without cycles. A node may have several parents."""
 
     edges: Codes
     nodes: int
@@ -41,7 +41,7 @@ class Taxonomy:
 
     @cached_property
     def ancestry(self) -> Codes:
-        """Rows (node, ancestor)."""
+        """List every pair of a node and an ancestor of it, one a row."""
         steps = [self.edges]
         while len(steps[-1]):
             above = self.parents.take(steps[-1][:, 1])
@@ -52,11 +52,12 @@ class Taxonomy:
 
     @cached_property
     def lineages(self) -> Baskets:
-        """Each node with its ancestors."""
+        """List each node with its ancestors."""
         selves = np.arange(self.nodes, dtype=np.int32).repeat(2).reshape(-1, 2)
         return _as_lists(np.concatenate([selves, self.ancestry]), self.nodes)
 
     def extended(self, baskets: Baskets) -> Baskets:
+        """Add to each basket the groups above its items."""
         return baskets if self.is_flat else baskets.replaced(self.lineages)
 
     def with_ancestors(self, nodes: Collection[int]) -> set[int]:
@@ -65,16 +66,16 @@ class Taxonomy:
         return set(self.lineages.take(np.fromiter(nodes, np.int64)).items.tolist())
 
     def related_pairs(self, ranks: Codes) -> Codes:
-        """The pairs of a ranked node and a ranked ancestor of it, as rising ranks."""
+        """List the pairs of a ranked node and a ranked ancestor of it, as rising ranks."""
         pairs = np.sort(ranks[self.ancestry], axis=1)
         return pairs[pairs[:, 0] >= 0]
 
-    def kin(self, ranks: Codes) -> Relatives:
+    def relatives(self, ranks: Codes) -> Relatives:
         lists = _as_lists(self.related_pairs(ranks), self.nodes)
         return Relatives(lists.items, lists.bounds)
 
     def unrelated(self, itemsets: Codes) -> Flags:
-        """Which rows hold no node beside one of its ancestors."""
+        """Tell which rows hold no node beside one of its ancestors."""
         related = np.sort(self.ancestry, axis=1)
         free = np.ones(len(itemsets), np.bool_)
         for columns in np.transpose(np.triu_indices(itemsets.shape[1], 1)):
@@ -83,8 +84,10 @@ class Taxonomy:
 
 
 def substituted(itemsets: Codes, column: int, lists: Baskets) -> tuple[Ints, Codes]:
-    """A copy of each row for every node in the list of its node in `column`, which that node
-    replaces; and the row that each copy came from."""
+    """Copy each row once for every node in the list of its node in `column`, put in its place.
+
+    Return the row that each copy came from, and the copies.
+    """
     replacements = lists.take(itemsets[:, column])
     sources = np.arange(len(itemsets)).repeat(replacements.sizes)
     copies = itemsets[sources]
@@ -93,18 +96,19 @@ def substituted(itemsets: Codes, column: int, lists: Baskets) -> tuple[Ints, Cod
 
 
 def _as_lists(pairs: Codes, nodes: int) -> Baskets:
+    """Group pairs by their first node, into a sorted list of second nodes for each."""
     pairs = pairs[row_order(pairs)]
     return Baskets(pairs[:, 1].copy(), np.searchsorted(pairs[:, 0], np.arange(nodes + 1)))
 
 
 @kernel_part
-def has_kin(kin: Relatives, rank: Index) -> bool:
-    return bool(kin.bounds[np.uint32(rank + 1)] > kin.bounds[np.uint32(rank)])
+def has_relatives(relatives: Relatives, rank: Index) -> bool:
+    return bool(relatives.bounds[np.uint32(rank + 1)] > relatives.bounds[np.uint32(rank)])
 
 
 @kernel_part
-def are_kin(kin: Relatives, rank: Index, later: Index) -> bool:
+def are_related(relatives: Relatives, rank: Index, later: Index) -> bool:
     matches = 0
-    for at in range(kin.bounds[rank], kin.bounds[rank + 1]):
-        matches += int(kin.later[at] == later)
+    for at in range(relatives.bounds[rank], relatives.bounds[rank + 1]):
+        matches += int(relatives.later[at] == later)
     return matches > 0

@@ -33,12 +33,13 @@ def exact(name: str, value: Threshold | None, at_most: float = 1) -> Fraction | 
 
 
 def as_count(share: Fraction, baskets: int) -> int:
+    """Give the least number of baskets that reaches this share, and at least one."""
     return max(1, math.ceil(share * baskets))
 
 
 @dataclass(frozen=True)
 class Frequency:
-    """How often an itemset must occur, as a support, as a count or not said."""
+    """Says how often an itemset must occur: as a support, as a count, or not at all."""
 
     support: Fraction | None
     count: int | None
@@ -55,4 +56,5 @@ class Frequency:
         return self.support is not None or self.count is not None
 
     def among(self, baskets: int) -> int | None:
+        """Give the least count among this many baskets, or None if nothing was asked."""
         return self.count if self.support is None else as_count(self.support, baskets)

@@ -20,6 +20,8 @@ from bateia.text import Message
 
 @dataclass(frozen=True)
 class Job:
+    """Holds the input, thresholds and limits of one run of a miner."""
+
     baskets: Baskets
     taxonomy: Taxonomy
     min_count: int
@@ -34,6 +36,7 @@ class Job:
 
     @cached_property
     def ranking(self) -> Ranking:
+        """Count and rank the items, which is the first pass."""
         blocks = self.baskets.blocks(self.workers)
         if not self.taxonomy.is_flat:
             blocks = blocks.derive(self.taxonomy.extended)
@@ -41,11 +44,12 @@ class Job:
 
     @cached_property
     def occurrences(self) -> Occurrences:
-        """Of the ranked baskets, with equal ones merged."""
+        """Index the ranked baskets, with equal ones merged."""
         baskets = self.ranking.gathered()
         return index_occurrences(baskets, *merge_equal(baskets), len(self.ranking.codes))
 
     def admit(self, itemsets: int) -> None:
+        """Raise `LimitError` if this many itemsets are over the limit."""
         if itemsets > self.limits.itemsets:
             raise limit_error(self.limits, "itemsets")
 
@@ -55,11 +59,12 @@ class Job:
             self.admit(total)
 
     def admit_repeated_baskets(self) -> None:
-        """A long basket that is frequent by itself would take a miner long to give up on."""
+        """Refuse at once if a long basket is frequent by itself, which a miner is slow to find."""
         long = np.flatnonzero(self.baskets.sizes >= self.limits.itemsets.bit_length())
         if len(long) >= self.min_count and self.taxonomy.is_flat:
             baskets = self.baskets.take(long).tidied(self.distinct)
             self.admit_subsets(longest_repeated(baskets, self.min_count))
 
     def counting(self, size: int) -> AbstractContextManager[object]:
+        """Report that the itemsets of this size are being counted."""
         return progress.task(Message("progress.level", size=size), 1)

@@ -15,7 +15,7 @@ KINDS = ("all", "closed", "maximal")
 
 
 def _subsumed(part: Counted, longer: Counted, kind: str, columns: Sequence[int]) -> Flags:
-    """Which of `part` are one of `longer` without one of these columns, so are not of the kind."""
+    """Tell which of `part` are one of `longer` less one of these columns, so not of the kind."""
     found = np.zeros(len(part.counts), np.bool_)
     for column in columns if longer.size == part.size + 1 else ():
         subsets = find_rows(part.members, np.delete(longer.members, column, axis=1))
@@ -36,7 +36,7 @@ def of_kind(frequent: Listing, kind: str, columns: Sequence[int] = ()) -> Listin
 
 
 def with_subsets(maximal: Listing, job: Job) -> Listing:
-    """Maximal itemsets do not tell their subsets' counts, so those are counted in a new pass."""
+    """Add the subsets of maximal itemsets. Their counts are unknown, so this takes a new pass."""
     if not maximal.parts:
         return maximal
     longest = maximal.parts[-1]

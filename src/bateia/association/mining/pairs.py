@@ -6,7 +6,7 @@ from bateia.association.data.baskets import Baskets
 from bateia.association.data.listing import Counted, stacked
 from bateia.association.data.occurrences import (
     Occurrences,
-    count_companions,
+    count_extensions,
     index_occurrences,
     item_ranges,
     suffix_room,
@@ -17,7 +17,7 @@ from bateia.runtime.jit import kernel
 
 
 def frequent_pairs(baskets: Baskets, distinct: int, job: Job) -> Counted:
-    """Of sorted baskets, in lexicographic order."""
+    """Find the frequent pairs of sorted baskets, in lexicographic order."""
     once = np.ones(len(baskets), np.int32)
     index = index_occurrences(baskets, np.arange(len(baskets)), once, distinct)
     sizes: list[int] = []
@@ -37,15 +37,15 @@ def frequent_pairs(baskets: Baskets, distinct: int, job: Job) -> Counted:
 def _count_rows(first: int, stop: int, index: Occurrences, min_count: int, found: Codes) -> int:
     """Store the frequent pairs of these rows; return how many, or more than fit."""
     tally = np.zeros(len(index.bounds), np.int64)
-    companions = np.empty(len(index.bounds), np.int32)
+    extensions = np.empty(len(index.bounds), np.int32)
     counts = np.empty(len(index.bounds), np.int32)
     suffixes = np.empty(suffix_room(index), np.int32)
     used = 0
     for item in range(first, stop):
-        width = count_companions(item, index, min_count, suffixes, tally, companions, counts)
+        width = count_extensions(item, index, min_count, suffixes, tally, extensions, counts)
         if used + width > found.shape[1]:
             return used + width
         for pair in range(width):
-            found[0, used], found[1, used], found[2, used] = item, companions[pair], counts[pair]
+            found[0, used], found[1, used], found[2, used] = item, extensions[pair], counts[pair]
             used += 1
     return used

@@ -14,7 +14,10 @@ from bateia.runtime.jit import kernel
 
 
 def count_by_tidsets(baskets: Baskets, levels: list[Codes], job: Job) -> list[Counted]:
-    """In one pass. Tidsets are bitsets over a piece of the baskets at a time, to stay small."""
+    """Count itemsets of several sizes in one pass.
+
+    Tidsets are bitsets over a piece of the baskets at a time, to stay small.
+    """
     used = np.zeros(job.distinct, np.bool_)
     for itemsets in levels:
         used[itemsets] = True
@@ -33,6 +36,7 @@ def count_by_tidsets(baskets: Baskets, levels: list[Codes], job: Job) -> list[Co
 
 @kernel
 def _tidsets(items: Codes, bounds: Ints, rows: Codes, height: int) -> Words:
+    """Make a bitset of the baskets that hold each item. `rows` gives its row, or -1."""
     bits = np.zeros((height, (len(bounds) + 62) // 64), np.uint64)
     for basket in range(len(bounds) - 1):
         for at in range(bounds[basket], bounds[basket + 1]):
@@ -43,7 +47,7 @@ def _tidsets(items: Codes, bounds: Ints, rows: Codes, height: int) -> Words:
 
 @kernel
 def _add_counts(bits: Words, rows: Codes, batch: Counted) -> None:
-    """Itemsets in lexicographic order share the tidset of their common prefix."""
+    """Add to each itemset's count. Neighbouring ones share the tidset of their common prefix."""
     itemsets, last = batch.members, batch.members.shape[1] - 1
     prefixes = np.empty((last + 1, bits.shape[1]), np.uint64)
     for word in range(bits.shape[1]):

@@ -10,7 +10,7 @@ from bateia.tables.baskets.coding import bounds_of
 
 
 class History(NamedTuple):
-    """Basket b is `items[bounds[b]:bounds[b + 1]]`, in rising codes and without repeats.
+    """Indexes baskets both ways. Basket b is `items[bounds[b]:bounds[b + 1]]`, sorted, no repeats.
 
     Item x is in the baskets `holders[holder_bounds[x]:holder_bounds[x + 1]]`.
     """
@@ -27,12 +27,12 @@ class History(NamedTuple):
 
 
 def owners(baskets: Baskets) -> Codes:
-    """The basket of each entry of `baskets.items`."""
+    """Give the basket of each entry of `baskets.items`."""
     return np.repeat(np.arange(len(baskets), dtype=np.int32), baskets.sizes)
 
 
 def tidied(baskets: Baskets) -> Baskets:
-    """Each basket sorted and without repeats. Unlike `recoded`, quick for very large ones."""
+    """Sort each basket and drop its repeats. Unlike `Baskets.tidied`, it suits very large ones."""
     keys = np.sort(owners(baskets).astype(np.int64) << 32 | baskets.items)
     keys = keys[np.diff(keys, prepend=-1) > 0]
     sizes = np.bincount(keys >> 32, minlength=len(baskets))
@@ -40,5 +40,5 @@ def tidied(baskets: Baskets) -> Baskets:
 
 
 def grouped(values: np.ndarray, keys: Codes, groups: int) -> tuple[np.ndarray, Ints]:
-    """The values in order of their keys, and the bounds of each key's run."""
+    """Sort the values by their keys, and give the bounds of each key's run."""
     return values[np.argsort(keys, kind="stable")], bounds_of(np.bincount(keys, minlength=groups))

@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from bateia.association.data.baskets import Baskets, ranks_of
-from bateia.association.recommending.neighbours import place
+from bateia.association.recommending.neighbours import insert_ranked
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel
 
 
 @dataclass(frozen=True)
 class ItemLinks:
-    """Items are numbered by rank, the best seller first; `codes` gives each rank's item.
+    """Holds weighted links between items, which are numbered by rank, the best seller first.
 
-    The links from item x are `bounds[x]:bounds[x + 1]`, in rising order of their targets. An
-    item's score is the sum of the `weights` of the links to it from the basket, plus the highest
-    of their `confidences`.
+    `codes` gives each rank's item. The links from item x are `bounds[x]:bounds[x + 1]`, in rising
+    order of their targets. An item's score is the sum of the `weights` of the links to it from the
+    basket, plus the highest of their `confidences`.
     """
 
     codes: Codes
@@ -32,11 +32,11 @@ class ItemLinks:
     """How many baskets those counts are out of."""
 
     def ranks_of(self, codes: Codes) -> Codes:
-        """-1 stands for an item that was in no basket."""
+        """Give each item's rank, or -1 for one that was in no basket."""
         return self._ranks.take(codes, mode="clip")
 
     def offers(self, baskets: Baskets, n: int) -> tuple[Codes, Floats]:
-        """A row of ranks and one of scores for each basket of ranks.
+        """Give a row of offered ranks and one of scores for each basket of ranks.
 
         Best sellers fill the gaps with a score of 0, and -1 pads a row once they run out.
         """
@@ -44,13 +44,13 @@ class ItemLinks:
         return _offers(*links, baskets.items, baskets.bounds, min(n, len(self.codes)))
 
     def contributions(self, basket: Codes, offers: Codes) -> tuple[Ints, Floats]:
-        """By offer and basket item, the link between them and its part of the score, or 0."""
+        """Give, by offer and basket item, their link and its part of the score, or 0."""
         wanted = basket.astype(np.int64) * len(self.codes) + offers[:, None]
         links = self._keys.searchsorted(wanted).clip(max=len(self._keys) - 1)
         linked = self._keys[links] == wanted
         parts, confidences = self.weights[links] * linked, self.confidences[links] * linked
-        surest = np.arange(len(offers)), confidences.argmax(axis=1)
-        parts[surest] += confidences[surest]
+        strongest = np.arange(len(offers)), confidences.argmax(axis=1)
+        parts[strongest] += confidences[strongest]
         return links, parts
 
     @cached_property
@@ -73,6 +73,7 @@ def _offers(
     basket_bounds: Ints,
     n: int,
 ) -> tuple[Codes, Floats]:
+    """Score the items that each basket links to, and keep the best `n` that it lacks."""
     distinct, baskets = len(bounds) - 1, len(basket_bounds) - 1
     offers, scores = np.empty((baskets, n + 1), np.int32), np.zeros((baskets, n + 1))
     total, highest = np.zeros(distinct), np.zeros(distinct)
@@ -99,7 +100,7 @@ def _offers(
             total[target], highest[target] = 0.0, 0.0
             # The spare slot holds a score that has already lost.
             if score >= best_scores[n] and score > 0 and taken[target] != basket:
-                kept = place(best, best_scores, kept, int(target), score)
+                kept = insert_ranked(best, best_scores, kept, int(target), score)
         for offer in best[:kept]:
             taken[offer] = basket
         seller = 0

@@ -12,11 +12,12 @@ from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import bounds_of
 from bateia.text import Message
 
+# Items in one task for a thread. A judgement.
 _BLOCK_ITEMS = 1024
 
 
 class Neighbours(NamedTuple):
-    """Item x's neighbours are `items[bounds[x]:bounds[x + 1]]`, in rising codes."""
+    """Lists item x's neighbours as `items[bounds[x]:bounds[x + 1]]`, in rising codes."""
 
     bounds: Ints
     items: Codes
@@ -29,7 +30,7 @@ class Neighbours(NamedTuple):
 def nearest(
     history: History, weights: Floats, scales: Floats, keep: int, workers: Workers
 ) -> Neighbours:
-    """The `keep` items of highest shared weight times their scale, among those met twice."""
+    """Find for each item the `keep` of highest shared weight times scale, of those met twice."""
 
     def search(part: slice) -> list[np.ndarray]:
         items, counts, shared, sizes = _pairs_of(
@@ -52,6 +53,7 @@ def _pairs_of(
     keep: int,
     stopped: Flags,
 ) -> tuple[Codes, Codes, Floats, Ints]:
+    """Find the neighbours of the items `first:last`, and how many each has."""
     room = (last - first) * keep
     items, counts, shared = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
     sizes = np.zeros(last - first, np.int64)
@@ -74,7 +76,7 @@ def _pairs_of(
         kept = 0
         for other in met[:meetings]:
             if other != item and together[other] >= 2:
-                kept = place(best, closeness, kept, other, weight[other] * scales[other])
+                kept = insert_ranked(best, closeness, kept, other, weight[other] * scales[other])
         for other in best[:kept]:
             at = written
             for rival in best[:kept]:
@@ -88,7 +90,7 @@ def _pairs_of(
 
 
 @kernel_part
-def place(best: Codes, scores: Floats, kept: int, item: int, score: float) -> int:
+def insert_ranked(best: Codes, scores: Floats, kept: int, item: int, score: float) -> int:
     """Put an item in a ranking of `kept` entries, whose last slot is spare; give the new length.
 
     The lower code wins a tie.

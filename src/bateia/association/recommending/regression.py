@@ -13,6 +13,7 @@ from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import bounds_of
 from bateia.text import Message
 
+# A judgement: 32 MB of triangles for each thread.
 _BLOCK_CELLS = 4_000_000
 
 
@@ -56,7 +57,10 @@ def _triangles(
     use_bounds: Ints,
     stopped: Flags,
 ) -> Floats:
-    """Row `rows[i]:rows[i + 1]` pairs `items[i]` with the neighbours before it, then itself."""
+    """Sum the weight that each item's neighbours share, as the lower triangle of a matrix.
+
+    Row `rows[i]:rows[i + 1]` pairs `items[i]` with the neighbours before it, then itself.
+    """
     triangles = np.zeros(rows[-1])
     shared = np.zeros(len(use_bounds) - 1)
     met = np.empty(len(shared) + 1, np.int32)
@@ -85,7 +89,7 @@ def _triangles(
 
 @kernel
 def _solve(triangles: Floats, rows: Ints, bounds: Ints, ridge: float, solution: Floats) -> None:
-    """By Cholesky's method. `solution` comes in as the right-hand sides."""
+    """Solve each system by Cholesky's method. `solution` comes in as the right-hand sides."""
     for system in range(len(bounds) - 1):
         first, size = bounds[system], bounds[system + 1] - bounds[system]
         sides = solution[first : first + size]

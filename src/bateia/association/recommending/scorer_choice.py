@@ -10,22 +10,30 @@ from bateia.runtime.arrays import Ints
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# The hit rate is among five offers. Under 100 baskets, a judgement, are too few to hold any out.
 OFFERS = 5
 FEWEST_BASKETS = 100
+# The ridges and blends were picked from trials on Groceries, Online Retail and retail.dat.
 _CANDIDATES = [
     BEST_SELLERS,
     WEIGHTED_CONFIDENCE,
     *(Scorer(ridge, share) for ridge in (5.0, 20.0, 80.0) for share in (0.0, 0.25, 0.5, 1.0)),
 ]
-_ITEMS_SHOWN, _FEWEST_TRIALS, _TRIALS_A_BASKET = 150_000, 1000, 8
-# Credit by place tells close scorers apart with less noise than hit or miss does.
-_CREDIT = 1 / np.log2(np.arange(2 * OFFERS) + 2)
+# Judgements that bound the time of the choice.
+_ITEMS_SHOWN = 150_000
+_FEWEST_TRIALS = 1000
+_TRIALS_A_BASKET = 8
+# The discount of DCG, which tells close scorers apart with less noise than hit or miss does.
+_DISCOUNT = 1 / np.log2(np.arange(2 * OFFERS) + 2)
 
 
 def choose_and_judge(
     baskets: Baskets, seed: int, workers: Workers
 ) -> tuple[Scorer, Comparison | None]:
-    """A fifth of the baskets judge, and a quarter of the rest choose. Too few do neither."""
+    """Choose a scorer, and compare it with best sellers. Too few baskets allow neither.
+
+    A fifth of the baskets judge, and a quarter of the rest choose.
+    """
     random = np.random.default_rng(seed)
     testable = random.permutation(np.flatnonzero(baskets.sizes > 1))
     if len(testable) < FEWEST_BASKETS:
@@ -47,19 +55,19 @@ def choose_and_judge(
 def _choose(
     baskets: Baskets, seen: Ints, unseen: Ints, random: np.random.Generator, workers: Workers
 ) -> Scorer:
-    """The best scorer, if it leads best sellers by more than a standard error."""
+    """Pick the best scorer, if it leads best sellers by more than a standard error."""
     wanted = max(int(_ITEMS_SHOWN / baskets.sizes[unseen].mean()), _FEWEST_TRIALS)
     unseen = unseen[:wanted]
     rounds = min(wanted // len(unseen), _TRIALS_A_BASKET)
     trials = HiddenItems.of(baskets, np.tile(unseen, rounds), random)
-    credits = {}
+    gains = {}
     with progress.task(Message("recommender.choosing"), len(_CANDIDATES)) as advance:
         models = fit(baskets.take(seen), _CANDIDATES, workers)
         for scorer, model in zip(_CANDIDATES, models, strict=True):
-            found = trials.found(model, len(_CREDIT), workers)
-            by_trial = (found * _CREDIT[: found.shape[1]]).sum(axis=1)
-            credits[scorer] = by_trial.reshape(rounds, -1).mean(axis=0)
+            found = trials.found(model, len(_DISCOUNT), workers)
+            by_trial = (found * _DISCOUNT[: found.shape[1]]).sum(axis=1)
+            gains[scorer] = by_trial.reshape(rounds, -1).mean(axis=0)
             advance()
-    best = max(_CANDIDATES, key=lambda scorer: credits[scorer].mean())
-    lead = credits[best] - credits[BEST_SELLERS]
+    best = max(_CANDIDATES, key=lambda scorer: gains[scorer].mean())
+    lead = gains[best] - gains[BEST_SELLERS]
     return best if lead.mean() > lead.std() / np.sqrt(len(lead)) else BEST_SELLERS

@@ -11,12 +11,15 @@ from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
 
+# Trials in one task for a thread. A judgement.
 _BLOCK_TRIALS = 1024
-_Z = 1.96
+_Z = 1.96  # the normal quantile for 95%
 
 
 @dataclass(frozen=True)
 class HiddenItems:
+    """Holds trials: baskets with one item taken out, and those items."""
+
     shown: Baskets
     hidden: Codes
 
@@ -28,7 +31,7 @@ class HiddenItems:
         return cls(shown, whole.items[at])
 
     def found(self, model: ItemLinks, n: int, workers: Workers) -> Flags:
-        """By trial and place among `n` offers, whether the hidden item is there."""
+        """Tell, by trial and place among `n` offers, whether the hidden item is there."""
         shown = Baskets(model.ranks_of(self.shown.items), self.shown.bounds)
         hidden = model.ranks_of(self.hidden)
         parts = spans(len(hidden), _BLOCK_TRIALS)
@@ -39,7 +42,7 @@ class HiddenItems:
 
 @dataclass(frozen=True)
 class Comparison:
-    """In how many trials the model alone, best sellers alone, or both found the item."""
+    """Counts the trials in which the model alone, best sellers alone, or both found the item."""
 
     trials: int
     model_only: int
@@ -48,13 +51,13 @@ class Comparison:
 
     @classmethod
     def of(cls, model: Flags, sellers: Flags) -> "Comparison":
-        """From what `Trials.found` gives for each."""
+        """Compare what `HiddenItems.found` gives for the model and for best sellers."""
         ours, theirs = model.any(axis=1), sellers.any(axis=1)
         cells = ours & ~theirs, theirs & ~ours, ours & theirs
         return cls(len(model), *(int(cell.sum()) for cell in cells))
 
     def interval(self) -> tuple[float, float]:
-        """Agresti and Min's 95% interval for a difference of paired shares."""
+        """Give Agresti and Min's 95% interval for the difference of the paired hit rates."""
         trials, lead = self.trials + 2, self.model_only - self.sellers_only
         differing = self.model_only + self.sellers_only + 1
         margin = _Z * math.sqrt(differing - lead**2 / trials)

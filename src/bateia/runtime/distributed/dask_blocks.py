@@ -21,6 +21,7 @@ from bateia.runtime.blocks import Block_co, Blocks, Result, spans
 from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.text import Message
 
+# Judgements: how many results one task merges, and how many ways one task splits a block.
 _MERGED_AT_ONCE = 4
 _TARGETS_AT_ONCE = 32
 
@@ -33,7 +34,7 @@ Recipe = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class DaskBlocks(Blocks[Block_co]):
-    """A derived block is made anew in each task that needs it, unless it is `kept`."""
+    """Holds blocks as recipes. A derived one is made anew in each task, unless it is `kept`."""
 
     recipes: Sequence[Recipe]
     scheduler: Scheduler
@@ -69,7 +70,7 @@ class DaskBlocks(Blocks[Block_co]):
     def derive_each(
         self, function: Callable[..., Result], own: Iterable[Any]
     ) -> "DaskBlocks[Result]":
-        """`function` gets a block, then the value in `own` that is that block's."""
+        """Make new blocks. `function` gets a block, then the value in `own` that is that block's."""
         pairs = zip(self.recipes, own, strict=True)
         recipes = [(*recipe, _Call(function, [one])) for recipe, one in pairs]
         return DaskBlocks(recipes, self.scheduler)
@@ -78,12 +79,12 @@ class DaskBlocks(Blocks[Block_co]):
         return replace(self, recipes=[self.recipes[at] for at in chosen])
 
     def kept(self) -> "DaskBlocks[Block_co]":
-        """Made now, and held in the workers' memory or on their disks."""
+        """Make the blocks now, and hold them in the workers' memory or on their disks."""
         futures = self._run(self.tasks(DaskBlocks.kept), gather=False)
         return replace(self, recipes=[(future,) for future in futures])
 
     def joined(self, count: int, join: Callable[..., Result]) -> "DaskBlocks[Result]":
-        """`count` blocks, each the `join` of a list of neighbours."""
+        """Make `count` blocks, each the `join` of a list of neighbours."""
         tasks, step = self.tasks(join), _Call(join, ())
         ends = pairwise(len(tasks) * at // count for at in range(count + 1))
         return DaskBlocks([(tasks[start:stop], step) for start, stop in ends], self.scheduler)
@@ -91,8 +92,11 @@ class DaskBlocks(Blocks[Block_co]):
     def shuffle(
         self, targets: range, split: Callable[..., Any], join: Callable[..., Any]
     ) -> "DaskBlocks[Block_co]":
-        """A block for each hand. `split(block, ranges)` lists a block's share for each range of
-        hands. Many hands are dealt in rounds, so that tasks do not grow as blocks times hands."""
+        """Redistribute the rows into one block for each target.
+
+        `split(block, ranges)` lists a block's share for each range of targets. Many targets are
+        served in rounds, so that tasks do not grow as blocks times targets.
+        """
         if len(targets) == 1:
             return self.joined(1, join)
         width = -(-len(targets) // _TARGETS_AT_ONCE)
@@ -107,7 +111,7 @@ class DaskBlocks(Blocks[Block_co]):
         return replace(self, recipes=recipes)
 
     def tasks(self, purpose: Callable[..., Any]) -> list[Any]:
-        """Dask learns how long tasks take by their names."""
+        """Make a task for each block, named after `purpose`: Dask learns durations by name."""
         name = f"{purpose.__name__.strip('_')}-{uuid.uuid4().hex}"
         return [
             delayed(_follow)(*recipe, dask_key_name=(name, at)) if len(recipe) > 1 else recipe[0]
@@ -115,6 +119,7 @@ class DaskBlocks(Blocks[Block_co]):
         ]
 
     def _run(self, tasks: list[Any], gather: bool) -> list[Any]:
+        """Run tasks, and give their results or their futures. Dask's failures become our errors."""
         client = self.scheduler.client
         if client.status != "running":
             raise InputError(Message("scheduler.lost"))
@@ -142,7 +147,7 @@ class DaskBlocks(Blocks[Block_co]):
 
 
 class _Call:
-    """Opaque to Dask, which would otherwise take the arguments apart in search of tasks."""
+    """Holds a step of a recipe, hiding its arguments from Dask, which would search them for tasks."""
 
     def __init__(self, function: Callable[..., Any], shared: Sequence[Any]) -> None:
         self.function = function
@@ -150,6 +155,7 @@ class _Call:
 
 
 def _follow(block: Any, *steps: _Call) -> Any:
+    """Make a block by taking the steps of its recipe."""
     for step in steps:
         block = step.function(block, *step.shared)
     return block

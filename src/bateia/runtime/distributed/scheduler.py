@@ -14,15 +14,20 @@ from bateia.errors import InputError
 from bateia.runtime.workers import thread_count
 from bateia.text import Message
 
+# Judgements: how long to wait for a scheduler, and then for its first worker.
 _CONNECT_SECONDS = 4
 _WORKER_SECONDS = 10
 # Polars' hashes, which bring a basket's lines together, hold within one version only.
 _SAME_EVERYWHERE = ("bateia", "polars")
+# A judgement: what is assumed of a worker that has no memory limit.
 _USUAL_MEMORY = 2**30
 
 
 class Scheduler:
-    """What it started or opened is closed by `close`, or once no result needs it any more."""
+    """Connects to a cluster, or starts one, and checks its workers.
+
+    What it started or opened is closed by `close`, or once no result needs it any more.
+    """
 
     def __init__(self, given: Any, threads: int | None = None) -> None:
         if not find_spec("distributed"):
@@ -39,6 +44,7 @@ class Scheduler:
         )
 
     def _checked_workers(self) -> list[dict[str, Any]]:
+        """Wait for workers, check that they have our versions, and describe each."""
         address = self.client.scheduler.address
         try:
             self.client.wait_for_workers(1, _WORKER_SECONDS)
@@ -59,6 +65,7 @@ def scheduler_of(given: Any, threads: int | None) -> Scheduler:
 
 
 def _connected(given: Any, stack: ExitStack) -> Any:
+    """Give a client for a `Client` or an address. One that is opened here closes with `stack`."""
     from distributed import Client
 
     if isinstance(given, Client):
@@ -78,6 +85,7 @@ def _connected(given: Any, stack: ExitStack) -> Any:
 
 @contextmanager
 def _local_cluster(workers: int) -> Iterator[str]:
+    """Start a cluster on this machine, and give its address."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "bateia.runtime.distributed.local_cluster", str(workers)],
         stdin=subprocess.PIPE,

@@ -9,7 +9,7 @@ import numpy as np
 from bateia.association.data.listing import Listing
 from bateia.association.data.occurrences import (
     Occurrences,
-    count_companions,
+    count_extensions,
     item_ranges,
     suffix_room,
 )
@@ -23,7 +23,7 @@ from bateia.text import Message
 
 
 class Atoms(NamedTuple):
-    """The later items that are frequent with `item`, each with the pair's count and bitset.
+    """Holds the later items that are frequent with `item`, each with the pair's count and bitset.
 
     The bitsets span only the baskets that hold `item`. A basket in word w weighs `1 << shifts[w]`,
     and `local[local_bounds[b]:local_bounds[b + 1]]` lists the atoms of basket b, as `project`
@@ -42,7 +42,7 @@ class Atoms(NamedTuple):
 
 
 class Classes(NamedTuple):
-    """What one thread needs to make classes. Each class reuses the arrays of the one before."""
+    """Holds what one thread needs to make classes. Each reuses the arrays of the one before."""
 
     item_counts: Ints
     occurrences: Occurrences
@@ -56,7 +56,7 @@ Search = Callable[[Classes, range, int], tuple[Codes, Counter[str]]]
 
 
 def gather_records(job: Job, search: Search) -> tuple[Listing, list[Counter[str]]]:
-    """The records, in ranks, and the counters of each piece of the work."""
+    """Search all classes on threads. Return the itemsets, in ranks, and each range's counters."""
     counts, index = job.ranking.counts, job.occurrences
     loads: list[int] = []
 
@@ -77,13 +77,14 @@ def gather_records(job: Job, search: Search) -> tuple[Listing, list[Counter[str]
 
 @kernel
 def class_of(item: int, classes: Classes) -> Atoms:
+    """Find an item's frequent extensions, and make a bitset of its baskets for each."""
     item_counts, index, min_count, tally, scratch = classes
-    companions, counts = scratch[0], scratch[1]
+    extensions, counts = scratch[0], scratch[1]
     suffixes = np.empty(suffix_room(index), np.int32)
-    width = count_companions(item, index, min_count, suffixes, tally, companions, counts)
+    width = count_extensions(item, index, min_count, suffixes, tally, extensions, counts)
     searched = width if width > 1 else 0
     local, local_bounds, shifts, words, pairs = project(item, index, suffixes, scratch, searched)
     bits = np.empty((width, words), np.uint64)
     set_bits(width, local, local_bounds, bits)
-    items, counts = companions[:width], counts[:width]
+    items, counts = extensions[:width], counts[:width]
     return Atoms(item, item_counts[item], items, counts, bits, shifts, local, local_bounds, pairs)

@@ -18,7 +18,7 @@ def project(
     is 64 times an atom, plus the basket's bit in its word. Return `local`, its bounds, the shifts,
     the words in a bitset and the pairs in these baskets. A width of 0 gives no baskets.
     """
-    companions, counts, slots = scratch[0], scratch[1], scratch[2]
+    extensions, counts, slots = scratch[0], scratch[1], scratch[2]
     first, stop = index.bounds[item], index.bounds[item + (1 if width else 0)]
     occurrences = 0
     for atom in range(width):
@@ -28,7 +28,7 @@ def project(
     local = np.empty(occurrences + 1, np.int32)
     local_bounds = np.zeros(64 * len(shifts) + 1, np.int32)
     for atom in range(width):
-        slots[companions[atom]] = atom + 1
+        slots[extensions[atom]] = atom + 1
     baskets = used = last_weight = 0
     holder = first
     while holder < stop:
@@ -51,7 +51,7 @@ def project(
         size = local_bounds[basket + 1] - local_bounds[basket]
         pairs += size * (size - 1) >> 1
     for atom in range(width):
-        slots[companions[atom]] = 0
+        slots[extensions[atom]] = 0
     return local, local_bounds, shifts, _padded(local_bounds, baskets, 64 * LINE, used) >> 6, pairs
 
 

@@ -16,6 +16,7 @@ Stack = TypeVar("Stack", Codes, Words)
 # The cells in use, and the itemsets as a limit counts them: a very long one is several.
 USED, LOAD = range(2)
 _HEADER = 2
+# A judgement: each 32 items count as one more itemset, so that the limit also bounds memory.
 _ITEMS_PER_LOAD = 32
 # Past this load, `USED` would overflow.
 MOST_LOAD = 2**31 // (_ITEMS_PER_LOAD + 4)
@@ -23,6 +24,7 @@ MOST_LOAD = 2**31 // (_ITEMS_PER_LOAD + 4)
 
 @kernel
 def no_records() -> Codes:
+    """Make an array of records that has only its header."""
     records = np.empty(256, np.int32)
     records[USED], records[LOAD] = _HEADER, 0
     return records
@@ -47,7 +49,7 @@ def with_record(records: Codes, items: Codes, size: Index, count: Index) -> Code
 
 @kernel
 def with_rows(matrix: Stack, rows: Index) -> Stack:
-    """A longer copy of a search's stack."""
+    """Copy a search's stack into one with this many rows."""
     larger = np.empty((int(rows), matrix.shape[1]), matrix.dtype)
     for row in range(len(matrix)):
         for column in range(matrix.shape[1]):
@@ -56,7 +58,7 @@ def with_rows(matrix: Stack, rows: Index) -> Stack:
 
 
 def listed(parts: list[Codes], distinct: int) -> Listing:
-    """The records by size, in the order found, each with its items in rising order."""
+    """Group the records by size, in the order found, each with its items in rising order."""
     how_many = np.zeros(distinct + 1, np.int64)
     for records in parts:
         _count_sizes(records, how_many)
@@ -87,6 +89,7 @@ def _count_sizes(records: Codes, how_many: Ints) -> None:
 
 @kernel
 def _place(records: Codes, starts: Ints, rows: Ints, members: Codes, counts: Codes) -> None:
+    """Copy each record to the next free row for its size, moving `starts` and `rows` on."""
     at = _HEADER
     while at < records[USED]:
         size = records[at]

@@ -15,7 +15,7 @@ FIRST, STOP, CURSOR, SIZE = range(4)
 
 @kernel
 def search_space(atoms: Atoms) -> tuple[Codes, Words, Ints, Codes]:
-    """A stack, the bitsets with the class's own first, frames, and the itemset being extended.
+    """Allocate a stack, the bitsets with the class's own first, frames, and the current itemset.
 
     The atom at a place of the stack keeps a new bitset in the row of that place plus the width.
     """
@@ -29,12 +29,13 @@ def search_space(atoms: Atoms) -> tuple[Codes, Words, Ints, Codes]:
 
 @kernel_part
 def put(stack: Codes, place: Index, row: Index, item: Index, count: Index) -> None:
+    """Write an atom at a place of the stack."""
     stack[place, BITS], stack[place, ITEM], stack[place, COUNT] = row, item, count
 
 
 @kernel_part
 def sort_atoms(stack: Codes, first: Index, stop: Index, sign: int) -> None:
-    """By rising count, or by falling count if `sign` is -1; ties by rank."""
+    """Sort atoms by rising count, or by falling count if `sign` is -1. Ties go by rank."""
     for unsorted in range(first + 1, stop):
         row, item, count = stack[unsorted, BITS], stack[unsorted, ITEM], stack[unsorted, COUNT]
         place = unsorted

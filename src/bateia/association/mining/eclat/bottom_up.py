@@ -12,7 +12,7 @@ from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Flags, Index
 from bateia.runtime.jit import kernel
 
-# The words that a table of tested itemsets may take. Past it, the class is searched whole.
+# A judgement: the table of tested itemsets may take 256 MB. Past it, the class is searched whole.
 _TABLE_WORDS = 2**25
 _WORDS_PER_ENTRY = 4
 
@@ -49,9 +49,10 @@ def _search(
     room: int,
     stopped: Flags,
 ) -> tuple[Codes, int, int, bool]:
-    """Clusters overlap, so with several of them every test is kept in a table.
+    """List the frequent itemsets of each cluster, unless the table of tests outgrows its room.
 
-    Its key is an itemset's row of `bits` and one more item; its value the new row and the count.
+    Clusters overlap, so with several of them every test is kept in a table. Its key is an itemset's
+    row of `bits` and one more item; its value is the new row and the count.
     """
     stack, bits, frames, path = search_space(atoms)
     width = len(atoms.items)

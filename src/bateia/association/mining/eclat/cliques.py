@@ -9,12 +9,14 @@ from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
 from bateia.runtime.bits import count_ones, trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
 
-# A class may have exponentially many cliques. Past these bounds it is searched whole.
+# A class may have exponentially many cliques. Past these bounds, a judgement, it is searched whole.
 _MOST_CLIQUES = 4096
 _STEPS_PER_CLIQUE = 64
 
 
 class PairGraph:
+    """Holds the frequent pairs as a graph over the ranks."""
+
     def __init__(self, job: Job) -> None:
         items = len(job.ranking.codes)
         pairs = np.empty((0, 2), np.int32)
@@ -24,7 +26,7 @@ class PairGraph:
         self._bounds = np.searchsorted(pairs[:, 0], np.arange(items + 1))
 
     def cliques(self, atoms: Atoms) -> Flags:
-        """A row of flags over the atoms for each clique."""
+        """Give a row of flags over the atoms for each maximal clique."""
         if len(atoms.items) > 1:
             neighbours = _neighbours(atoms.items, self._later, self._bounds)
             if len(found := _maximal_cliques(neighbours, _MOST_CLIQUES)):
@@ -34,6 +36,7 @@ class PairGraph:
 
 
 def whole_class(atoms: Atoms) -> Flags:
+    """Make one cluster of all the atoms."""
     return np.ones((1, len(atoms.items)), np.bool_)
 
 
@@ -44,6 +47,7 @@ def _bit(vertex: Index) -> np.uint64:
 
 @kernel
 def _neighbours(items: Codes, later: Codes, bounds: Ints) -> Words:
+    """Make the adjacency matrix of these items, with a bitset for each row."""
     neighbours = np.zeros((len(items), (len(items) + 63) // 64), np.uint64)
     for vertex in range(len(items)):
         other = vertex
@@ -58,7 +62,7 @@ def _neighbours(items: Codes, later: Codes, bounds: Ints) -> Words:
 
 @kernel
 def _maximal_cliques(neighbours: Words, at_most: int) -> Words:
-    """By Bron and Kerbosch's search with a pivot. None are returned if there are too many."""
+    """List the maximal cliques by Bron and Kerbosch's search with a pivot, or none if too many."""
     vertices, words = neighbours.shape
     # At each depth: the clique so far, who may join it, who has been tried, and who is to be.
     sets = np.zeros((4, vertices + 2, words), np.uint64)
@@ -100,7 +104,7 @@ def _maximal_cliques(neighbours: Words, at_most: int) -> Words:
 
 @kernel_part
 def _pivot(neighbours: Words, possible: Words, tried: Words, depth: int) -> Index:
-    """The possible or tried vertex with the most possible neighbours, or -1 if there is none."""
+    """Find the possible or tried vertex with the most possible neighbours, or -1."""
     pivot, most = np.int64(-1), np.int64(-1)
     for word in range(neighbours.shape[1]):
         remaining = possible[depth, word] | tried[depth, word]

@@ -12,11 +12,15 @@ from bateia.runtime.arrays import Codes, Flags
 from bateia.runtime.blocks import spans
 from bateia.runtime.jit import kernel
 
+# Itemsets in one task for a thread. A judgement.
 _BATCH = 1024
 
 
 def uncontained(records: Listing, job: Job) -> Listing:
-    """Longest first, each is compared with the kept ones that hold its rarest item."""
+    """Keep the itemsets that no other contains.
+
+    Longest first, each is compared with the kept ones that hold its rarest item.
+    """
     kept: list[Counted] = []
     longer = NO_BASKETS
     masks = np.empty(0, np.int32)
@@ -34,6 +38,7 @@ def uncontained(records: Listing, job: Job) -> Listing:
 
 @kernel
 def _contained(index: Occurrences, itemsets: Codes) -> Flags:
+    """Tell which itemsets lie within one of the indexed ones."""
     found = np.zeros(len(itemsets), np.bool_)
     for row in range(len(itemsets)):
         rarest, mask = itemsets[row, 0], 0

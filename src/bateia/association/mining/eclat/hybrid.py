@@ -49,6 +49,7 @@ def _search(
     room: int,
     stopped: Flags,
 ) -> tuple[Codes, int]:
+    """Record the itemsets of each cluster that may be maximal, and count the intersections."""
     stack, bits, frames, path = search_space(atoms)
     width = len(atoms.items)
     intersections = 0

@@ -44,6 +44,7 @@ def max_clique(job: Job) -> tuple[Listing, Stats]:
 
 
 def _maximal(job: Job, clustering: Clustering) -> tuple[Listing, Stats]:
+    """Run the hybrid search, add the items that are in no record, and drop contained itemsets."""
     found, stats = _search(job, clustering, hybrid)
     alone = np.ones(len(job.ranking.codes), np.bool_)
     for part in found.parts:
@@ -55,6 +56,8 @@ def _maximal(job: Job, clustering: Clustering) -> tuple[Listing, Stats]:
 
 
 def _search(job: Job, clustering: Clustering, search: ClusterSearch) -> tuple[Listing, Stats]:
+    """Cluster and search every class. Return the itemsets, in ranks, and the counters."""
+
     def search_range(classes: Classes, items: range, room: int) -> tuple[Codes, Counter[str]]:
         records, work = no_records(), Counter[str]()
         for item in items:

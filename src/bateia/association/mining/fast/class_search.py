@@ -9,8 +9,8 @@ most of the work on dense data. With a taxonomy, an atom is never joined with it
 
 import numpy as np
 
-from bateia.association.data.occurrences import Occurrences, count_companions, suffix_room
-from bateia.association.data.taxonomy import Relatives, are_kin, has_kin
+from bateia.association.data.occurrences import Occurrences, count_extensions, suffix_room
+from bateia.association.data.taxonomy import Relatives, are_related, has_relatives
 from bateia.association.mining.depth_first.projection import intersect, project, set_bits
 from bateia.association.mining.depth_first.records import with_rows
 from bateia.association.mining.depth_first.stack import BITS, COUNT, CURSOR, FIRST, ITEM, STOP, put
@@ -25,7 +25,7 @@ SIZE = 0
 # After FIRST, STOP and CURSOR, a frame has the row of its first itemset found.
 _FOUND = 3
 # An itemset of this size has more subsets than any machine can hold.
-DEEPEST = 40
+MAX_DEPTH = 40
 
 
 @kernel
@@ -34,36 +34,36 @@ def search_classes(
     stop_item: int,
     item_counts: Codes,
     index: Occurrences,
-    kin: Relatives,
+    relatives: Relatives,
     min_count: int,
     max_size: int,
     room: int,
     stopped: Flags,
 ) -> tuple[Codes, int]:
-    """The itemsets of these classes, and the intersections made, or -1 if `room` ran out."""
+    """Find the itemsets of these classes, and the intersections made, or -1 if `room` ran out."""
     suffixes = np.empty(suffix_room(index), np.int32)
     tally = np.zeros(len(item_counts) + LANES)
     pair_tally = np.zeros(len(item_counts) + 1, np.int64)
     scratch = np.zeros((3, len(item_counts) + 1), np.int32)
-    companions, counts = scratch[0], scratch[1]
-    frames = np.empty((DEEPEST + 2, 4), np.int64)
+    extensions, counts = scratch[0], scratch[1]
+    frames = np.empty((MAX_DEPTH + 2, 4), np.int64)
     found = np.zeros((1024, 3), np.int32)
     used: Index = np.int64(0)
     intersections = 0
     for item in range(stop_item - 1, first_item - 1, -1):
-        width = count_companions(item, index, min_count, suffixes, pair_tally, companions, counts)
-        if has_kin(kin, item):
-            width = _without_kin(kin, item, companions, counts, width)
+        width = count_extensions(item, index, min_count, suffixes, pair_tally, extensions, counts)
+        if has_relatives(relatives, item):
+            width = _without_relatives(relatives, item, extensions, counts, width)
         searched = width if width > 1 and max_size > 2 else 0
         local, local_bounds, shifts, words, pairs = project(
             item, index, suffixes, scratch, searched
         )
         # The stack holds at most one frame a size, each narrower than the one before.
-        depth = min(max_size, width, DEEPEST)
+        depth = min(max_size, width, MAX_DEPTH)
         bits = np.empty((width * depth + 1, words), np.uint64)
         atoms = np.empty((width * depth + 1, 3), np.int32)
         for atom in range(width):
-            put(atoms, atom, atom, companions[atom], counts[atom])
+            put(atoms, atom, atom, extensions[atom], counts[atom])
         set_bits(width, local, local_bounds, bits)
         # Pairs of atoms are counted a word of baskets at a time, unless words are nearly empty.
         by_words = width * width * words < LANES * (8 * local_bounds[64 * words] + pairs)
@@ -79,7 +79,7 @@ def search_classes(
         while size:
             used, size, made, needed = _descend(
                 item, item_counts[item], size, frames, atoms, bits, shifts, found, used,
-                tiles, local, local_bounds, tally, kin, min_count, max_size, stopped,
+                tiles, local, local_bounds, tally, relatives, min_count, max_size, stopped,
             )  # fmt: skip
             intersections += made
             if needed > room or stopped[0]:
@@ -90,11 +90,14 @@ def search_classes(
 
 
 @kernel_part
-def _without_kin(kin: Relatives, item: int, companions: Codes, counts: Codes, width: int) -> int:
+def _without_relatives(
+    relatives: Relatives, item: int, extensions: Codes, counts: Codes, width: int
+) -> int:
+    """Drop the item's ancestors and descendants from its extensions, and count the rest."""
     kept = 0
     for atom in range(width):
-        companions[kept], counts[kept] = companions[atom], counts[atom]
-        kept += int(not are_kin(kin, item, companions[atom]))
+        extensions[kept], counts[kept] = extensions[atom], counts[atom]
+        kept += int(not are_related(relatives, item, extensions[atom]))
     return kept
 
 
@@ -113,7 +116,7 @@ def _descend(
     local: Codes,
     local_bounds: Codes,
     tally: Floats,
-    kin: Relatives,
+    relatives: Relatives,
     min_count: int,
     max_size: int,
     stopped: Flags,
@@ -138,9 +141,9 @@ def _descend(
         count = atoms[atom, COUNT]
         parent_count = atoms[frames[size - 1, CURSOR], COUNT] if size > 2 else item_count
         own_item = atoms[atom, ITEM]
-        # Copies of its siblings' subtrees would put an atom beside its kin.
-        choosy = has_kin(kin, own_item)
-        perfect = count == parent_count and not choosy
+        # Copies of its siblings' subtrees would put an atom beside its relatives.
+        is_related = has_relatives(relatives, own_item)
+        perfect = count == parent_count and not is_related
         siblings_start, siblings_stop = frames[size, _FOUND], used
         needed = used + 1
         if perfect and size < max_size:
@@ -174,7 +177,7 @@ def _descend(
             other = np.uint64(later)
             if counted and tally[other] < min_count:
                 continue
-            if choosy and are_kin(kin, own_item, atoms[other, ITEM]):
+            if is_related and are_related(relatives, own_item, atoms[other, ITEM]):
                 continue
             if atoms[other, COUNT] == parent_count:
                 together = count
@@ -220,6 +223,7 @@ def _count_by_baskets(
     local_bounds: Codes,
     tally: Floats,
 ) -> None:
+    """Count this atom's baskets with each later one, by reading the baskets that hold it."""
     for later in range(atom + 1, width):
         tally[np.uint64(later)] = 0
     for word in range(bits.shape[1]):

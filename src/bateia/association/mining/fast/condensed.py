@@ -1,7 +1,7 @@
 """Closed and maximal itemsets, mined without visiting the rest.
 
-Within a class, the atoms before a frame's cursor are *spent*: every itemset with one of them has
-been found. An atom in every basket of its itemset joins it at once; if that atom is a spent one,
+Within a class, the atoms before a frame's cursor are *processed*: every itemset with one of them has
+been found. An atom in every basket of its itemset joins it at once; if that atom is a processed one,
 the whole branch is a repeat. The search for maximal sets also tries all the remaining atoms
 together, and is done with the branch if they are frequent.
 
@@ -38,6 +38,8 @@ from bateia.runtime.jit import kernel, kernel_part
 
 
 def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
+    """Find the closed or the maximal itemsets, as `kind` says."""
+
     def search(classes: Classes, items: range, room: int) -> tuple[Codes, Counter[str]]:
         maximal, stopped = kind == "maximal", job.workers.stopped
         records, intersections = _search(
@@ -58,6 +60,7 @@ def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
 def _search(
     classes: Classes, first: int, stop: int, maximal: bool, max_size: int, room: int, stopped: Flags
 ) -> tuple[Codes, Index]:
+    """Record the itemsets of these classes that no later item extends."""
     records, min_count = no_records(), classes.min_count
     intersections = np.zeros(1, np.int64)
     for item in range(first, stop):
@@ -102,6 +105,7 @@ def _search(
 
 @kernel_part
 def _first_frame(atoms: Atoms, stack: Codes, frames: Ints, path: Codes) -> None:
+    """Put the class's atoms on the stack. Those in all its baskets join the itemset instead."""
     size, top = 1, 0
     for atom in range(len(atoms.items)):
         if atoms.counts[atom] == atoms.item_count:
@@ -126,13 +130,13 @@ def _open_frame(
     min_count: int,
     intersections: Ints,
 ) -> bool:
-    """Extend the itemset by the atom at the cursor, unless that only repeats a spent atom."""
+    """Extend the itemset by the atom at the cursor, unless that only repeats a processed atom."""
     own, stop, size = frames[depth, CURSOR], frames[depth, STOP], frames[depth, SIZE] + 1
     frames[depth, CURSOR] += 1
     own_bits, count = np.uint32(stack[own, BITS]), stack[own, COUNT]
     path[size - 1] = stack[own, ITEM]
     if counted:
-        _count_companions(atoms, own_bits, tally)
+        _count_extensions(atoms, own_bits, tally)
     top = cursor = stop
     for place in range(frames[depth, FIRST], stop):
         other = np.uint64(place)
@@ -172,7 +176,7 @@ def _look_ahead(
 ) -> tuple[Index, Index]:
     """If the itemset is frequent with all its remaining atoms, finish the frame.
 
-    Return the size and count of that union if no spent atom extends it, and otherwise zeros.
+    Return the size and count of that union if no processed atom extends it, and otherwise zeros.
     """
     first, cursor, stop = frames[depth, FIRST], frames[depth, CURSOR], frames[depth, STOP]
     size = frames[depth, SIZE]
@@ -199,7 +203,8 @@ def _look_ahead(
 
 
 @kernel_part
-def _count_companions(atoms: Atoms, atom: Index, tally: Codes) -> None:
+def _count_extensions(atoms: Atoms, atom: Index, tally: Codes) -> None:
+    """Count this atom's baskets with every other, by reading the baskets that hold it."""
     for other in range(len(tally)):
         tally[other] = 0
     for word in range(atoms.bits.shape[1]):

@@ -5,7 +5,7 @@ import numpy as np
 from bateia.association.data.lattice import Lattice, Level, Stats, single_items
 from bateia.association.data.occurrences import item_ranges
 from bateia.association.mining.depth_first.stack import COUNT, ITEM
-from bateia.association.mining.fast.class_search import DEEPEST, SIZE, search_classes
+from bateia.association.mining.fast.class_search import MAX_DEPTH, SIZE, search_classes
 from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.jit import kernel
@@ -15,11 +15,12 @@ from bateia.text import Message
 
 
 def mine(job: Job) -> tuple[Lattice, Stats]:
+    """Find all frequent itemsets."""
     ranking = job.ranking
     singles = single_items(ranking.counts)
     if job.max_size == 1 or not len(singles):
         return Lattice([singles] if len(singles) else [], ranking.codes), {"passes": 1}
-    index, kin = job.occurrences, job.taxonomy.kin(ranking.ranks)
+    index, relatives = job.occurrences, job.taxonomy.relatives(ranking.ranks)
     sizes: list[int] = []
 
     def search(first_items: range) -> tuple[Codes, int]:
@@ -28,9 +29,9 @@ def mine(job: Job) -> tuple[Lattice, Stats]:
             first_items.stop,
             singles.counts,
             index,
-            kin,
+            relatives,
             job.min_count,
-            min(job.max_size, DEEPEST),
+            min(job.max_size, MAX_DEPTH),
             min(job.limits.itemsets, 2**31 - 1) - sum(sizes),
             job.workers.stopped,
         )
@@ -47,6 +48,7 @@ def mine(job: Job) -> tuple[Lattice, Stats]:
 
 
 def _levels(parts: list[Codes], workers: Workers) -> list[Level]:
+    """Sort itemsets that were found depth first into the levels of a lattice."""
     # Where each part's itemsets of each size end, within their level and then within all.
     in_level = np.cumsum(workers.map(_count_sizes, parts), axis=0)
     ends = np.cumsum(in_level[-1])
@@ -62,7 +64,7 @@ def _levels(parts: list[Codes], workers: Workers) -> list[Level]:
 
 @kernel
 def _count_sizes(found: Codes) -> Ints:
-    counts = np.zeros(DEEPEST + 1, np.int64)
+    counts = np.zeros(MAX_DEPTH + 1, np.int64)
     for row in range(len(found)):
         counts[np.uint32(found[row, SIZE])] += 1
     return counts

@@ -26,7 +26,7 @@ def mine(job: Job) -> tuple[Listing, Stats]:
 def level_by_level(
     job: Job, singles: Counted, pairs: Callable[[], Counted], count: Callable[[Codes], Counted]
 ) -> tuple[Listing, list[int], list[int]]:
-    """The frequent itemsets, and by size the joins made and the candidates counted.
+    """Find the frequent itemsets, and by size the joins made and the candidates counted.
 
     Every pair of frequent items is a candidate, so `pairs` finds the frequent ones with no list.
     """

@@ -13,13 +13,15 @@ from bateia.runtime.arrays import Codes, Flags, Index, Ints
 from bateia.runtime.blocks import Blocks, spans
 from bateia.runtime.jit import kernel, kernel_part
 
-# Past this many children for each item of a basket, looking the items up beats trying them all.
+# Past this many children for each item of a basket, looking the items up beats trying them all. A
+# judgement, which affects speed alone.
 _SCANNED_CHILDREN = 12
+# A judgement: the most nodes to visit between two checks for Ctrl-C.
 _NODES_AT_ONCE = 200_000_000
 
 
 def prefix_tree(itemsets: Codes) -> PrefixTree:
-    """The paths to these itemsets, which are its leaves, in order."""
+    """Build the tree whose leaves are these itemsets, in order."""
     opens = np.arange(len(itemsets)) == 0
     parents = np.zeros(len(itemsets), np.int32)
     levels = []
@@ -32,7 +34,7 @@ def prefix_tree(itemsets: Codes) -> PrefixTree:
 
 
 def next_candidates(frequent: Codes, job: Job) -> tuple[Codes, int]:
-    """Itemsets one item longer whose every subset is frequent, and how many were joined."""
+    """Make the itemsets one item longer whose every subset is frequent, and count the joins."""
     tree, at_most = prefix_tree(frequent), min(job.limits.itemsets, 2**31 - 2)
     # Pages that are never written cost no memory.
     siblings = np.diff(tree.bounds[tree.level_starts[-3] :]).astype(np.int64)
@@ -49,15 +51,16 @@ def count_candidates(blocks: Blocks[Baskets], candidates: Codes, job: Job) -> Co
 
 
 def count_leaves(baskets: Baskets, tree: PrefixTree, distinct: int, stopped: Flags) -> Codes:
+    """Count the baskets that hold each leaf of the tree."""
     counts = np.zeros(tree.level_starts[-1] - tree.level_starts[-2], np.int32)
-    for stride in strides(baskets, tree):
+    for batch in short_batches(baskets, tree):
         if not stopped[0]:
-            _count(stride.items, stride.bounds, tree, distinct, counts)
+            _count(batch.items, batch.bounds, tree, distinct, counts)
     return counts
 
 
-def strides(baskets: Baskets, tree: PrefixTree) -> list[Baskets]:
-    """As many baskets at a time as are sure to match quickly, so that Ctrl-C is heard."""
+def short_batches(baskets: Baskets, tree: PrefixTree) -> list[Baskets]:
+    """Split the baskets into batches that are sure to match quickly, so that Ctrl-C works."""
     at_once = max(1, _NODES_AT_ONCE // len(tree.items))
     return [baskets[span] for span in spans(len(baskets), at_once)]
 
@@ -97,7 +100,7 @@ def _join_and_prune(tree: PrefixTree, found: Codes) -> tuple[int, int]:
 
 @kernel
 def matching_space(tree: PrefixTree, distinct: int) -> tuple[Codes, Codes, Codes]:
-    """What `match` works in: each item's node under the root, marks for items, and a queue."""
+    """Allocate what `match` needs: each item's node under the root, item marks, and a queue."""
     first_nodes = np.zeros(distinct, np.int32)
     for node in range(1, tree.level_starts[2]):
         first_nodes[tree.items[node]] = node
@@ -114,7 +117,7 @@ def match(
     held: Codes,
     queue: Codes,
 ) -> tuple[Index, Index]:
-    """The range of `queue` with the leaves that the basket `items[start:stop]` holds."""
+    """Queue the leaves that the basket `items[start:stop]` holds, and return their range."""
     first_leaf = tree.level_starts[-2]
     head = top = 0
     if stop - start < len(tree.level_starts) - 2:

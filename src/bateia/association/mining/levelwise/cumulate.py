@@ -25,8 +25,8 @@ def mine(job: Job) -> tuple[Listing, Stats]:
     def pairs() -> Counted:
         if not unrelated_pairs:
             return Counted(reader.related[:0], np.empty(0, np.int32))
-        kin = np.bincount(reader.related.ravel(), minlength=len(reader.codes))
-        baskets = reader.gathered(np.flatnonzero(kin < len(reader.codes) - 1))
+        relatives = np.bincount(reader.related.ravel(), minlength=len(reader.codes))
+        baskets = reader.gathered(np.flatnonzero(relatives < len(reader.codes) - 1))
         found = frequent_pairs(baskets, len(reader.codes), job)
         return found.only(find_rows(reader.related, found.members) < 0)
 
@@ -40,8 +40,11 @@ def mine(job: Job) -> tuple[Listing, Stats]:
 
 
 class ExtendedReader:
-    """Passes over the baskets, extended as they are read. Making one is the first pass, which
-    counts and ranks the nodes; itemsets are then written in ranks."""
+    """Makes passes over the baskets, adding ancestors as it reads them.
+
+    Building one is the first pass, which counts and ranks the nodes. Itemsets are then written in
+    ranks.
+    """
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -55,12 +58,12 @@ class ExtendedReader:
         self.related = job.taxonomy.related_pairs(self.ranks)
 
     def gathered(self, needed: Ints) -> Baskets:
-        """All the baskets, with these nodes only."""
+        """Read all the baskets, with these nodes only."""
         lineages = self._start_pass(needed)
         return end_to_end(self._blocks.map(_extended, lineages, self._job.distinct))
 
     def count(self, levels: list[Codes]) -> list[Counted]:
-        """Candidates of any sizes, in one pass."""
+        """Count candidates of any sizes, in one pass."""
         lineages = self._start_pass(np.concatenate([np.unique(level) for level in levels]))
         trees = [prefix_tree(level) for level in levels]
         job = self._job
@@ -76,7 +79,7 @@ class ExtendedReader:
         }
 
     def _start_pass(self, needed: Ints) -> Baskets:
-        """What each item is read as: the needed ones of itself and its ancestors."""
+        """List what each item is read as: the needed ones of itself and its ancestors."""
         ranks = np.full_like(self.ranks, -1)
         ranks[self.codes[needed]] = needed
         self._ancestors_used.append(int(self._is_group[ranks >= 0].sum()))

@@ -17,26 +17,28 @@ from bateia.association.mining.levelwise.candidates import (
     matching_space,
     next_candidates,
     prefix_tree,
-    strides,
+    short_batches,
 )
 from bateia.association.mining.levelwise.hashing import Buckets, hash_subsets, may_be_frequent
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.jit import kernel
 
+# Knuth's multiplier for hashing, and the largest primes under 2**16 and 2**24.
 _MULTIPLIER = 2_654_435_761
 _FEWEST_BUCKETS, _MOST_BUCKETS = 65_521, 16_777_213
-# Once fewer buckets than this are heavy, hashing costs more than it saves.
+# A judgement: once fewer buckets than this reach the count, hashing costs more than it saves.
 _FEW_HEAVY = 64
-# Long baskets have too many subsets to hash: this many for a piece of the baskets.
+# Long baskets have too many subsets to hash. A judgement: this many for a piece of the baskets.
 _MOST_SUBSETS = 50_000_000
 
 
 def mine(
     job: Job, buckets: int | None = None, multiplier: int = _MULTIPLIER, few: int = _FEW_HEAVY
 ) -> tuple[Listing, Stats]:
+    """Find all frequent itemsets. The other arguments fix the hash table, for tests."""
     if buckets is None:
-        roomy = 32 * _subsets(job.baskets, 2) // job.min_count | 1
-        buckets = min(max(roomy, _FEWEST_BUCKETS), _MOST_BUCKETS)
+        wanted = 32 * _subsets(job.baskets, 2) // job.min_count | 1
+        buckets = min(max(wanted, _FEWEST_BUCKETS), _MOST_BUCKETS)
     no_table = Buckets(np.empty(0, np.int32), multiplier, job.min_count)
     table, baskets = no_table, job.baskets
     itemsets = np.arange(job.distinct, dtype=np.int32)[:, None]
@@ -66,15 +68,15 @@ def mine(
 def _read(
     job: Job, baskets: Baskets, itemsets: Codes, table: Buckets, following: Buckets
 ) -> tuple[Counted, Baskets, Buckets]:
-    """One pass: the counts, the baskets for the next pass, and its table unless given up."""
+    """Make one pass. Return the counts, the next baskets, and their table unless given up."""
     size, tree = itemsets.shape[1], prefix_tree(itemsets)
     counts = np.zeros(len(itemsets), np.int32)
     carried = []
     for piece in baskets.pieces():
         piece = piece.tidied(job.distinct)
         useful = np.zeros(len(piece.items), np.bool_)
-        for stride in strides(piece, tree):
-            _tally(stride.items, stride.bounds, tree, job.distinct, counts, useful)
+        for batch in short_batches(piece, tree):
+            _tally(batch.items, batch.bounds, tree, job.distinct, counts, useful)
         piece = _trimmed(piece, useful, size)
         if _subsets(piece, size + 1) * size**2 > _MOST_SUBSETS:
             # Skipping these baskets alone would undercount, so the whole table goes.
@@ -87,7 +89,7 @@ def _read(
 
 
 def _candidates(job: Job, frequent: Codes, table: Buckets) -> tuple[Codes, int, int]:
-    """Those that pass the table; how many were joined, and how many the table rejected."""
+    """Make the candidates that pass the table, and count those joined and those rejected."""
 
     def passing(itemsets: Codes) -> Codes:
         return itemsets[may_be_frequent(table, itemsets)] if len(table.counts) else itemsets
@@ -106,12 +108,13 @@ def _candidates(job: Job, frequent: Codes, table: Buckets) -> tuple[Codes, int, 
 
 
 def _subsets(baskets: Baskets, size: int) -> int:
+    """Count the subsets of this size in all the baskets."""
     lengths, repeats = np.unique(baskets.sizes, return_counts=True)
     return sum(comb(n, size) * int(times) for n, times in zip(lengths, repeats, strict=True))
 
 
 def _trimmed(baskets: Baskets, useful: Flags, size: int) -> Baskets:
-    """With only the useful items, and only if more than `size` of those are left."""
+    """Keep only the useful items, in the baskets that have more than `size` of them."""
     shorter = Baskets(baskets.items[useful], np.append(0, np.cumsum(useful))[baskets.bounds])
     return shorter.take(np.flatnonzero(shorter.sizes > size))
 
@@ -120,8 +123,11 @@ def _trimmed(baskets: Baskets, useful: Flags, size: int) -> Baskets:
 def _tally(
     items: Codes, bounds: Ints, tree: PrefixTree, distinct: int, counts: Codes, useful: Flags
 ) -> None:
-    """Count the candidates. An item is useful if it lies in as many of its basket's as their
-    size, as every item of a longer frequent itemset does."""
+    """Count the candidates, and mark the items that are useful to the next pass.
+
+    An item is useful if it lies in as many of its basket's candidates as their size, as every item
+    of a longer frequent itemset does.
+    """
     first_nodes, held, queue = matching_space(tree, distinct)
     tally = np.zeros(distinct, np.int64)
     for basket in range(len(bounds) - 1):

@@ -19,6 +19,7 @@ from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.jit import kernel
 from bateia.runtime.limits import limit_error
 
+# A judgement. More blocks start itemsets sooner, and make candidates more often.
 _BLOCKS = 10
 
 
@@ -55,7 +56,7 @@ def mine(job: Job, block_size: int | None = None) -> tuple[Listing, Stats]:
 
 
 class _Listed:
-    """The itemsets of one size that have started, each with the boundary at which it stops."""
+    """Counts the itemsets of one size that have started, each until its own block boundary."""
 
     def __init__(self, job: Job, size: int) -> None:
         self._job = job
@@ -87,7 +88,7 @@ class _Listed:
 
 
 class _Pairs:
-    """The same for pairs, which are too many to list: their counters form a triangle.
+    """Does the same for pairs, which are too many to list: their counters form a triangle.
 
     Each item gets the next row when it reaches the count, so a row's pairs start and stop as one.
     """
@@ -126,7 +127,7 @@ class _Pairs:
 
 @kernel
 def _count_pairs(items: Codes, bounds: Ints, active: Flags, triangle: Codes, min_count: int) -> int:
-    """Return how many pairs have just reached the count."""
+    """Count the pairs of the active rows, and return how many have just reached the count."""
     reached = 0
     for basket in range(len(bounds) - 1):
         for at in range(bounds[basket], bounds[basket + 1]):

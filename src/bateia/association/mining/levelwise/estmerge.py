@@ -16,6 +16,7 @@ from bateia.association.mining.levelwise.candidates import count_candidates, nex
 from bateia.association.mining.levelwise.cumulate import ExtendedReader
 from bateia.runtime.arrays import Codes, Ints
 
+# A judgement, as is the tenth that is drawn from more baskets. It never changes the answer.
 _SMALLEST_SAMPLE = 1000
 
 
@@ -48,11 +49,11 @@ def mine(job: Job, sample: Ints | None = None) -> tuple[Listing, Stats]:
         late += len(settled.counts)
         levels[-1:] = stacked([levels[-1], settled]), counted.reaching(job.min_count)
         job.admit(len(Listing(levels)))
-        hopeless = np.zeros(len(itemsets), np.bool_)
-        hopeless[selected] = counted.counts < job.min_count
-        while len(below := specific[hopeless[general] & ~hopeless[specific]]):
-            hopeless[below] = True
-        deferred = itemsets[~selected & ~hopeless]
+        ruled_out = np.zeros(len(itemsets), np.bool_)
+        ruled_out[selected] = counted.counts < job.min_count
+        while len(below := specific[ruled_out[general] & ~ruled_out[specific]]):
+            ruled_out[below] = True
+        deferred = itemsets[~selected & ~ruled_out]
         if len(itemsets):
             chosen = len(counted.counts)
             dropped = len(itemsets) - chosen - len(deferred)
@@ -64,7 +65,7 @@ def mine(job: Job, sample: Ints | None = None) -> tuple[Listing, Stats]:
 
 
 def _candidates(job: Job, reader: ExtendedReader, frequent: Counted, deferred: Codes) -> Codes:
-    """From the frequent itemsets and from those that may yet prove so."""
+    """Make the next candidates, from the frequent itemsets and those that may yet prove so."""
     if frequent.size >= job.max_size:
         return np.empty((0, frequent.size + 1), np.int32)
     subsets = np.concatenate([frequent.members, deferred])
@@ -73,7 +74,7 @@ def _candidates(job: Job, reader: ExtendedReader, frequent: Counted, deferred: C
 
 
 def _generalisations(itemsets: Codes, parents: Baskets) -> tuple[Ints, Ints]:
-    """Pairs of rows, the second being the first with one node replaced by a parent."""
+    """List the pairs of rows whose second is the first with one node replaced by a parent."""
     pairs = []
     for column in range(itemsets.shape[1]):
         specific, copies = substituted(itemsets, column, parents)

@@ -9,7 +9,7 @@ from bateia.runtime.jit import kernel, kernel_part
 
 
 class Buckets(NamedTuple):
-    """Counts stop at `min_count`, so they cannot wrap."""
+    """Holds the counters of the hash table. They stop at `min_count`, so they cannot wrap."""
 
     counts: Codes
     multiplier: int
@@ -18,6 +18,7 @@ class Buckets(NamedTuple):
 
 @kernel_part
 def _bucket(table: Buckets, items: Codes, size: int, left_out: int) -> Index:
+    """Hash the first `size` items, without the one at `left_out`."""
     bucket = np.uint64(0)
     for position in range(size):
         if position != left_out:
@@ -28,6 +29,7 @@ def _bucket(table: Buckets, items: Codes, size: int, left_out: int) -> Index:
 
 @kernel
 def may_be_frequent(table: Buckets, itemsets: Codes) -> Flags:
+    """Tell which itemsets are in a bucket that has reached the count."""
     passes = np.empty(len(itemsets), np.bool_)
     for row in range(len(itemsets)):
         bucket = _bucket(table, itemsets[row], itemsets.shape[1], -1)

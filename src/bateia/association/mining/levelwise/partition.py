@@ -27,12 +27,12 @@ from bateia.runtime.blocks import Blocks, ThreadBlocks
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 
-# Past this many candidates, starting again another way is quicker than going on.
+# A judgement: past this many candidates, starting again another way is quicker than going on.
 _MOST_CANDIDATES = 2_000_000
 
 
 class _Union(NamedTuple):
-    """The counts in `itemsets` are those of some one slice."""
+    """Holds what some slices found between them. Each count in `itemsets` is some one slice's."""
 
     itemsets: Listing
     thresholds: list[int]
@@ -46,7 +46,7 @@ def mine(job: Job, slices: int | None = None) -> tuple[Listing, Stats]:
     while True:
         ends = pairwise(sorted({part * total // slices for part in range(slices + 1)}))
         blocks = ThreadBlocks([job.baskets[start:stop] for start, stop in ends], Workers.inline())
-        tried = replace(job, limits=wary(job.limits)) if slices > 1 else job
+        tried = replace(job, limits=with_candidate_cap(job.limits)) if slices > 1 else job
         try:
             return in_two_reads(tried, blocks, total, _mine_slice, failures)
         except LimitError:
@@ -56,7 +56,8 @@ def mine(job: Job, slices: int | None = None) -> tuple[Listing, Stats]:
             slices, failures = slices // 2, failures + 1
 
 
-def wary(limits: Limits) -> Limits:
+def with_candidate_cap(limits: Limits) -> Limits:
+    """Lower the limit on itemsets, for a try that can be made again another way."""
     return replace(limits, itemsets=min(limits.itemsets, _MOST_CANDIDATES))
 
 
@@ -67,7 +68,10 @@ def in_two_reads(
     mine_slice: Callable[[Job], Listing],
     earlier_passes: int = 0,
 ) -> tuple[Listing, Stats]:
-    """The slices hold `total` baskets between them, which stand in for the job's own."""
+    """Mine each slice, then count the union of the results in all of them.
+
+    The slices hold `total` baskets between them, which stand in for the job's own.
+    """
     job = replace(job, baskets=NO_BASKETS)
     union = slices.reduce(_local_itemsets, partial(_united, job), job, total, mine_slice)
     candidates, found = union.itemsets.as_lattice(job.distinct), Listing([])
@@ -90,6 +94,7 @@ def in_two_reads(
 def _local_itemsets(
     baskets: Baskets, job: Job, total: int, mine_slice: Callable[[Job], Listing]
 ) -> _Union:
+    """Mine one slice, at its share of the count."""
     threshold = max(1, -(-job.min_count * len(baskets) // total))
     found = mine_slice(replace(job, baskets=baskets, min_count=threshold))
     job.admit(len(found))
@@ -104,6 +109,7 @@ def _united(job: Job, first: _Union, second: _Union) -> _Union:
 
 
 def _either(first: Counted, second: Counted) -> Counted:
+    """Unite two lists of itemsets of one size."""
     return stacked([first, second.only(find_rows(first.members, second.members) < 0)])
 
 
