@@ -11,9 +11,12 @@ from bateia.errors import BateiaError, InputError, LimitError
 from bateia.runtime import forks as _forks  # noqa: F401  (notes which process imported Bateia)
 
 if TYPE_CHECKING:
+    from bateia.models.groups import Why
     from bateia.models.offers import Recommendation
+    from bateia.results.explanation import Explanation
     from bateia.results.itemsets import Itemsets
     from bateia.results.recommender import Recommender
+    from bateia.results.rule_tree import RuleTree
     from bateia.results.rules import Rules
     from bateia.results.segmentation import Segmentation
     from bateia.results.trace import Trace
@@ -29,15 +32,18 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "BateiaError",
+    "Explanation",
     "InputError",
     "Itemsets",
     "LimitError",
     "Limits",
     "Recommendation",
     "Recommender",
+    "RuleTree",
     "Rules",
     "Segmentation",
     "Trace",
+    "Why",
     "cluster",
     "explain",
     "itemsets",
@@ -48,13 +54,16 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Explanation": "results.explanation",
     "Itemsets": "results.itemsets",
     "Limits": "runtime.limits",
     "Recommendation": "models.offers",
     "Recommender": "results.recommender",
+    "RuleTree": "results.rule_tree",
     "Rules": "results.rules",
     "Segmentation": "results.segmentation",
     "Trace": "results.trace",
+    "Why": "models.groups",
     "cluster": "workflows.groups",
     "explain": "workflows.explaining",
     "itemsets": "workflows.itemsets",

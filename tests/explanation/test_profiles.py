@@ -69,7 +69,7 @@ def test_effects_are_on_the_scale_of_the_fit_and_medians_in_the_users_units():
     size = random.normal(np.arange(600) % 2 * 3)
     table = pl.DataFrame({"people": np.exp(1.5 * size), "area": random.normal(size)})
     found = bateia.cluster(table, k=2)
-    fitted, first = found._inputs.table.rows[:, 0], found.labels == 0
+    fitted, first = found._groups.inputs.table.rows[:, 0], found.labels == 0
     share = np.corrcoef(fitted, first)[0, 1] ** 2
     assert share > 3 * np.corrcoef(table["people"], first)[0, 1] ** 2
     assert found.importance()["explained"][0] == pytest.approx(share)

@@ -11,9 +11,8 @@ from scipy.cluster import hierarchy
 from sklearn.decomposition import PCA
 
 import bateia
+from bateia.analysis.maps import renumbered_like
 from bateia.report.dendrogram import draw
-from bateia.report.groups import GroupsView
-from bateia.report.maps import renumbered_like
 from bateia.report.plots import Axis
 from bateia.results.base import page_of
 
@@ -61,7 +60,7 @@ def test_the_map_states_the_variance_that_it_shows():
 def test_two_columns_are_mapped_in_their_own_units():
     rows = np.random.default_rng(0).uniform([100, 0], [200, 1], size=(100, 2))
     found = bateia.cluster(rows, k=2)
-    plot = GroupsView(found).maps.main
+    plot = found._page().map
     places, texts = zip(*plot.x.labels(), strict=True)
     read_off = np.interp([pin.left for pin in plot.pins], places, [float(text) for text in texts])
     assert read_off == pytest.approx(found.centers["x0"].to_numpy(), abs=0.3)
@@ -100,7 +99,7 @@ def test_the_cut_crosses_one_branch_for_each_group(examples, method):
     found = bateia.cluster(examples / "customers.csv", k=4, method=method)
     *branches, cut = (
         ([int(x) for x in re.findall(r"[ML](\d+)", mark.path)], mark.style)
-        for mark in GroupsView(found).dendrogram.plot.marks
+        for mark in found._page().dendrogram.plot.marks
     )
     crossed = [style for xs, style in branches if xs[0] < cut[0][0] <= xs[1]]
     assert sorted(crossed) == [f"line g{group}" for group in range(4)]

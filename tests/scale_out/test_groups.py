@@ -91,7 +91,7 @@ def test_what_the_sample_missed_is_counted(
     found = bateia.cluster(in_parts(table, CUTS), k=4, scale=scale, scheduler=client)
     alone = bateia.cluster(table, k=4, scale=scale)
     for ours, theirs in zip(
-        *(one._model.preparation.features for one in (found, alone)), strict=True
+        *(one._groups.model.preparation.features for one in (found, alone)), strict=True
     ):
         if ours.name == "town":
             assert ours == theirs

@@ -122,7 +122,7 @@ def test_a_medoids_date_is_a_date():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_reason_is_true_of_the_candidates_and_other_views_are_far(seed):
     found = bateia.cluster(np.random.default_rng(seed).random((200, 4)), k=range(5, 25))
-    tried, facts = found.candidates.filter(method="kmeans"), found._alternatives
+    tried, facts = found.candidates.filter(method="kmeans"), found._fit.alternatives
     assert tried.sort("silhouette").row(-1)[1:3] == (found.k, pytest.approx(found.silhouette))
     assert not facts["coarser"] or facts["coarser"]["k"] <= found.k / 1.5
     assert not facts["finer"] or facts["finer"]["k"] >= found.k * 1.5
@@ -132,4 +132,4 @@ def test_combinations_of_categories_are_not_dozens_of_groups(data):
     columns = "tenure,MonthlyCharges,Contract,InternetService"
     found = bateia.cluster(data("tables/telco.csv"), columns=columns)
     assert found.k <= 10
-    assert "a k over 10 counts only if" in str(found._reason)
+    assert "a k over 10 counts only if" in str(found._fit.reason)

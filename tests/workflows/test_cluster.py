@@ -104,7 +104,7 @@ def test_a_sampled_silhouette_keeps_a_small_group_and_covers_the_exact_value():
     rows[:5] += 3000
     found = bateia.cluster(rows, k=3, method="kmeans", scale="none")
     assert found.sizes[2] == 5
-    assert set(range(5)) <= set(found._sample.rows)
+    assert set(range(5)) <= set(found._groups.sample.rows)
     low, high = found.silhouette_interval
     assert low < bateia.metrics.silhouette_score(rows, found.labels) < high < low + 0.02
     assert any("sample of" in note for note in found.notes)

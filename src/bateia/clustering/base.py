@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 from bateia.clustering.kmeans.starts import STARTS
 from bateia.clustering.metric import METRICS, Metric
@@ -43,13 +42,10 @@ class FitConfig:
         whole_number("seed", self.seed, at_least=0)
 
     @property
-    def settings(self) -> Self:
-        return self
-
-    def method(self, name: str) -> Fitter:
-        from bateia.clustering.methods import METHODS
-
-        return METHODS[name].fitter(self)
+    def changed_starts(self) -> list[str]:
+        """The settings of starts and iterations that are not at their defaults."""
+        names = "init", "restarts", "max_iter"
+        return [name for name in names if getattr(self, name) != getattr(FitConfig, name)]
 
 
 @dataclass(frozen=True)

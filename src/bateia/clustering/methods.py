@@ -1,8 +1,6 @@
 """The registry of clustering methods. Each record is defined beside its algorithm."""
 
-from dataclasses import replace
-
-from bateia.clustering.base import FitConfig, Method
+from bateia.clustering.base import Method
 from bateia.clustering.hierarchy.bisecting import BISECTING
 from bateia.clustering.hierarchy.diana import DIANA
 from bateia.clustering.hierarchy.single import SINGLE
@@ -11,8 +9,6 @@ from bateia.clustering.hierarchy.ward import WARD
 from bateia.clustering.kmeans.fitting import KMEANS
 from bateia.clustering.medoids.central_medoid import CENTRAL_MEDOID
 from bateia.clustering.medoids.kmedoids import KMEDOIDS
-from bateia.clustering.metric import Metric
-from bateia.runtime.limits import Limits
 
 # In order of preference: a default is the first method that will do.
 METHODS = {
@@ -44,15 +40,3 @@ def default_tree_method(metric: str) -> Method:
 def rival_methods(metric: str) -> list[Method]:
     """The methods that `method="auto"` shows among the candidates."""
     return [method for method in METHODS.values() if metric in method.rival_for]
-
-
-ROW_LIMITS = {name: method.row_limit for name, method in METHODS.items()}
-
-
-def require_metric(method: str, metric: str) -> None:
-    if method in METHODS:
-        METHODS[method].require_metric(metric)
-
-
-def config_of(settings: FitConfig, metric: Metric, limits: Limits) -> FitConfig:
-    return replace(settings, metric=metric, limits=limits)

@@ -32,10 +32,6 @@ class Partition:
     def k(self) -> int:
         return int(self.labels.max()) + 1
 
-    def landmarks(self, rows: Floats) -> Nearest:
-        """The points that margins are measured from: the predictor's own, or the groups' means."""
-        return self.predictor.landmarks or means_as_landmarks(rows, self.labels)
-
     def by_size(self) -> "Partition":
         """Renumber the groups from the largest to the smallest."""
         return self.in_order(size_order(self.labels))
@@ -82,9 +78,14 @@ class Hierarchy(Protocol):
         """The height of the lowest merge undone by a cut already made at k, if any is left."""
 
 
+def label_counts(labels: Codes, k: int = 0) -> Ints:
+    """Count the rows in no group, and then those of each group, of which there are at least k."""
+    return np.bincount(_bins(labels), minlength=k + 1)
+
+
 def group_sizes(labels: Codes, k: int = 0) -> Ints:
     """Count the rows of each group, of which there are at least k."""
-    return np.bincount(_bins(labels), minlength=k + 1)[1:]
+    return label_counts(labels, k)[1:]
 
 
 def size_order(labels: Codes) -> Ints:

@@ -1,11 +1,10 @@
 """What each feature does for the groups, found by fitting again without it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bateia.clustering.quality.agreement import agreement
 from bateia.clustering.quality.joint_silhouettes import joint_silhouettes
 from bateia.clustering.quality.sampling import Sample, silhouettes_in
 from bateia.explanation.correlation import correlated_sets
@@ -15,6 +14,8 @@ from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# Judgements of where one reading ends and the next begins. The first two are on importance, and
+# the others on the share of variance explained.
 _LEAST_FLOOR = 0.05
 _DRIVES = 0.3
 _DIFFERS = 0.25
@@ -23,7 +24,7 @@ _ALIKE = 0.05
 
 @dataclass(frozen=True)
 class Importance:
-    """None stands where no column would be left to refit on."""
+    """Holds one feature's figures. None stands where no column would be left to refit on."""
 
     feature: str
     impact: float | None
@@ -63,7 +64,10 @@ def leave_one_out(
     explained: Mapping[str, float],
     workers: Workers,
 ) -> list[Importance]:
-    """`silhouettes` are those of `sample`, which serves for every feature."""
+    """Fit again without each feature, and without each set of correlated ones.
+
+    `silhouettes` are those of `sample`, which serves for every feature.
+    """
     rows, features = inputs.table.rows, inputs.table.preparation.matrix_columns()
     regrouped: dict[str, Codes] = {}
 
@@ -72,7 +76,8 @@ def leave_one_out(
 
     sets = correlated_sets(rows, features, inputs.seed)
     wanted = dict.fromkeys(map(columns_of, [*sets, *([name] for name in features)]))
-    refitted = _refitter(inputs, [one for one in wanted if 0 < len(one) < rows.shape[1]], workers)
+    possible = [columns for columns in wanted if 0 < len(columns) < rows.shape[1]]
+    refitted = inputs.all_rows.refitter(inputs, possible, workers)
 
     def without(names: list[str]) -> Refitted | tuple[None, None]:
         if len(dropped := columns_of(names)) == rows.shape[1]:
@@ -103,22 +108,10 @@ def leave_one_out(
                 found[name] = measure(name, group, names, together)
                 advance()
     if regrouped:
-        space, form = (
-            inputs.metric.embed(inputs.grouping.space[sample.rows]),
-            inputs.metric.form_name,
-        )
+        space = inputs.metric.embed(inputs.grouping.space[sample.rows])
+        form = inputs.metric.form_name
         in_full = joint_silhouettes(space, np.stack(list(regrouped.values())), workers, form)
         for name, values in zip(regrouped, in_full, strict=True):
             impact_full = sample.mean(silhouettes) - sample.mean(values)
             found[name] = replace(found[name], impact_full=impact_full)
     return [found[name] for name in features]
-
-
-def _refitter(
-    inputs: ExplanationInput, wanted: list[tuple[int, ...]], workers: Workers
-) -> Callable[[tuple[int, ...]], Refitted]:
-    def here(dropped: tuple[int, ...]) -> Refitted:
-        grouping = inputs.refit(inputs.table.rows, dropped, workers)
-        return Refitted(grouping, 1 - agreement(inputs.labels, grouping.labels))
-
-    return (inputs.full_stats and inputs.full_stats.rows.refits(inputs, wanted, workers)) or here

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from bateia.clustering.metric import Metric
+from bateia.clustering.quality.agreement import agreement
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.tables.preparing.preparation import Prepared
@@ -21,6 +22,7 @@ class Grouping(NamedTuple):
     labels: Codes
 
 
+Columns = tuple[int, ...]
 # Fits prepared rows without the listed matrix columns.
 Refit = Callable[[Floats, Sequence[int], Workers], Grouping]
 
@@ -28,43 +30,53 @@ Refit = Callable[[Floats, Sequence[int], Workers], Grouping]
 class Refitted(NamedTuple):
     grouping: Grouping
     change: float
-    """1 minus the adjusted Rand index against the study's groups."""
+    """1 minus the adjusted Rand index against the first groups."""
 
 
-class RowsElsewhere(Protocol):
+class AllRows(Protocol):
+    """Every row of the user's table with its group, whether in memory or on a Dask cluster."""
+
+    @property
+    def counts(self) -> Ints:
+        """How many rows are in no group, and then in each group."""
+
+    @property
+    def inertia(self) -> float: ...
+
+    @property
+    def center_tallies(self) -> list[np.ndarray]: ...
+
+    @property
+    def extents(self) -> tuple[Floats, Floats]:
+        """A point at or near each group's mean, and the distance to its farthest row."""
+
     def labels(self) -> Codes: ...
 
-    def values(self, position: int) -> pl.DataFrame: ...
+    def row(self, position: int) -> tuple[pl.DataFrame, Floats, int]:
+        """Give one row's values, its prepared form and its group."""
 
-    def refits(
-        self, inputs: "ExplanationInput", dropped: list[tuple[int, ...]], workers: Workers
-    ) -> Callable[[tuple[int, ...]], Refitted] | None:
-        """Fit all the rows without each set of matrix columns; None if the method cannot."""
+    def positions(self, at_hand: Ints) -> Ints:
+        """Turn positions among the rows at hand into positions in the user's table."""
 
+    def refitter(
+        self, inputs: "ExplanationInput", wanted: list[Columns], workers: Workers
+    ) -> Callable[[Columns], Refitted]:
+        """Prepare to fit the rows again without each of the `wanted` sets of matrix columns."""
 
-@dataclass(frozen=True)
-class FullDataStats:
-    """The groups over all the rows, where the study's table is the sample at `sampled`."""
-
-    sizes: Ints
-    inertia: float
-    center_tallies: list[np.ndarray]
-    anchors: Floats
-    farthest: Floats
-    """How far each group's rows lie, at most, from its anchor, a point at or near its mean."""
-    sampled: Ints
-    notes: list[Message]
-    rows: RowsElsewhere
+    def tree_note(self, grown_on: int) -> Message:
+        """Say on which rows a rule tree was grown and measured, if not on all."""
 
 
 @dataclass(frozen=True)
 class ExplanationInput:
+    """`table` and `grouping` hold the rows at hand: all of them, or a sample of a cluster's."""
+
     table: Prepared
     grouping: Grouping
     metric: Metric
     refit: Refit
     seed: int
-    full_stats: FullDataStats | None = None
+    all_rows: AllRows
 
     @property
     def labels(self) -> Codes:
@@ -73,3 +85,8 @@ class ExplanationInput:
     @property
     def k(self) -> int:
         return int(self.labels.max()) + 1
+
+    def refitted(self, dropped: Columns, workers: Workers) -> Refitted:
+        """Fit the rows at hand again, without these matrix columns."""
+        grouping = self.refit(self.table.rows, dropped, workers)
+        return Refitted(grouping, 1 - agreement(self.labels, grouping.labels))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bateia.clustering.predictors import Nearest
-from bateia.clustering.tiles import MANHATTAN
 from bateia.runtime.arrays import Floats
 
 
@@ -20,13 +19,8 @@ class Margin(NamedTuple):
 def margin(
     row: Floats, cluster: int, landmarks: Nearest, units: Floats, features: Mapping[str, range]
 ) -> Margin:
-    """Compares the row's distance to the nearest landmark of another group and of its own.
-
-    Euclidean distances are squared, so that they add up by column. Gaps are measured in `units`.
-    """
-    metric = landmarks.metric
-    gaps = metric.embed(landmarks.points / units) - metric.embed(row[None] / units)
-    terms = np.abs(gaps) if metric.form == MANHATTAN else np.square(gaps)
+    """Compare the row's distance to the nearest landmark of another group and of its own."""
+    terms = landmarks.distances(row, units)
     costs, is_own = terms.sum(axis=1), landmarks.labels == cluster
     own, other = (np.flatnonzero(side)[costs[side].argmin()] for side in (is_own, ~is_own))
     shares = terms[other] - terms[own]

@@ -1,38 +1,28 @@
 """A short name for each group, from the columns in which it stands out most."""
 
 from collections import Counter
-from typing import Any
 
 import polars as pl
 
+from bateia.explanation.profiles import ProfileCell, telling_cells
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Preparation
 from bateia.text import Message
 
+# Judgements, in standard deviations from the whole table's mean.
 _STANDS_OUT = 0.3
 _ALSO_STANDS_OUT = 0.8
 _EXTREME = 1.5
 _MOST_TRAITS = 3
-_MAJORITY = 0.5
-
-Trait = dict[str, Any]
 
 
 def name_groups(profiles: pl.DataFrame, preparation: Preparation, k: int) -> list[Message]:
-    """Names that would be equal get more exact, step by step, until they differ."""
-    telling = (
-        profiles.filter("used", pl.col("category").is_null() | (pl.col("value") >= _MAJORITY))
-        .filter(pl.col("category").is_null() | (pl.col("effect") > 0))
-        .drop_nulls("effect")
-        .sort(pl.col("effect").abs(), descending=True, maintain_order=True)
-    )
+    """Name each group. Names that would be equal get more exact in steps, until they differ."""
     numbers = {f.name: f for f in preparation.features if isinstance(f, NumericFeature)}
-    choices = [
-        _ever_more_exact(
-            telling.filter(cluster=group).head(_MOST_TRAITS).to_dicts(), numbers, group
-        )
-        for group in range(k)
-    ]
+    choices = []
+    for group in range(k):
+        typical = [cell for cell in telling_cells(profiles, group) if cell.is_typical]
+        choices.append(_ever_more_exact(typical[:_MOST_TRAITS], numbers, group))
     names = [choice[0] for choice in choices]
     for step in range(1, len(choices[0])):
         uses = Counter(map(str, names))
@@ -44,10 +34,10 @@ def name_groups(profiles: pl.DataFrame, preparation: Preparation, k: int) -> lis
 
 
 def _ever_more_exact(
-    traits: list[Trait], numbers: dict[str, NumericFeature], group: int
+    traits: list[ProfileCell], numbers: dict[str, NumericFeature], group: int
 ) -> list[Message]:
-    strong = [trait for trait in traits if abs(trait["effect"]) >= _STANDS_OUT]
-    brief = strong[:2] + [trait for trait in strong[2:] if abs(trait["effect"]) >= _ALSO_STANDS_OUT]
+    strong = [trait for trait in traits if trait.strength >= _STANDS_OUT]
+    brief = strong[:2] + [trait for trait in strong[2:] if trait.strength >= _ALSO_STANDS_OUT]
     in_words = [
         _joined([_in_words(trait, numbers, graded) for trait in chosen])
         for chosen, graded in ((brief, False), (strong, False), (strong, True))
@@ -60,8 +50,8 @@ def _joined(traits: list[Message]) -> Message:
     return Message("name.traits", traits=traits) if traits else Message("name.typical")
 
 
-def _in_words(trait: Trait, numbers: dict[str, NumericFeature], graded: bool) -> Message:
-    column, effect = trait["feature"], trait["effect"]
+def _in_words(trait: ProfileCell, numbers: dict[str, NumericFeature], graded: bool) -> Message:
+    column, effect = trait.feature, trait.effect or 0
     if column not in numbers or numbers[column].scaling.two_valued:
         return _in_figures(trait, numbers)
     if numbers[column].is_date:
@@ -71,11 +61,13 @@ def _in_words(trait: Trait, numbers: dict[str, NumericFeature], graded: bool) ->
     return Message("name.high" if effect > 0 else "name.low", column=column)
 
 
-def _in_figures(trait: Trait, numbers: dict[str, NumericFeature]) -> Message:
-    if (feature := numbers.get(column := trait["feature"])) is None:
-        return Message("condition.equal", column=column, value=trait["category"])
+def _in_figures(trait: ProfileCell, numbers: dict[str, NumericFeature]) -> Message:
+    if (feature := numbers.get(column := trait.feature)) is None:
+        return Message("condition.equal", column=column, value=trait.category)
     if feature.scaling.two_valued:
-        leans_to = feature.high if trait["effect"] > 0 else feature.low
-        key = "condition.equal" if trait["value"] == leans_to else "name.more_often"
+        leans_to = feature.high if (trait.effect or 0) > 0 else feature.low
+        key = "condition.equal" if trait.value == leans_to else "name.more_often"
         return Message(key, column=column, value=feature.shown(leans_to))
-    return Message("name.near", column=column, value=feature.shown(feature.rounded(trait["value"])))
+    return Message(
+        "name.near", column=column, value=feature.shown(feature.rounded(trait.value or 0))
+    )

@@ -3,6 +3,8 @@
 Medians are in the user's units. Effects and shares of variance are on the scale that the fit used.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -22,12 +24,50 @@ _SCHEMA = {
     "used": pl.Boolean,
     "is_date": pl.Boolean,
 }
+# Judgements of the shares of variance at which one column alone makes the groups.
 _MOST_OF_IT = 0.5
 _HARDLY_ANY = 0.1
 
 
+class ProfileCell(NamedTuple):
+    """A row of the profiles: a column, or one category of it, in one group."""
+
+    cluster: int
+    feature: str
+    category: str | None
+    value: float | None
+    overall: float | None
+    effect: float | None
+    used: bool
+    is_date: bool
+
+    @property
+    def strength(self) -> float:
+        return abs(self.effect or 0)
+
+    @property
+    def is_typical(self) -> bool:
+        """Whether it is true of the group: a number, or a majority that is larger than usual."""
+        if self.effect is None or self.value is None:
+            return False
+        return self.category is None or (self.value >= 0.5 and self.effect > 0)
+
+
+def telling_cells(profiles: pl.DataFrame, group: int) -> list[ProfileCell]:
+    """Rank the used columns by how far the group stands out in them. Names and cards use this.
+
+    A column of categories is told by the group's typical category, or else by its strongest.
+    """
+    cells = map(ProfileCell._make, profiles.filter("used", cluster=group).iter_rows())
+    best: dict[str, ProfileCell] = {}
+    for cell in cells:
+        rivals = best.get(cell.feature, cell), cell
+        best[cell.feature] = max(rivals, key=lambda one: (one.is_typical, one.strength))
+    return sorted(best.values(), key=lambda cell: -cell.strength)
+
+
 def profile(inputs: ExplanationInput) -> tuple[pl.DataFrame, dict[str, float]]:
-    """The profiles, and the share of each used column's variance that lies between groups."""
+    """Give the profiles, and the share of each used column's variance that is between groups."""
     require_polars_threads()
     parts, explained, k = [], {}, inputs.k
     features = inputs.table.preparation.features
@@ -50,7 +90,7 @@ def profile(inputs: ExplanationInput) -> tuple[pl.DataFrame, dict[str, float]]:
 
 
 def lone_driver(explained: dict[str, float]) -> list[Message]:
-    """A warning if the groups differ in one column and in nothing else."""
+    """Warn if the groups differ in one column and in nothing else."""
     first, *rest = sorted(explained, key=explained.__getitem__, reverse=True)
     if rest and explained[first] >= _MOST_OF_IT and explained[rest[0]] < _HARDLY_ANY:
         return [Message("explain.lone_driver", column=first)]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from bateia.clustering.partition import group_means, squared_errors
 from bateia.explanation.inputs import ExplanationInput
 from bateia.runtime.arrays import Codes, Flags, Floats
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Preparation
 
+# Judgements: these multiples leave room for fresh rows of the same kind as the fitted ones.
 _BEYOND_THE_FARTHEST = 1.5
 _BEYOND_THE_RANGE = 0.5
 
@@ -27,20 +27,14 @@ class ClusterRadii:
 
 
 def radii_of(inputs: ExplanationInput) -> ClusterRadii:
-    rows, labels = inputs.table.rows, inputs.labels + 1  # noise is group 0 here
-    if inputs.full_stats:
-        means, farthest = inputs.full_stats.anchors, inputs.full_stats.farthest
-    else:
-        farthest = np.zeros(inputs.k + 1)
-        np.maximum.at(farthest, labels, np.sqrt(squared_errors(rows, labels)))
-        means, farthest = group_means(rows, labels, inputs.k + 1)[1:], farthest[1:]
+    means, farthest = inputs.all_rows.extents
     # A group of a few equal rows would otherwise reach nowhere.
     radii = _BEYOND_THE_FARTHEST * np.maximum(farthest, np.median(farthest))
-    return ClusterRadii(means, radii + 1e-9 * np.abs(rows[0]).max())
+    return ClusterRadii(means, radii + 1e-9 * np.abs(inputs.table.rows[0]).max())
 
 
 def are_out_of_range(values: pl.DataFrame, preparation: Preparation) -> Flags:
-    """Preparation clips a wild value, so that distance alone would miss it."""
+    """Flag rows with a number far outside the fitted range. Clipping would hide it."""
     found = np.zeros(len(values), bool)
     for feature in preparation.features:
         if isinstance(feature, NumericFeature):

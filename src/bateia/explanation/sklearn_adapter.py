@@ -36,6 +36,8 @@ _RELATED_GROUPS = 0.5
 class SklearnAdapter:
     """Takes a fitted model's own groups, or fits a clone. The given model is never touched."""
 
+    landmarks = None
+
     def __init__(self, model: Any, data: Any, table: Prepared, seed: int) -> None:
         last = _last_step(model)
         self.name = type(last).__name__

@@ -11,9 +11,10 @@ from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# Judgements of how long a user will wait: the rows in a resample, and how many are drawn.
 RESAMPLED_ROWS = 10_000
-
 _RESAMPLES = 10
+# Hennig's own bounds on the mean Jaccard overlap.
 _WORDS = ((0.85, "firm"), (0.75, "stable"), (0.6, "doubtful"), (0.0, "unstable"))
 
 
@@ -26,6 +27,7 @@ class Stability:
 
 
 def resample(inputs: ExplanationInput, workers: Workers) -> Stability:
+    """Fit again on bootstrap samples, and compare each fit with the first."""
     rows, random = inputs.table.rows, np.random.default_rng(inputs.seed)
     changes, overlaps = [], []
     with progress.task(Message("progress.stability"), _RESAMPLES) as advance:
@@ -44,7 +46,7 @@ def resample(inputs: ExplanationInput, workers: Workers) -> Stability:
 
 
 def best_jaccards(before: Codes, after: Codes, k: int) -> Floats:
-    """Each old group's overlap with the new group most like it; NaN if it has no rows here."""
+    """Give each old group's overlap with the new group most like it, or NaN if it has no rows."""
     grouped = (before >= 0) & (after >= 0)
     pairs, shared = np.unique(np.c_[before, after][grouped], axis=0, return_counts=True)
     old, new = np.bincount(before[before >= 0], minlength=k), np.bincount(after[after >= 0])

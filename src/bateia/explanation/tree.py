@@ -17,8 +17,8 @@ from bateia.runtime.workers import Workers
 from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature
 from bateia.text import Message
 
+# Judgements: enough rows to place thresholds, and as many rules as a person will read.
 GROWN_ON_ROWS = 5_000
-
 _LEAVES_A_GROUP = 2
 _MOST_LEAVES = 200
 # A further rule must set right 1% of the rows, or a tenth of a group if that is less.
@@ -49,7 +49,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class ThresholdRules:
-    """Every row meets exactly one rule."""
+    """Holds the rules of a tree. Every row meets exactly one."""
 
     rules: list[Rule]
     agreement: float
@@ -67,11 +67,9 @@ def grow_rules(inputs: ExplanationInput, workers: Workers) -> ThresholdRules:
     require_polars_threads()
     features, grouped = inputs.table.preparation.features, np.flatnonzero(inputs.labels >= 0)
     drawn = grouped[stratified_sample(inputs.labels[grouped], inputs.seed, GROWN_ON_ROWS).rows]
-    values, labels, space = (
-        inputs.table.values[drawn],
-        inputs.labels[drawn],
-        inputs.grouping.space[drawn],
-    )
+    values = inputs.table.values[drawn]
+    labels = inputs.labels[drawn]
+    space = inputs.grouping.space[drawn]
     tests = [
         Condition(feature.name, category, 0.0, True)
         for feature in features
@@ -141,7 +139,7 @@ def _column_in_words(tests: list[Condition], feature: Feature) -> list[Message]:
 
 
 def _measured(test: Condition, values: pl.DataFrame, feature: Feature) -> Floats:
-    """A blank number counts as the median, and a blank category as none of them."""
+    """Give what a condition tests. A blank number is the median, and a blank category is none."""
     if isinstance(feature, NumericFeature):
         return values[test.column].fill_null(feature.median).to_numpy()
     position = feature.categories.index(str(test.category))
@@ -149,7 +147,7 @@ def _measured(test: Condition, values: pl.DataFrame, feature: Feature) -> Floats
 
 
 def _worth(leaves: list[Leaf], labels: Codes, price: float) -> tuple[int, float]:
-    """First the groups that get a rule, then the rows put right less the rules' price."""
+    """Score a tree: by the groups that get a rule, then the rows put right less a price."""
     hits = sum(np.bincount(labels[leaf.members]).max() for leaf in leaves)
     return len({_majority(leaf, labels) for leaf in leaves}), hits - price * len(leaves)
 
@@ -159,7 +157,7 @@ def _majority(leaf: Leaf, labels: Codes) -> int:
 
 
 def _merged(leaves: dict[tuple[Cut, ...], int]) -> dict[tuple[Cut, ...], int]:
-    """Two leaves of one split that name the same group become one."""
+    """Join the leaves of each split that name the same group."""
     forks = {path[:depth] for path in leaves for depth in range(len(path))}
     for fork in sorted(forks, key=lambda fork: (-len(fork), fork)):
         below = [path for path in leaves if path[: len(fork)] == fork]

@@ -6,16 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bateia.clustering.hierarchy.linkage import smaller_sides
-from bateia.clustering.hierarchy.trees import Tree
-from bateia.clustering.rows import sample_positions
+from bateia.clustering.partition import label_counts
+from bateia.facts.pictures import GroupTree
 from bateia.report.plots import Axis, Plot, tint
-from bateia.results.fitted import Fitted
-from bateia.runtime.arrays import Codes, Floats, frozen_floats
-from bateia.runtime.workers import Workers
+from bateia.runtime.arrays import Codes, Floats
 from bateia.text import say
 from bateia.text.figures import figure
 
-_GROWN_ON_ROWS = 2_000
+# Judgements of what a reader can follow.
 _FEWEST_BRANCHES, _MOST_BRANCHES = 20, 70
 _MOSTLY = 0.8
 _ROW_PIXELS = 19
@@ -23,33 +21,16 @@ _ROW_PIXELS = 19
 
 class Dendrogram(NamedTuple):
     plot: Plot
-    method: str
-    is_own: bool
-    """Whether the groups were cut from this very tree."""
-    rows: int
     branches: int
     shows_cut: bool
     is_tied: bool
     """Whether the cut parts some branches, but not all, that join at its very height."""
-    skips_strays: bool
 
 
-def dendrogram(fitted: Fitted, workers: Workers) -> Dendrogram | None:
-    """The fit's own tree where it is at hand; else one grown on a sample, as a second opinion."""
-    partition, method, rows = fitted.choice.partition, fitted.choice.method, fitted.table.rows
-    tree, labels, least, is_own = partition.hierarchy, partition.labels, 1, True
-    if isinstance(tree, Tree):
-        labels, least = labels[tree.leaves], tree.least_group
-    elif tree is None or len(rows) > _GROWN_ON_ROWS:
-        metric, is_own = fitted.config.metric, False
-        if tree is None:
-            method = "ward" if metric.name == "euclidean" else "average"
-        drawn = sample_positions(rows, _GROWN_ON_ROWS, fitted.config.settings.seed)
-        tree = fitted.config.method(method)(frozen_floats(rows[drawn]), 1, workers).hierarchy
-        labels = labels[drawn[tree.leaves] if isinstance(tree, Tree) else drawn]
-    assert tree is not None
-    merges, k = tree.linkage(workers), partition.k
-    counted = np.flatnonzero(smaller_sides(merges) >= least)
+def dendrogram(tree: GroupTree, k: int) -> Dendrogram | None:
+    """Draw the highest merges, and the cut into k groups if it lies among them."""
+    merges, labels = tree.merges, tree.labels
+    counted = np.flatnonzero(smaller_sides(merges) >= tree.least_group)
     if not len(counted):
         return None
     shown = counted[1 - min(max(_FEWEST_BRANCHES, k + 5), _MOST_BRANCHES) :]
@@ -59,12 +40,11 @@ def dendrogram(fitted: Fitted, workers: Workers) -> Dendrogram | None:
         below, above = np.r_[0, merges[counted, 2]][[-k, 1 - k]].tolist()
         plot.upright((below + above) / 2, "guide")
         is_tied = below == above
-    branches = len(shown) + 1
-    return Dendrogram(plot, method, is_own, len(labels), branches, shows_cut, is_tied, least > 1)
+    return Dendrogram(plot, len(shown) + 1, shows_cut, is_tied)
 
 
 def draw(merges: Floats, shown: np.ndarray, labels: Codes) -> Plot:
-    """The merges `shown`, in rising order. Whatever hangs below them is drawn as one branch."""
+    """Draw the merges `shown`, in rising order. Whatever hangs below them is one branch."""
     leaves, children = len(labels), merges[:, :2].astype(int).tolist()
     sizes = [1] * leaves + merges[:, 3].astype(int).tolist()
     heights = [0.0] * leaves + merges[:, 2].tolist()
@@ -78,8 +58,8 @@ def draw(merges: Floats, shown: np.ndarray, labels: Codes) -> Plot:
     ordered = labels[np.argsort(starts[:leaves])]
 
     def group_of(node: int) -> int:
-        counts = np.bincount(ordered[starts[node] : starts[node] + sizes[node]])
-        return int(counts.argmax()) if counts.max() >= _MOSTLY * sizes[node] else -1
+        counts = label_counts(ordered[starts[node] : starts[node] + sizes[node]])
+        return int(counts.argmax()) - 1 if counts.max() >= _MOSTLY * sizes[node] else -1
 
     # The highest shown merge at or under each node, which steps over stray rows.
     highest, is_joint = [-1] * len(sizes), set(joints)

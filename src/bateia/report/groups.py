@@ -1,47 +1,30 @@
 """What the page about groups shows, in the order and the words that its template wants."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import fields, replace
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from bateia.explanation.importance import Importance
-from bateia.explanation.profiles import lone_driver
+from bateia.explanation.profiles import ProfileCell, lone_driver, telling_cells
 from bateia.explanation.tree import Condition, Rule, in_words
+from bateia.facts.group_tables import preparation_table, tree_table
+from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.facts.pictures import Direction, Pictures
+from bateia.facts.profiles import Trait, cell_name, cell_text
+from bateia.facts.records import records
 from bateia.report.dendrogram import Dendrogram, dendrogram
-from bateia.report.maps import Maps, SmallMap
+from bateia.report.maps import main_map, small_map
 from bateia.report.plots import Plot
 from bateia.report.rendering import clip
 from bateia.report.scores import score_plot, silhouette_plot
-from bateia.results.explanation import Explanation
-from bateia.results.segmentation import Segmentation
-from bateia.runtime.workers import Workers
-from bateia.tables.inference.dates import as_date
-from bateia.text import number, say
-from bateia.text.figures import figure
+from bateia.tables.preparing.features import Feature, NumericFeature
+from bateia.text import say
 
-Record = dict[str, Any]
-
+# Judgements of what a reader can take in.
 _TRAITS_A_CARD = 4
-_CATEGORIES_A_COLUMN = 3
 _DRAWN_RULES = 24
 _LETTERS = 48
-
-
-class Trait(NamedTuple):
-    """A column, or one category of it, in all rows and in each group."""
-
-    feature: str
-    name: str
-    used: bool
-    overall: str
-    values: list[str]
-    effects: list[float]
-    place: int = 0
-    """Among the categories of its column, from the most telling."""
 
 
 class Branch(NamedTuple):
@@ -52,126 +35,96 @@ class Branch(NamedTuple):
     rule: Rule | None
 
 
-class GroupsView:
+@dataclass
+class GroupsOutline:
+    """The little that a notebook's display shows, which takes no costly work."""
+
     subject = "groups"
 
-    def __init__(self, result: Explanation) -> None:
-        self.result = result
-        self.features = result._model.preparation.features
-        self.has_rows = result._has_rows
-        self.is_segmentation = isinstance(result, Segmentation)
+    headline: str
+    names: list[str]
+    sizes: list[int]
+    rows: int
+
+
+@dataclass
+class GroupsView:
+    """The whole page. `fit` is None for another library's groups, `pictures` for a loaded model."""
+
+    subject = "groups"
+    text = staticmethod(cell_text)
+
+    headline: str
+    notes: list[str]
+    facts: GroupFacts
+    fit: FitFacts | None
+    pictures: Pictures | None
 
     @property
-    def notes(self) -> list[str]:
-        return self.result.notes
-
-    @cached_property
-    def facts(self) -> Record:
-        return self.result.to_dict()
-
-    @cached_property
-    def ranked(self) -> list[Record]:
-        """The features, the most important first."""
-        rows = [row | {"matters": _matters(row)} for row in self.facts["importance"] or []]
-        return sorted(rows, key=lambda row: (-(row["importance"] or 0), -(row["impact"] or 0)))
-
-    @property
-    def weighs_features(self) -> bool:
-        return self.result.k > 1 and len(self.features) > 1 and bool(self.ranked)
+    def features(self) -> list[Feature]:
+        return self.facts.model.preparation.features
 
     @property
     def lone_driver(self) -> list[str]:
-        explained = {row["feature"]: row["explained"] for row in self.ranked}
-        return [str(warning) for warning in lone_driver(explained)]
-
-    @property
-    def explained(self) -> float:
-        """The mean share of a column's variance that lies between the groups."""
-        return float(sum(row["explained"] for row in self.ranked) / len(self.features))
-
-    @property
-    def correlated(self) -> list[tuple[list[str], float]]:
-        """Each set of columns that cover for each other, and its importance."""
-        sets = defaultdict(list)
-        for row in self.ranked:
-            sets[row["group"], row["group_importance"]].append(clip(row["feature"], _LETTERS))
-        return [
-            (names, together)
-            for (_, together), names in sets.items()
-            if len(names) > 1 and together is not None
-        ]
+        return [str(warning) for warning in lone_driver(self.facts.explained)]
 
     @property
     def treated(self) -> dict[str, list[str]]:
         """The columns' names, by role and by what was done to them."""
         found: dict[str, list[str]] = defaultdict(list)
-        for step in self.result._model.preparation.steps:
-            keys, name = {action.key for action in step.actions}, clip(step.column, 40)
-            found[step.role].append(name)
-            if "action.log" in keys:
-                found["reshaped"].append(name)
-            if "action.median" in keys or "action.shares" in keys:
-                found["filled"].append(name)
+        for step in self.facts.model.preparation.steps:
+            found[step.role].append(clip(step.column, 40))
+            if step.is_filled:
+                found["filled"].append(clip(step.column, 40))
+        for one in self.features:
+            if isinstance(one, NumericFeature) and one.scaling.log_unit and not one.scaling.power:
+                found["reshaped"].append(clip(one.name, 40))
         return found
 
-    def shortened(self, sentence: str) -> str:
-        """With any long column name in it cut short."""
+    def shortened(self, sentence: object) -> str:
+        """Cut short any long column name in a sentence."""
+        text = str(sentence)
         for feature in self.features:
-            if len(feature.name) > _LETTERS and feature.name in sentence:
+            if len(feature.name) > _LETTERS and feature.name in text:
                 whole = rf"{re.escape(feature.name)}(?!\w)"
-                sentence = clip(feature.name, _LETTERS).join(re.split(whole, sentence))
-        return sentence
+                text = clip(feature.name, _LETTERS).join(re.split(whole, text))
+        return text
 
     def treatments(self, most: int) -> dict[tuple[str, str], list[str]]:
-        """The columns that were treated alike, by role and action."""
+        """Gather the columns that were treated alike, by role and action."""
         found = defaultdict(list)
-        for step in self.facts["preparation"][:most]:
-            found[step["role"], step["action"]].append(clip(step["column"]))
+        for column, role, action in preparation_table(self.facts.model.preparation).rows()[:most]:
+            found[role, action].append(clip(column))
         return found
 
-    @cached_property
-    def traits(self) -> list[Trait]:
-        """The most telling first. Of two categories, the rarer stands for both."""
-        cells = defaultdict(list)
-        for cell in sorted(self.facts["profiles"] or [], key=lambda cell: cell["overall"] or 0):
-            cells[cell["feature"], cell["category"]].append(cell)
-        sizes, categories = self.result.sizes, Counter(feature for feature, _ in cells)
-
-        def tells(trait: Trait) -> float:
-            return round(float(np.dot(sizes, np.square(trait.effects))), 6)
-
-        kept, taken, seen = [], Counter[str](), set()
-        for trait in sorted(map(_trait, cells.values()), key=tells, reverse=True):
-            count, figures = categories[trait.feature], tuple(np.round(trait.effects, 9))
-            is_repeat = count > 2 and figures in seen
-            if taken[trait.feature] < (_CATEGORIES_A_COLUMN if count > 2 else 1) and not is_repeat:
-                kept.append(trait._replace(place=taken[trait.feature]))
-                taken[trait.feature] += 1
-                seen.add(figures)
-        return kept
+    def name(self, cell: ProfileCell) -> str:
+        category = cell.category and clip(cell.category, _LETTERS)
+        return cell_name(clip(cell.feature, _LETTERS), category)
 
     def heat(self, most: int) -> list[Trait]:
-        """Each column gets a line before any gets two. Columns that were left out, which may be
-        outcomes, come last and are sure of a quarter of the room."""
-        traits = sorted(self.traits, key=lambda trait: trait.place)
-        unused = [trait for trait in traits if not trait.used]
-        used = [trait for trait in traits if trait.used][: most - min(len(unused), most // 4)]
-        shown = (used + unused)[:most]
-        features = [trait.feature for trait in shown]
-        return sorted(shown, key=lambda trait: features.index(trait.feature))
+        """Choose the lines of the heat map. Each column gets one before any gets two.
 
-    def card(self, group: int) -> list[Trait]:
-        """The columns in which the group stands out most."""
-        best: dict[str, Trait] = {}
-        for trait in sorted(self.traits, key=lambda trait: -abs(trait.effects[group])):
-            if trait.used:
-                best.setdefault(trait.feature, trait)
-        return list(best.values())[:_TRAITS_A_CARD]
+        Columns that were left out, which may be outcomes, come last and have a quarter of the room.
+        """
+        traits = sorted(self.facts.traits, key=lambda trait: trait.place)
+        unused = [trait for trait in traits if not trait.first.used]
+        used = [trait for trait in traits if trait.first.used][: most - min(len(unused), most // 4)]
+        shown = (used + unused)[:most]
+        features = [trait.first.feature for trait in shown]
+        return sorted(shown, key=lambda trait: features.index(trait.first.feature))
+
+    def card(self, group: int) -> list[ProfileCell]:
+        return telling_cells(self.facts.profiles, group)[:_TRAITS_A_CARD]
+
+    @property
+    def tree_rules(self) -> list[dict[str, Any]]:
+        tree = self.facts.rule_set
+        return records(tree_table(tree, self.facts.model.preparation)) if tree else []
 
     @cached_property
     def branches(self) -> list[Branch]:
         """The rules with their shared conditions written once; none if too many to follow."""
-        if not self.facts["tree"] or len(rules := self.result._rule_set.rules) > _DRAWN_RULES:
+        if not self.facts.rule_set or len(rules := self.facts.rule_set.rules) > _DRAWN_RULES:
             return []
         branches = []
         above: list[Condition] = []
@@ -185,58 +138,44 @@ class GroupsView:
         return branches
 
     @cached_property
-    def maps(self) -> Maps:
-        return Maps(self.result._inputs)
+    def map(self) -> Plot:
+        assert self.pictures
+        return main_map(self.pictures.map)
+
+    @property
+    def variance_shown(self) -> float:
+        """The share of the variance that the map's principal components hold, if it has any."""
+        axes = self.pictures.map.axes if self.pictures else []
+        return sum(axis.share for axis in axes if isinstance(axis, Direction))
 
     @cached_property
-    def small_maps(self) -> list[SmallMap]:
-        result, found = self.result, []
-        with Workers(result._model.threads) as workers:
-            if isinstance(result, Segmentation):
-                offered = [self.facts[view] for view in ("coarser", "finer")]
-                near = [result.k + steps * max(1, result.k // 4) for steps in (-1, 1, 2, 3)]
-                ks = dict.fromkeys([other["k"] for other in offered if other] + near)
-                wanted = sorted([k for k in ks if k > 1][:3])
-                found += self.maps.at_other_k(result._fitted, wanted, workers)
-            if self.weighs_features:
-                found.append(self.maps.without(self.ranked[0]["feature"], workers))
-        return found
+    def small_maps(self) -> list[tuple[str, Plot]]:
+        """The other maps, each with its title."""
+        method = self.fit and self.fit.method
+        return [
+            (
+                say("map.at_k", k=other.k, method=method)
+                if other.without is None
+                else say("map.without", column=clip(other.without, 40)),
+                small_map(other.dots, self.map),
+            )
+            for other in (self.pictures.map.others if self.pictures else [])
+        ]
 
     @cached_property
     def silhouettes(self) -> Plot:
-        result = self.result
-        labels = result._inputs.labels[result._sample.rows]
-        return silhouette_plot(result._silhouettes, labels, result.sizes, result.silhouette)
+        assert self.pictures
+        values, labels = self.pictures.silhouettes, self.pictures.silhouette_labels
+        return silhouette_plot(values, labels, self.facts.sizes, self.facts.silhouette)
 
     @cached_property
     def dendrogram(self) -> Dendrogram | None:
-        if not isinstance(self.result, Segmentation):
-            return None
-        with Workers(self.result._model.threads) as workers:
-            return dendrogram(self.result._fitted, workers)
+        tree = self.pictures and self.pictures.tree
+        return dendrogram(tree, self.facts.k) if tree else None
+
+    @cached_property
+    def candidates(self) -> list[dict[str, Any]]:
+        return records(self.fit.candidates) if self.fit and self.fit.candidates is not None else []
 
     def scores(self, score: str, title: str) -> Plot:
-        return score_plot(self.facts["candidates"], score, title, self.result.k)
-
-
-def _matters(row: Record) -> bool:
-    figures: Record = {field.name: row.get(field.name) for field in fields(Importance)}
-    return Importance(**figures).matters
-
-
-def _trait(cells: list[Record]) -> Trait:
-    first = cells[0]
-
-    def shown(value: float | None) -> str:
-        if value is None:
-            return "–"
-        if first["is_date"]:
-            return str(as_date(value))
-        return figure(value) if first["category"] is None else number(value, ".0%")
-
-    name = clip(first["feature"], _LETTERS)
-    if first["category"] is not None:
-        name = say("condition.equal", column=name, value=clip(first["category"], _LETTERS))
-    values = [shown(cell["value"]) for cell in cells]
-    effects = [cell["effect"] or 0.0 for cell in cells]
-    return Trait(first["feature"], name, first["used"], shown(first["overall"]), values, effects)
+        return score_plot(self.candidates, score, title, self.facts.k)

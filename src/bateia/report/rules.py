@@ -39,7 +39,7 @@ class RulesView:
     lift_bands = _LIFT_BANDS
 
     @property
-    def result(self) -> str:
+    def headline(self) -> str:
         return self.source.headline
 
     @property

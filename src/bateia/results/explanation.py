@@ -1,292 +1,256 @@
 """The result of `bateia.explain`, and the half of a segmentation that knows no method."""
 
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict
-from functools import cached_property
 from numbers import Integral
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import numpy as np
 import polars as pl
 
-from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
+from bateia.analysis.groups import GroupAnalysis, gathered
 from bateia.errors import InputError
-from bateia.explanation.importance import Importance, leave_one_out
-from bateia.explanation.inputs import ExplanationInput
-from bateia.explanation.naming import name_groups
-from bateia.explanation.profiles import lone_driver, profile
-from bateia.explanation.radii import ClusterRadii, are_out_of_range, radii_of
-from bateia.explanation.stability import RESAMPLED_ROWS, Stability, in_a_word, resample
-from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
-from bateia.facts.records import records
+from bateia.facts.group_tables import importance_table, preparation_table, stability_table
+from bateia.facts.groups import GroupFacts
+from bateia.models.groups import Why
 from bateia.results.base import Reportable
 from bateia.results.latest_notes import latest_notes
-from bateia.results.model import Model, Why
 from bateia.results.rule_tree import RuleTree
-from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
-from bateia.runtime.workers import Workers
 from bateia.tables.options import ReadOptions
 from bateia.tables.reading.frames import for_user, is_pandas_column
 from bateia.text import Message, say
 
-_FIGURES = ("impact", "importance", "noise", "impact_full", "explained")
+if TYPE_CHECKING:
+    from bateia.report import View
+
+Known = TypeVar("Known")
 
 
 class Explanation(Reportable):
-    """Groups, and what there is to say about them. Each figure is computed on first use."""
+    """Groups, and what there is to say about them, as `bateia.explain` returns them.
 
-    _kept_inputs: ExplanationInput | None = None
+    Each figure is computed on first use. Tables are pandas if the data was, and else Polars.
 
-    def __init__(
-        self, model: Model, inputs: ExplanationInput, notes: list[Message], as_pandas: bool
-    ) -> None:
-        self._model, self._kept_inputs, self._as_pandas = model, inputs, as_pandas
-        self._fit_notes = notes
+    Examples:
+        >>> from sklearn.cluster import KMeans
+        >>> bateia.explain([[1, 1], [1, 2], [8, 8], [9, 8], [9, 9]], KMeans(2)).sizes
+        [3, 2]
+    """
+
+    def __init__(self, groups: GroupAnalysis | GroupFacts, as_pandas: bool) -> None:
+        self._groups = groups
+        self._as_pandas = as_pandas
 
     def __repr__(self) -> str:
-        return say("explain.headline", k=self.k, rows=self._rows)
+        return say("explain.headline", k=self.k, rows=self._groups.rows)
 
     @property
     def k(self) -> int:
-        return len(self._sizes)
+        """The number of groups."""
+        return len(self._groups.sizes)
 
     @property
     def labels(self) -> Ints:
-        """Each input row's group, in input order. Noise is -1. Group 0 is the largest, unless the
-        numbers are those of a model that was already fitted."""
-        full_stats = self._inputs.full_stats
-        return (full_stats.rows.labels() if full_stats else self._inputs.labels).astype(np.int64)
+        """Each input row's group, in input order, or -1 for a row in no group.
+
+        Group 0 is the largest, unless the numbers are those of a model that was already fitted.
+
+        Raises:
+            InputError: If the model was loaded from a file, which keeps no rows.
+        """
+        return self._analysis.inputs.all_rows.labels().astype(np.int64)
 
     @property
     def sizes(self) -> list[int]:
-        return list(self._sizes)
+        """The number of rows in each group."""
+        return list(self._groups.sizes)
 
-    @cached_property
+    @property
     def silhouette(self) -> float:
-        """From -1 to 1: how much nearer rows are to their own group than to the next."""
-        return self._sample.mean(self._silhouettes)
+        """How much nearer rows are to their own group than to the next, from -1 to 1."""
+        return self._groups.silhouette
 
-    @cached_property
+    @property
     def silhouette_interval(self) -> tuple[float, float] | None:
         """A 95% interval if the silhouette was sampled, and None if it is exact."""
-        return self._sample.interval(self._silhouettes)
+        return self._groups.silhouette_interval
 
     @property
     def names(self) -> list[str]:
         """A short description of each group. No two are equal."""
-        return [str(name) for name in self._names]
+        return [str(name) for name in self._groups.names]
 
     @property
     def preparation(self) -> Any:
-        """For every input column: its `role`, and the `action` taken."""
-        return self._table(self._preparation_table())
+        """A table of every input `column`, with its `role` and the `action` taken."""
+        return self._table(preparation_table(self._groups.model.preparation))
 
     @property
     def notes(self) -> list[str]:
-        """Whatever was skipped, filled in, merged or sampled, in the fit and in this thread's last
-        `predict`, or `why` of a new row."""
+        """Sentences on whatever was skipped, filled in, merged or sampled.
+
+        They cover the fit, and this thread's last `predict`, or `why` of a new row.
+        """
         of_prediction = [Message("predict.note", note=note) for note in latest_notes[self]]
-        return [str(note) for note in self._fit_notes + self._own_notes + of_prediction]
+        return list(map(str, self._groups.fit_notes + self._groups.own_notes + of_prediction))
 
     def importance(self) -> Any:
-        """Drop each feature and fit again.
+        """Measure what each feature does for the groups, by dropping it and fitting again.
 
-        `importance` is 1 minus the adjusted Rand index between the two groupings, to be read
-        against `noise`, the same for mere resampling. `impact` is the silhouette with the feature
-        minus the silhouette without it; `impact_full` measures both with every feature.
-        `explained` is the share of the prepared column's variance that lies between groups. Columns
-        that correlate share a `group`, and `group_importance` drops them together. `reading` says
-        it in words. Where silhouettes are sampled, `impact_low` and `impact_high` bound a 95%
-        interval.
+        Returns:
+            A table with a row for each `feature`. `importance` is 1 minus the adjusted Rand index
+            between the two groupings, to be read against `noise`, the same for mere resampling.
+            `impact` is the silhouette with the feature minus the silhouette without it, and
+            `impact_full` measures both with every feature. `explained` is the share of the prepared
+            column's variance that lies between groups. Columns that correlate share a `group`, and
+            `group_importance` drops them together. `reading` says it in words. Where silhouettes
+            are sampled, `impact_low` and `impact_high` bound a 95% interval.
+
+        Raises:
+            InputError: If the model was saved before this was computed.
+
+        Examples:
+            >>> found = bateia.cluster({"x": [1, 2, 1, 9, 8, 9], "y": [1, 2, 3, 1, 2, 3]}, k=2)
+            >>> found.importance()["feature"].to_list()
+            ['x', 'y']
         """
-        return self._table(self._importance_table())
+        is_sampled = self.silhouette_interval is not None
+        return self._table(importance_table(kept(self._groups.importance), is_sampled))
 
     def profiles(self) -> Any:
-        """Each group's median, or share of a `category`, as `value`, against `overall`.
+        """Describe each group against the whole table, column by column.
 
-        `effect` is the difference of means in standard deviations, on the scale that the fit used.
-        Columns that were left out of the fit are described too, as they are, with `used` false.
-        Where `is_date`, values are days since 1970.
+        Returns:
+            A table with each group's median, or share of a `category`, as `value`, beside
+            `overall`. `effect` is the difference of means in standard deviations, on the scale that
+            the fit used. Columns that were left out of the fit are described too, as they are, with
+            `used` false. Where `is_date`, values are days since 1970.
+
+        Examples:
+            >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2)
+            >>> found.profiles()["value"].to_list()
+            [2.0, 8.5]
         """
-        return self._table(self._profiles[0])
+        return self._table(self._groups.profiles)
 
     def tree(self) -> RuleTree:
-        """Threshold rules that reproduce the groups, with at most two rules a group on average."""
-        return RuleTree(self._rule_set, self._model, self._as_pandas)
+        """Find threshold rules that reproduce the groups, at most two a group on average.
+
+        Returns:
+            The rules, which can also predict.
+
+        Raises:
+            InputError: If the model was saved before this was computed.
+
+        Examples:
+            >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).tree().agreement
+            1.0
+        """
+        return RuleTree(kept(self._groups.rule_set), self._groups.model, self._as_pandas)
 
     def stability(self) -> Any:
-        """Each group's mean Jaccard overlap with its likeness in refits on bootstrap samples."""
-        return self._table(self._stability_table())
+        """Measure how well each group comes back when the rows are drawn again.
+
+        Returns:
+            A table with each `cluster`'s mean `jaccard` overlap with its likeness in refits on
+            bootstrap samples, and a `reading` in words.
+
+        Raises:
+            InputError: If the model was saved before this was computed.
+
+        Examples:
+            >>> found = bateia.cluster({"x": [1, 2, 3, 18, 19, 20] * 5}, k=2)
+            >>> found.stability()["jaccard"].to_list()
+            [1.0, 1.0]
+        """
+        return self._table(stability_table(kept(self._groups.stability)))
 
     def why(self, row: int | Mapping[Any, Any]) -> Why:
-        """For an input row, by its position from 0, or for a new row, as a dictionary or Series."""
+        """Say why a row is in its group, and what would move it to the next.
+
+        Args:
+            row: An input row's position, from 0, or a new row, as a dictionary or a pandas Series.
+
+        Returns:
+            The row's group and runner-up, with each column's part in the choice.
+
+        Raises:
+            InputError: If there is no such row, it is in no group, or it lacks a column.
+
+        Examples:
+            >>> why = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).why({"x": 4})
+            >>> why.cluster, why.counterfactual
+            (0, {'x': 6})
+        """
+        model, count = self._groups.model, self._groups.rows
         if isinstance(row, Mapping) or is_pandas_column(row):
-            values, latest_notes[self] = self._model.read([dict(row)], {})  # type: ignore[arg-type]
-            rows, labels = self._model.place(values)
-            return self._model.why(values, rows[0], int(labels[0]))
-        if not isinstance(row, Integral) or not -self._rows <= int(row) < self._rows:
-            raise InputError(Message("explain.no_such_row", row=row, last=self._rows - 1))
-        table, at = self._inputs.table, int(row) % self._rows
-        if full_stats := self._inputs.full_stats:
-            rows, labels = self._model.place(values := full_stats.rows.values(at))
-            return self._model.why(values, rows[0], int(labels[0]))
-        return self._model.why(table.values[at], table.rows[at], int(self._inputs.labels[at]))
+            values, latest_notes[self] = model.read([dict(row)], {})  # type: ignore[arg-type]
+            rows, labels = model.place(values)
+            return model.why(values, rows[0], int(labels[0]))
+        if not isinstance(row, Integral) or not -count <= int(row) < count:
+            raise InputError(Message("explain.no_such_row", row=row, last=count - 1))
+        return model.why(*self._analysis.inputs.all_rows.row(int(row) % count))
 
     @checked_keywords
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
-        """The groups of new rows. Columns are matched by name, or by position in an array."""
-        labels, latest_notes[self] = self._predict(data, reading)
+        """Give new rows their groups. What was filled in or looks odd is added to `notes`.
+
+        Args:
+            data: A file, a table, records or one row as a dictionary. Columns are matched by name,
+                or by position in an array.
+            **reading: Overrides for reading a file, as in `bateia.read`.
+
+        Returns:
+            Each row's group, or -1 for a row in no group.
+
+        Raises:
+            InputError: If the data cannot be read or lacks a column, or the model cannot predict.
+
+        Examples:
+            >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).predict({"x": [10, 0]}).tolist()
+            [1, 0]
+        """
+        labels, latest_notes[self] = self._groups.model.predict(data, reading)
         return labels.astype(np.int64)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure, as strict JSON values. None for one that a saved model lacks."""
-        interval = self.silhouette_interval
-        return {
-            "rows": self._rows,
-            "k": self.k,
-            "sizes": self.sizes,
-            "names": self.names,
-            "silhouette": self.silhouette,
-            "silhouette_interval": interval and list(interval),
-            "importance": records(self._importance_table()) if self._knows("_importance") else None,
-            "profiles": records(self._profiles[0]),
-            "tree": self.tree().to_dict() if self._knows("_rule_set") else None,
-            "stability": records(self._stability_table()) if self._knows("_stability") else None,
-            "preparation": records(self._preparation_table()),
-            "notes": self.notes,
-        }
+        """Compute every figure.
+
+        Returns:
+            Strict JSON values, with None for a figure that a saved model lacks.
+
+        Examples:
+            >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).to_dict()["sizes"]
+            [3, 2]
+        """
+        return gathered(GroupFacts, self._groups, in_full=True).to_dict() | {"notes": self.notes}
 
     @property
-    def _has_rows(self) -> bool:
-        return self._kept_inputs is not None
+    def _analysis(self) -> GroupAnalysis:
+        return kept(self._groups if isinstance(self._groups, GroupAnalysis) else None)
 
-    @property
-    def _inputs(self) -> ExplanationInput:
-        if self._kept_inputs is None:
-            raise InputError(Message("store.needs_rows"))
-        return self._kept_inputs
+    def _view(self, in_full: bool) -> "View":
+        from bateia.report.groups import GroupsOutline
 
-    def _view(self, in_full: bool) -> Any:
+        if in_full:
+            return self._page()
+        return GroupsOutline(repr(self), self.names, self.sizes, self._groups.rows)
+
+    def _page(self) -> "View":
+        from bateia.analysis.pictures import pictures_of
         from bateia.report.groups import GroupsView
 
-        return GroupsView(self)
-
-    def _knows(self, figure: str) -> bool:
-        return self._has_rows or figure in vars(self)
-
-    def _predict(self, data: Any, reading: ReadOptions) -> tuple[Codes, list[Message]]:
-        model, notes = self._model, list[Message]()
-        if not reading and (rows := model.plain_rows.matrix(data)) is not None:
-            far = self._reach.are_beyond(rows, labels := model.assign(rows))
-        else:
-            values, notes = model.read(data, reading)
-            rows, labels = model.place(values)
-            far = self._reach.are_beyond(rows, labels) | are_out_of_range(values, model.preparation)
-        return labels, notes + ([Message("predict.far", rows=int(far.sum()))] if far.any() else [])
-
-    @cached_property
-    def _reach(self) -> ClusterRadii:
-        return radii_of(self._inputs)
-
-    @cached_property
-    def _rows(self) -> int:
-        return sum(self._sizes) if self._inputs.full_stats else len(self._inputs.labels)
-
-    @cached_property
-    def _sizes(self) -> list[int]:
-        full_stats, labels = self._inputs.full_stats, self._inputs.labels
-        return [
-            int(size) for size in (full_stats.sizes if full_stats else np.bincount(labels + 1)[1:])
-        ]
-
-    @cached_property
-    def _sample(self) -> Sample:
-        sample, full_stats = (
-            stratified_sample(self._inputs.labels, self._inputs.seed),
-            self._inputs.full_stats,
-        )
-        return sample.standing_for(full_stats.sizes) if full_stats else sample
-
-    @cached_property
-    def _silhouettes(self) -> Floats:
-        (space, labels), drawn = self._inputs.grouping, self._sample.rows
-        with Workers(self._model.threads) as workers:
-            return silhouettes_in(self._inputs.metric, space[drawn], labels[drawn], workers)
-
-    @cached_property
-    def _profiles(self) -> tuple[pl.DataFrame, dict[str, float]]:
-        return profile(self._inputs)
-
-    @cached_property
-    def _names(self) -> list[Message]:
-        return name_groups(self._profiles[0], self._model.preparation, self.k)
-
-    @cached_property
-    def _stability(self) -> Stability:
-        with Workers(self._model.threads) as workers:
-            return resample(self._inputs, workers)
-
-    @cached_property
-    def _importance(self) -> list[Importance]:
-        known = self._sample, self._silhouettes, self._stability.noise, self._profiles[1]
-        with Workers(self._model.threads) as workers:
-            return leave_one_out(self._inputs, *known, workers)
-
-    @cached_property
-    def _rule_set(self) -> ThresholdRules:
-        with Workers(self._model.threads) as workers:
-            return grow_rules(self._inputs, workers)
-
-    @cached_property
-    def _own_notes(self) -> list[Message]:
-        notes, rows = lone_driver(self._profiles[1]), self._rows
-        if self.k == 1:
-            notes.append(Message("groups.one_group"))
-        if len(self._model.preparation.features) == 1:
-            notes.append(Message("groups.one_feature"))
-        if rows > EXACT_ROWS:
-            notes.append(Message("groups.silhouette_sampled", sample=EXACT_ROWS, rows=rows))
-        if rows > RESAMPLED_ROWS:
-            notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
-        if rows > GROWN_ON_ROWS:
-            key = "spread.tree" if self._inputs.full_stats else "explain.tree_sampled"
-            notes.append(Message(key, sample=GROWN_ON_ROWS))
-        return notes
-
-    def _importance_table(self) -> pl.DataFrame:
-        together = Counter(row.group for row in self._importance)
-        rows = [
-            asdict(row) | {"reading": str(row.reading(together[row.group] > 1))}
-            for row in self._importance
-        ]
-        schema = {"feature": pl.String, **dict.fromkeys(_FIGURES, pl.Float64), "group": pl.Int64}
-        schema |= {
-            "group_importance": pl.Float64,
-            "reading": pl.String,
-            "impact_margin": pl.Float64,
-        }
-        table, impact, margin = (
-            pl.DataFrame(rows, schema),
-            pl.col("impact"),
-            pl.col("impact_margin"),
-        )
-        if self.silhouette_interval:
-            table = table.with_columns(impact_low=impact - margin, impact_high=impact + margin)
-        return table.drop("impact_margin")
-
-    def _stability_table(self) -> pl.DataFrame:
-        jaccards = pl.Series(self._stability.jaccards, dtype=pl.Float64)
-        words = [str(in_a_word(jaccard)) for jaccard in jaccards]
-        return pl.DataFrame({"cluster": range(self.k), "jaccard": jaccards, "reading": words})
-
-    def _preparation_table(self) -> pl.DataFrame:
-        rows = [
-            (step.column, step.role, "; ".join(map(str, step.actions)))
-            for step in self._model.preparation.steps
-        ]
-        return pl.DataFrame(rows, ["column", "role", "action"], orient="row")
+        facts = gathered(GroupFacts, self._groups, in_full=True)
+        pictures = pictures_of(self._analysis, None, facts)
+        return GroupsView(repr(self), self.notes, facts, None, pictures)
 
     def _table(self, table: pl.DataFrame) -> Any:
         return for_user(table.clone(), self._as_pandas)
+
+
+def kept(figure: Known | None) -> Known:
+    """Give a figure, or the error for one that a saved model lacks."""
+    if figure is None:
+        raise InputError(Message("store.needs_rows"))
+    return figure

@@ -3,10 +3,10 @@
 from typing import Any, Unpack
 
 import numpy as np
-import polars as pl
 
-from bateia.explanation.tree import ThresholdRules, in_words
-from bateia.results.model import Model
+from bateia.explanation.tree import ThresholdRules
+from bateia.facts.group_tables import tree_as_json, tree_table
+from bateia.models.groups import GroupModel
 from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.tables.options import ReadOptions
@@ -15,10 +15,12 @@ from bateia.text import say
 
 
 class RuleTree:
-    """Threshold rules that imitate the groups. Every row meets exactly one."""
+    """Threshold rules that imitate the groups, as `tree` returns them. A row meets exactly one."""
 
-    def __init__(self, rules: ThresholdRules, model: Model, as_pandas: bool) -> None:
-        self._rules, self._model, self._as_pandas = rules, model, as_pandas
+    def __init__(self, rules: ThresholdRules, model: GroupModel, as_pandas: bool) -> None:
+        self._rules = rules
+        self._model = model
+        self._as_pandas = as_pandas
 
     def __repr__(self) -> str:
         return say("explain.tree", rules=len(self._rules.rules), agreement=self.agreement)
@@ -30,26 +32,43 @@ class RuleTree:
 
     @property
     def rules(self) -> Any:
-        """`coverage` is the share of the group that meets the rule, and `precision` the share
-        of the `rows` that meet it that are in the group."""
-        return for_user(self._frame(), self._as_pandas)
+        """A table of each `rule`, its `cluster` and the number of `rows` that meet it.
+
+        `coverage` is the share of the group that meets the rule, and `precision` the share of the
+        rows that meet it that are in the group.
+        """
+        return for_user(tree_table(self._rules, self._model.preparation), self._as_pandas)
 
     @checked_keywords
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:
-        """The groups that the rules give."""
+        """Give new rows their groups by the rules.
+
+        Args:
+            data: The rows, as `Segmentation.predict` takes them.
+            **reading: Overrides for reading a file, as in `bateia.read`.
+
+        Returns:
+            Each row's group.
+
+        Raises:
+            InputError: If the data cannot be read, or lacks a column.
+
+        Examples:
+            >>> tree = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).tree()
+            >>> tree.predict({"x": [10, 0]}).tolist()
+            [1, 0]
+        """
         values, _ = self._model.read(data, reading)
         return self._rules.assign(values, self._model.preparation.features).astype(np.int64)
 
     def to_dict(self) -> dict[str, Any]:
-        rules = self._frame().to_dicts()
-        return {"agreement": self.agreement, "grown_by": self._rules.grown_by, "rules": rules}
+        """Describe the tree in JSON values.
 
-    def _frame(self) -> pl.DataFrame:
-        features = self._model.preparation.features
-        rows = [
-            (rule.cluster, str(in_words(rule, features)), rule.rows, rule.coverage, rule.precision)
-            for rule in self._rules.rules
-        ]
-        return pl.DataFrame(
-            rows, ["cluster", "rule", "rows", "coverage", "precision"], orient="row"
-        )
+        Returns:
+            Its `agreement`, its `rules`, and the algorithm that it was `grown_by`.
+
+        Examples:
+            >>> len(bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).tree().to_dict()["rules"])
+            2
+        """
+        return tree_as_json(self._rules, self._model.preparation)

@@ -1,189 +1,169 @@
 """The result of `bateia.cluster`."""
 
-from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
-from bateia.clustering.partition import squared_errors
-from bateia.clustering.rows import require_distinct_rows
-from bateia.errors import InputError
-from bateia.facts.records import records
-from bateia.results.base import Savable
-from bateia.results.explanation import Explanation
-from bateia.results.fitted import Fitted
-from bateia.runtime.arguments import not_negative, whole_number
+from bateia.analysis.fit import FitAnalysis
+from bateia.analysis.groups import GroupAnalysis, gathered
+from bateia.clustering.methods import METHODS
+from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.models.groups import GroupModel
+from bateia.results.base import Savable, set_command
+from bateia.results.explanation import Explanation, kept
 from bateia.runtime.arrays import Floats, Ints
-from bateia.runtime.workers import Workers
-from bateia.selection.choice import ModelSelector
+from bateia.runtime.limits import Limits
 from bateia.selection.verdict import Verdict
-from bateia.tables.preparing.centers import center_tallies, group_centers
-from bateia.text import Message, say
+from bateia.text import say
+
+if TYPE_CHECKING:
+    from bateia.report import View
 
 
 class Segmentation(Explanation, Savable):
-    """Rows sorted into groups. Figures are measured on the prepared matrix, on first use."""
+    """Rows sorted into groups, as `bateia.cluster` returns them.
 
-    def __init__(self, fitted: Fitted) -> None:
-        super().__init__(fitted.model(), fitted.inputs(), fitted.notes(), fitted.as_pandas)
-        self._kept_fit = fitted
-        self._method, self._reason = fitted.choice.method, fitted.choice.reason
-        medoids, full_stats = fitted.choice.partition.medoids, fitted.full_stats
-        self._medoids: Ints | None = (
-            full_stats.sampled[medoids] if full_stats and medoids is not None else medoids
-        )
+    Figures are measured on the prepared matrix, on first use. Printing gives the headline.
+
+    Examples:
+        >>> found = bateia.cluster("examples/customers.csv")
+        >>> found.k, found.method, found.verdict
+        (4, 'kmeans', 'clear')
+    """
+
+    def __init__(
+        self, groups: GroupAnalysis | GroupFacts, fit: FitAnalysis | FitFacts, as_pandas: bool
+    ) -> None:
+        super().__init__(groups, as_pandas)
+        self._fit = fit
 
     def __repr__(self) -> str:
-        return say(
-            "headline.whole" if self.k == 1 else f"headline.{self.verdict}",
-            k=self.k,
-            rows=self._rows,
-        )
+        key = "headline.whole" if self.k == 1 else f"headline.{self.verdict}"
+        return say(key, k=self.k, rows=self._groups.rows)
 
     @property
     def method(self) -> str:
-        return self._method
+        """The name of the method that made the groups. It is never "auto"."""
+        return self._fit.method
 
-    @cached_property
+    @property
     def verdict(self) -> Verdict:
-        """Whether natural groups were found ("none" if not), and these are well apart ("clear")
-        or not ("weak")."""
-        return self._fitted.evidence.verdict(self._inputs.labels)
+        """Whether there are natural groups: "none", "weak" if they overlap, or "clear"."""
+        return self._fit.verdict
 
-    @cached_property
+    @property
     def inertia(self) -> float:
         """The sum of squared distances from the rows to their groups' means, for any method."""
-        full_stats = self._inputs.full_stats
-        return (
-            full_stats.inertia
-            if full_stats
-            else float(squared_errors(*self._inputs.grouping).sum())
-        )
+        return self._fit.inertia
 
     @property
     def medoids(self) -> Ints | None:
-        """`medoids[c]` is the position of the row standing for group c; None for most methods."""
-        return None if self._medoids is None else self._medoids.copy()
+        """The position of the row that stands for each group. It is None for most methods."""
+        medoids = self._fit.medoids
+        return None if medoids is None else medoids.copy()
 
     @property
     def linkage(self) -> Floats | None:
-        """A hierarchy's tree, in the format of `scipy.cluster.hierarchy`."""
-        return None if self._linkage is None else self._linkage.copy()
+        """A hierarchy's tree, in the format of `scipy.cluster.hierarchy`, or else None.
+
+        Raises:
+            InputError: If the model was saved before a tree that grows on demand was asked for.
+        """
+        fit = self._fit
+        tree = fit.whole_linkage if isinstance(fit, FitAnalysis) else fit.linkage
+        return kept(tree).copy() if METHODS[fit.method].makes_tree else None
 
     @property
     def centers(self) -> Any:
-        """Row c holds group c's means and commonest categories, in the input's units."""
-        return self._table(self._centers)
+        """A table of each group's means and commonest categories, in the input's units."""
+        return self._table(self._fit.centers)
 
     @property
     def candidates(self) -> Any:
-        """Every method and k tried, with its scores. `smallest` is a group's share of the rows."""
-        return self._table(self._candidates)
+        """A table of every `method` and `k` tried, with its scores.
+
+        `smallest` is the smallest group's share of the rows.
+
+        Raises:
+            InputError: If the model was saved before this was computed.
+        """
+        return self._table(kept(self._fit.candidates))
 
     def cut(self, k: int | None = None, height: float | None = None) -> "Segmentation":
-        """The same hierarchy in `k` groups, or in those that its merges up to `height` make."""
-        fitted = self._fitted
-        rows, hierarchy = fitted.table.rows, fitted.choice.partition.hierarchy
-        if hierarchy is None:
-            raise InputError(Message("groups.no_tree", method=self.method))
-        if (k is None) == (height is None):
-            raise InputError(Message("groups.k_or_height"))
-        with Workers(fitted.threads) as workers:
-            if height is not None:
-                k = hierarchy.groups_at(not_negative("height", height), workers)
-            k = whole_number("k", k)
-            require_distinct_rows(fitted.config.metric.embed(rows), k)
-            if k > (sample := fitted.choice.partition.searched_rows or k):
-                raise InputError(Message("groups.past_the_sample", k=k, sample=sample))
-            choice = replace(fitted.choice, partition=hierarchy.cut(k, workers), reason=None)
-            search = ModelSelector(rows, k, self.method, fitted.config, fitted.evidence)
-            fitted = replace(fitted, search=search, choice=choice)
-            result = Segmentation(fitted.recount(fitted, workers) if fitted.recount else fitted)
+        """Cut the same hierarchy somewhere else. Give one of the two arguments.
+
+        Args:
+            k: The number of groups.
+            height: Make every merge up to this height, and no other.
+
+        Returns:
+            The new groups.
+
+        Raises:
+            InputError: If the method makes no tree, the model was loaded from a file, or there are
+                too few different rows.
+
+        Examples:
+            >>> bateia.cluster({"x": [1, 2, 5, 6, 20]}, k=2, method="ward").cut(k=3).sizes
+            [2, 2, 1]
+        """
+        fit = kept(self._fit if isinstance(self._fit, FitAnalysis) else None).cut(k, height)
+        result = Segmentation(fit.groups(), fit, self._as_pandas)
         asked = f"k={k}" if height is None else f"height={height}"
-        result._command = f"{self._command}.cut({asked})"
+        set_command(result, f"{self._command}.cut({asked})")
         return result
 
     def to_dict(self) -> dict[str, Any]:
-        """What `bateia cluster --json` prints."""
-        finding, borderline = self._evidence
-        return {
-            "method": self.method,
-            "verdict": self.verdict,
-            "borderline": borderline,
-            "evidence": str(finding),
-            "reason": self._reason and str(self._reason),
-            **(
-                self._alternatives
-                if self._knows("_alternatives")
-                else {"coarser": None, "finer": None}
-            ),
-            "inertia": self.inertia,
-            "centers": records(self._centers),
-            "medoids": None if self._medoids is None else self._medoids.tolist(),
-            "medoid_rows": None if self._medoid_rows is None else records(self._medoid_rows),
-            "candidates": records(self._candidates) if self._knows("_candidates") else None,
-            **super().to_dict(),
-        }
+        """Compute every figure, as `bateia cluster --json` prints them.
+
+        Returns:
+            Strict JSON values, with None for a figure that a saved model lacks.
+
+        Examples:
+            >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).to_dict()["centers"]
+            [{'x': 2.0}, {'x': 8.5}]
+        """
+        return gathered(FitFacts, self._fit, in_full=True).to_dict() | super().to_dict()
+
+    def _page(self) -> "View":
+        from bateia.analysis.pictures import pictures_of
+        from bateia.report.groups import GroupsView
+
+        facts, fit = facts_of(self, in_full=True)
+        pictures = None
+        if isinstance(self._fit, FitAnalysis):
+            pictures = pictures_of(self._analysis, self._fit, facts)
+        return GroupsView(repr(self), self.notes, facts, fit, pictures)
 
     def _state(self) -> dict[str, Any]:
-        from bateia.store.groups import state_of
+        from bateia.store.groups import state_of_groups
 
-        return state_of(self)
-
-    @property
-    def _fitted(self) -> Fitted:
-        if not self._has_rows:
-            raise InputError(Message("store.needs_rows"))
-        return self._kept_fit
-
-    @cached_property
-    def _evidence(self) -> tuple[Message, bool]:
-        return self._fitted.evidence.finding(), self._fitted.evidence.is_borderline
-
-    @cached_property
-    def _linkage(self) -> Floats | None:
-        if (hierarchy := self._fitted.choice.partition.hierarchy) is None:
-            return None
-        with Workers(self._model.threads) as workers:
-            return hierarchy.linkage(workers)
-
-    @cached_property
-    def _centers(self) -> pl.DataFrame:
-        features, inputs = self._model.preparation.features, self._inputs
-        if inputs.full_stats:
-            return group_centers(features, inputs.full_stats.center_tallies)
-        tallies = center_tallies(features, inputs.table.values, inputs.labels, self.k)
-        return group_centers(features, tallies)
-
-    @cached_property
-    def _medoid_rows(self) -> pl.DataFrame | None:
-        if (medoids := self._fitted.choice.partition.medoids) is None:
-            return None
-        dates = [name for name, kind in self._centers.schema.items() if kind == pl.Date]
-        rows = self._inputs.table.values[medoids]
-        return rows.with_columns(rows[name].cast(pl.Int32).cast(pl.Date) for name in dates)
-
-    @cached_property
-    def _alternatives(self) -> dict[str, Any]:
-        with Workers(self._model.threads) as workers:
-            found = self._fitted.search.alternatives(self.k, workers)
-        return {
-            name: tried and {"method": tried.method, "k": tried.k, "silhouette": tried.silhouette}
-            for name, tried in zip(("coarser", "finer"), found, strict=True)
-        }
-
-    @cached_property
-    def _candidates(self) -> pl.DataFrame:
-        with Workers(self._model.threads) as workers:
-            found = self._fitted.search.candidates(self._fitted.choice, workers)
-        rows = [(row.method, row.k, row.silhouette, row.inertia, row.smallest) for row in found]
-        return pl.DataFrame(
-            rows, ["method", "k", "silhouette", "inertia", "smallest"], orient="row"
-        )
+        groups, fit = facts_of(self, in_full=False)
+        return state_of_groups(groups, fit, command=self._command, as_pandas=self._as_pandas)
 
 
-def restore_segmentation(state: dict[str, Any], threads: int | None, limits: Any) -> Any:
-    from bateia.store import groups
+def facts_of(result: Segmentation, in_full: bool) -> tuple[GroupFacts, FitFacts]:
+    """Give the facts that the command line, the page and the store read.
 
-    return groups.restore(state, threads, limits)
+    Unless `in_full`, no costly figure is worked out.
+    """
+    groups, fit = result._groups, result._fit  # noqa: SLF001
+    return gathered(GroupFacts, groups, in_full), gathered(FitFacts, fit, in_full)
+
+
+def model_of(result: Segmentation) -> GroupModel:
+    """Give the model alone, which is all that a request to the server needs."""
+    return result._groups.model  # noqa: SLF001
+
+
+def restore_segmentation(
+    state: dict[str, Any], threads: int | None, limits: Limits
+) -> Segmentation:
+    """Build the segmentation that a model file holds."""
+    from bateia.store.groups import groups_of_state
+
+    groups, fit = groups_of_state(state, threads, limits)
+    as_pandas = state["figures"]["as_pandas"] and find_spec("pandas") is not None
+    result = Segmentation(groups, fit, as_pandas)
+    set_command(result, state["figures"]["command"])
+    result.to_dict()  # a fault shows now, not in the middle of later work
+    return result

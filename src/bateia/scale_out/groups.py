@@ -8,12 +8,13 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from bateia.clustering.kmeans.fitting import KMeansSettings, absolute_tolerance
+from bateia.clustering.base import FitConfig, Method
+from bateia.clustering.kmeans.fitting import absolute_tolerance
 from bateia.clustering.partition import Partition, group_means
 from bateia.clustering.predictors import Nearest, Predictor
 from bateia.clustering.quality.agreement import rand_of_counts
-from bateia.explanation.inputs import ExplanationInput, FullDataStats, Grouping, Refitted
-from bateia.results.fitted import Fitted
+from bateia.explanation.inputs import Columns, ExplanationInput, Grouping, Refitted
+from bateia.explanation.rows_in_memory import Placement
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.scale_out.distributed_rows import DistributedRows, matrix_of
@@ -23,66 +24,85 @@ from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
 
 
-def over_all_rows(rows: DistributedRows, fitted: Fitted, workers: Workers) -> Fitted:
-    """K-means goes on from the sample's centres. Any other method only assigns."""
-    partition, sample = fitted.choice.partition, fitted.table
+def place_on_cluster(
+    rows: DistributedRows, sample: Prepared, partition: Partition, method: Method, config: FitConfig
+) -> Placement:
+    """Carry the sample's groups to all the rows. K-means goes on, and other methods only assign."""
     anchors = group_means(sample.rows, partition.labels, partition.k)
-    is_kmeans = fitted.choice.method == "kmeans"
-    if is_kmeans:
-        (run,) = run_together(rows.matrices, [Start((), anchors)], fitted.config.settings.max_iter)
-        anchors, nearest = run.centers, _nearest(run.centers)
-        partition = Partition(nearest.assign(sample.rows, workers), nearest, run.converged)
-    shared = rows.preparation, rows.limits, partition.predictor, anchors
-    tally = rows.values.reduce(Tally.of, add, *shared)
+    counted = {"sample": len(rows.sampled), "rows": int(rows.bounds[-1])}
+    if method.continues_by_lloyd:
+        (run,) = run_together(rows.matrices, [Start((), anchors)], config.max_iter)
+        anchors = run.centers
+        nearest = Nearest(anchors)
+        partition = Partition(nearest.assign(sample.rows, Workers.inline()), nearest, run.converged)
+        how = Message("spread.kmeans", **counted)
+    else:
+        fitted_on = partition.searched_rows or len(rows.sampled)
+        how = Message("spread.assigned", method=method.name, fitted=fitted_on, **counted)
+    tally = rows.values.reduce(
+        Tally.of, add, rows.preparation, rows.limits, partition.predictor, anchors
+    )
 
     if missed := sorted(set(tally.first_rows).difference(np.unique(partition.labels).tolist())):
         sample = _with_rows(sample, pl.concat(tally.first_rows[group] for group in missed), rows)
         partition = replace(partition, labels=np.append(partition.labels, missed))
     order = tally.size_order()
     partition = partition.in_order(order)
-    full_stats = FullDataStats(
-        sizes=tally.sizes[order],
+    all_rows = RowsOnCluster(
+        rows=rows,
+        predictor=partition.predictor,
+        kmeans=config if method.continues_by_lloyd else None,
+        counts=tally.counts[np.r_[0, order + 1]],
         inertia=tally.inertia,
         center_tallies=[part[order] for part in tally.centers],
-        anchors=anchors[order],
-        farthest=tally.farthest[order],
-        sampled=rows.sampled,
-        notes=[*tally.notes, _how(fitted, len(rows.sampled), int(tally.sizes.sum()))],
-        rows=_Placed(rows, partition.predictor, fitted.config.settings if is_kmeans else None),
+        extents=(anchors[order], tally.farthest[order]),
     )
-    choice = replace(fitted.choice, partition=partition)
-    again = partial(over_all_rows, rows)
-    return replace(fitted, table=sample, choice=choice, full_stats=full_stats, recount=again)
+    return Placement(sample, partition, all_rows, [*tally.notes, how])
 
 
-@dataclass(frozen=True)
-class _Placed:
+@dataclass(frozen=True, kw_only=True)
+class RowsOnCluster:
+    """Implements `AllRows` for rows that the workers hold."""
+
     rows: DistributedRows
     predictor: Predictor
-    kmeans: KMeansSettings | None
+    kmeans: FitConfig | None
+    """Set if refits, too, can go on over all the rows."""
+    counts: Ints
+    inertia: float
+    center_tallies: list[np.ndarray]
+    extents: tuple[Floats, Floats]
 
     def labels(self) -> Codes:
         return np.concatenate(self.rows.matrices.map(self.predictor.assign, Workers.inline()))
 
-    def values(self, position: int) -> pl.DataFrame:
-        return self.rows.row(position)
+    def row(self, position: int) -> tuple[pl.DataFrame, Floats, int]:
+        values = self.rows.row(position)
+        matrix = matrix_of(values, self.rows.preparation, self.rows.limits)
+        return values, matrix[0], int(self.predictor.assign(matrix, Workers.inline())[0])
 
-    def refits(
-        self, inputs: ExplanationInput, dropped: list[tuple[int, ...]], workers: Workers
-    ) -> Callable[[tuple[int, ...]], Refitted] | None:
-        if self.kmeans is None or not dropped:
-            return None
+    def positions(self, at_hand: Ints) -> Ints:
+        return self.rows.sampled[at_hand]
+
+    def tree_note(self, grown_on: int) -> Message:
+        return Message("spread.tree", sample=grown_on)
+
+    def refitter(
+        self, inputs: ExplanationInput, wanted: list[Columns], workers: Workers
+    ) -> Callable[[Columns], Refitted]:
+        if self.kmeans is None or not wanted:
+            return partial(inputs.refitted, workers=workers)
         sample, starts = inputs.table.rows, []
-        for columns in dropped:
+        for columns in wanted:
             space, labels = inputs.refit(sample, columns, workers)
             centers = group_means(space, labels, int(labels.max()) + 1)
             starts.append(Start(columns, centers, absolute_tolerance(space, self.kmeans.tolerance)))
         runs = run_together(self.rows.matrices, starts, self.kmeans.max_iter)
-        ends = {columns: _nearest(run.centers) for columns, run in zip(dropped, runs, strict=True)}
+        ends = {columns: Nearest(run.centers) for columns, run in zip(wanted, runs, strict=True)}
         counts = self.rows.matrices.reduce(_contingencies, add, self.predictor, inputs.k, ends)
 
-        def refitted(columns: tuple[int, ...]) -> Refitted:
-            space, table = without(sample, columns), counts[dropped.index(columns)]
+        def refitted(columns: Columns) -> Refitted:
+            space, table = without(sample, columns), counts[wanted.index(columns)]
             agreement = rand_of_counts(table.ravel(), table.sum(axis=1), table.sum(axis=0))
             return Refitted(Grouping(space, ends[columns].assign(space, workers)), 1 - agreement)
 
@@ -90,9 +110,9 @@ class _Placed:
 
 
 def _contingencies(
-    rows: Floats, predictor: Predictor, k: int, refits: dict[tuple[int, ...], Nearest]
+    rows: Floats, predictor: Predictor, k: int, refits: dict[Columns, Nearest]
 ) -> Ints:
-    """For each refit, how many rows go from each group to each of its own."""
+    """Count, for each refit, how many rows go from each group to each of its own."""
     workers = Workers.inline()
     before = predictor.assign(rows, workers).astype(np.int64) * k
     moves = (
@@ -101,12 +121,8 @@ def _contingencies(
     return np.stack([np.bincount(cells, minlength=k * k).reshape(k, k) for cells in moves])
 
 
-def _nearest(centers: Floats) -> Nearest:
-    return Nearest(centers, np.arange(len(centers), dtype=np.int32))
-
-
 def _with_rows(sample: Prepared, values: pl.DataFrame, rows: DistributedRows) -> Prepared:
-    """Every group needs a row in the sample to be described by."""
+    """Add rows to the sample, since every group needs one there to be described by."""
     matrix = matrix_of(values, rows.preparation, rows.limits)
     return replace(
         sample,
@@ -114,11 +130,3 @@ def _with_rows(sample: Prepared, values: pl.DataFrame, rows: DistributedRows) ->
         left_out=pl.DataFrame([one.extend_constant(None, len(values)) for one in sample.left_out]),
         rows=frozen_floats(np.vstack([sample.rows, matrix])),
     )
-
-
-def _how(fitted: Fitted, sample: int, rows: int) -> Message:
-    method = fitted.choice.method
-    if method == "kmeans":
-        return Message("spread.kmeans", sample=sample, rows=rows)
-    fitted_on = fitted.choice.partition.searched_rows or sample
-    return Message("spread.assigned", method=method, fitted=fitted_on, sample=sample, rows=rows)

@@ -6,8 +6,8 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from bateia.clustering.partition import group_means
-from bateia.clustering.predictors import Predictor
+from bateia.clustering.partition import group_means, label_counts
+from bateia.clustering.predictors import NO_GROUP, Predictor
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -20,10 +20,11 @@ from bateia.text import Message
 
 @dataclass(frozen=True)
 class Tally:
-    """A row for each group. Gaps are measured from an anchor near the group's mean, since the
-    mean is known only at the end, and sums about zero would lose digits."""
+    """Holds sums with a row for each group. Gaps are measured from an anchor near the group's
+    mean, since the mean is known only at the end, and sums about zero would lose digits."""
 
-    sizes: Ints
+    counts: Ints
+    """The rows in no group, and then in each group."""
     gaps: Floats
     squares: Floats
     farthest: Floats
@@ -43,14 +44,16 @@ class Tally:
     ) -> "Tally":
         rows, k = matrix_of(values, preparation, limits), len(anchors)
         labels = predictor.assign(rows, Workers.inline())
-        gaps, sizes = rows - anchors[labels], np.bincount(labels, minlength=k)
-        squares, farthest = np.einsum("ij,ij->i", gaps, gaps), np.zeros(k)
+        gaps = rows - anchors[labels]
+        counts = label_counts(labels, k)
+        squares = np.einsum("ij,ij->i", gaps, gaps) * (labels != NO_GROUP)
+        farthest = np.zeros(k)
         np.maximum.at(farthest, labels, squares)
         firsts = pl.Series(labels).arg_unique().to_list()
         return cls(
-            sizes,
-            group_means(gaps, labels, k) * sizes[:, None],
-            np.bincount(labels, squares, k).astype(np.float64),
+            counts,
+            group_means(gaps, labels, k) * counts[1:, None],
+            np.bincount(labels + 1, squares, k + 1)[1:].astype(np.float64),
             np.sqrt(farthest),
             center_tallies(preparation.features, values, labels, k),
             {int(labels[row]): values[[row]] for row in sorted(firsts)},
@@ -59,7 +62,7 @@ class Tally:
 
     def __add__(self, later: "Tally") -> "Tally":
         return Tally(
-            self.sizes + later.sizes,
+            self.counts + later.counts,
             self.gaps + later.gaps,
             self.squares + later.squares,
             np.maximum(self.farthest, later.farthest),
@@ -70,9 +73,10 @@ class Tally:
 
     @property
     def inertia(self) -> float:
-        off_center = np.square(self.gaps).sum(axis=1) / np.maximum(self.sizes, 1)
+        off_center = np.square(self.gaps).sum(axis=1) / np.maximum(self.counts[1:], 1)
         return float(np.maximum(self.squares - off_center, 0).sum())
 
     def size_order(self) -> Ints:
-        """The groups: largest first, and on a tie the one that appears first."""
-        return np.array(sorted(self.first_rows, key=lambda group: -self.sizes[group]))
+        """List the groups: largest first, and on a tie the one that appears first."""
+        groups = (group for group in self.first_rows if group != NO_GROUP)
+        return np.array(sorted(groups, key=lambda group: -self.counts[group + 1]))

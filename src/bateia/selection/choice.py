@@ -82,7 +82,9 @@ class ModelSelector:
         self.notes: list[Message] = []
         self._shallow: list[Candidate] = []
         if len(self._pool) > COMPARED_ROWS:
-            self.notes.append(Message("groups.k_sampled", sample=COMPARED_ROWS, rows=len(rows)))
+            self.notes.append(
+                Message("groups.k_sampled", sample=COMPARED_ROWS, rows=evidence.all_rows)
+            )
 
     def choose(self, workers: Workers) -> SelectedFit:
         """Fit the method at the k that was given or is best, unless islands describe it better."""
@@ -323,4 +325,5 @@ def _cut_islands(leaves: Ints, metric: Metric, rows: Floats, k: int, workers: Wo
     points = metric.embed(rows[leaves])
     merges = single_linkage(points, metric.form, workers)
     tree = Tree(rows, metric, leaves, merges, islands.least_island(len(leaves)))
-    return tree.cut(distinct_rows(points, k), workers)
+    # The note on islands says that they come from a sample.
+    return replace(tree.cut(distinct_rows(points, k), workers), searched_rows=None)

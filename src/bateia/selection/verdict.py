@@ -44,6 +44,8 @@ class StructureTests:
     seed: int
     threads: int | None
     notes: list[Message]
+    all_rows: int
+    """How many rows the user's table has. On a cluster, more than are at hand."""
     originals: Ints | None
     """The positions of the rows that are not copies, if the table has copies."""
 

@@ -21,7 +21,7 @@ import bateia
 from bateia.errors import BateiaError, InputError
 from bateia.results.recommender import Recommender
 from bateia.results.rules import Rules
-from bateia.results.segmentation import Segmentation
+from bateia.results.segmentation import Segmentation, model_of
 from bateia.runtime.limits import Limits
 from bateia.server import groups, offers
 from bateia.server.gate import Gate, refusal
@@ -95,7 +95,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     def predict(body: Rows) -> Response:
         if not isinstance(model, Segmentation):
             raise InputError(Message("store.not_groups"))
-        return _reply(*groups.labels(model, body.rows, limits))
+        return _reply(*groups.labels(model_of(model), body.rows, limits))
 
     @app.post(
         "/recommend",

@@ -3,43 +3,45 @@
 from typing import Any
 
 from bateia.errors import InputError
-from bateia.results.segmentation import Segmentation
+from bateia.models.groups import GroupModel
+from bateia.results.segmentation import Segmentation, model_of
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.parts.notes import ReorderedNote
 from bateia.text import Message
 
 
 def labels(
-    model: Segmentation, rows: list[dict[str, Any]], limits: Limits
+    model: GroupModel, rows: list[dict[str, Any]], limits: Limits
 ) -> tuple[dict[str, Any], list[Message]]:
-    """The reply to `/predict`, and its notes."""
+    """Give the reply to `/predict`, and its notes."""
     if not rows:
         return {"labels": []}, []
     _require_table(model, rows, limits)
-    found, notes = model._predict(rows, {})
+    found, notes = model.predict(rows, {})
     return {"labels": found.tolist()}, [
         note for note in notes if not isinstance(note, ReorderedNote)
     ]
 
 
-def _require_table(model: Segmentation, rows: list[dict[str, Any]], limits: Limits) -> None:
+def _require_table(model: GroupModel, rows: list[dict[str, Any]], limits: Limits) -> None:
     """Refuse rows that would make too large a table: each row gets a cell for every name."""
     if len(rows) > limits.request_rows:
         raise limit_error(limits, "request_rows", found=len(rows))
     names = set[str]().union(*rows)
     if len(names) > limits.columns:
         raise limit_error(limits, "columns", found=len(names))
-    unknown = names - {step.column for step in model._model.preparation.steps}
+    unknown = names - {step.column for step in model.preparation.steps}
     if len(rows) * len(unknown) * len('"a":1,') > limits.request_bytes:
         raise InputError(Message("server.scattered", columns=len(unknown)))
 
 
-def describe(model: Segmentation) -> dict[str, Any]:
-    """What `/model` says. It runs the model too, so that no request waits for the compiler."""
-    preparation = model._model.preparation
-    model._model.place(preparation.decode(model._model.landmarks.points[:1]))
+def describe(result: Segmentation) -> dict[str, Any]:
+    """Give what `/model` says. It runs the model too, so that no request waits for the compiler."""
+    model = model_of(result)
+    preparation = model.preparation
+    model.place(preparation.decode(model.landmarks.points[:1]))
     columns = [
         {"column": s.column, "role": s.role} for s in preparation.steps if s.role != "ignored"
     ]
-    figures = {name: getattr(model, name) for name in ("k", "method", "verdict", "sizes", "names")}
-    return figures | {"columns": columns, "notes": model.notes}
+    figures = {name: getattr(result, name) for name in ("k", "method", "verdict", "sizes", "names")}
+    return figures | {"columns": columns, "notes": result.notes}

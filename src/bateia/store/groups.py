@@ -1,70 +1,74 @@
-"""What is kept of a segmentation."""
+"""What is kept of a segmentation, and its checks. No row is kept but those that predict."""
 
-from importlib.util import find_spec
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from bateia.clustering.hierarchy.trees import Tree
-from bateia.clustering.metric import METRICS
-from bateia.clustering.predictors import Descent, Nearest
-from bateia.results.model import Model
-from bateia.results.segmentation import Segmentation
+from bateia.clustering.predictors import Nearest
+from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.models.groups import GroupModel
 from bateia.runtime.limits import Limits
-from bateia.store.codec import are_within, require
-
-# By name in the file, the attribute that holds each figure.
-_ALWAYS = {name: name for name in ("silhouette", "silhouette_interval", "inertia", "verdict")} | {
-    name: f"_{name}"
-    for name in (
-        *("command", "as_pandas", "rows", "sizes", "method", "reason", "evidence", "names"),
-        *("centers", "profiles", "medoids", "medoid_rows", "reach", "fit_notes", "own_notes"),
-    )
-}
-_IF_COMPUTED = {
-    name: f"_{name}"
-    for name in ("importance", "stability", "rule_set", "candidates", "alternatives", "linkage")
-}
+from bateia.store.codec import require
+from bateia.tables.preparing.preparation import Step
 
 
-def state_of(found: Segmentation) -> dict[str, Any]:
-    model, known = found._model, dict(_ALWAYS)
-    known |= {name: held for name, held in _IF_COMPUTED.items() if held in vars(found)}
-    if found._has_rows and isinstance(found._fitted.choice.partition.hierarchy, Tree | None):
-        known["linkage"] = _IF_COMPUTED["linkage"]  # it costs nothing
+def state_of_groups(groups: GroupFacts, fit: FitFacts, **more: Any) -> dict[str, Any]:
+    """Give what a model file holds: the model, and in one map the facts and `more`."""
+    model = groups.model
+    figures = {
+        field.name: getattr(facts, field.name) for facts in (groups, fit) for field in fields(facts)
+    }
+    del figures["model"]
+    figures["profiles"] = groups.profiles, figures.pop("explained")
     return {
         "preparation": model.preparation,
         "predictor": model.predictor,
         "landmarks": model.landmarks,
         "dash": model.dash,
-        "figures": {name: getattr(found, held) for name, held in known.items()},
+        "figures": figures | more | {"reach": model.radii},
     }
 
 
-def restore(state: dict[str, Any], threads: int | None, limits: Limits) -> Segmentation:
+def groups_of_state(
+    state: dict[str, Any], threads: int | None, limits: Limits
+) -> tuple[GroupFacts, FitFacts]:
+    """Check and rebuild what `state_of_groups` gave."""
     preparation, figures = state["preparation"], state["figures"]
-    width, k = sum(feature.width for feature in preparation.features), len(figures["sizes"])
-    require(figures.keys() >= _ALWAYS.keys() and width > 0)
-    require(isinstance(state["landmarks"], Nearest))
-    for predictor in (state["predictor"], state["landmarks"]):
-        _check(predictor, width, k)
-    require((figures["reach"].means.shape, figures["reach"].radii.shape) == ((k, width), (k,)))
+    width = sum(feature.width for feature in preparation.features)
+    k = len(figures["sizes"])
+    radii = figures["reach"]
+    require(width > 0 and isinstance(state["landmarks"], Nearest))
+    require(state["predictor"].is_valid(width, k) and state["landmarks"].is_valid(width, k))
+    require(radii.means.shape == (k, width) and radii.radii.shape == (k,))
+    model = GroupModel(
+        preparation=replace(preparation, steps=list(map(_migrated, preparation.steps))),
+        predictor=state["predictor"],
+        landmarks=state["landmarks"],
+        units=np.ones(width),
+        radii=radii,
+        dash=state["dash"],
+        limits=limits,
+        threads=threads,
+    )
+    profiles, explained = figures["profiles"]
+    known = {
+        "linkage": None,
+        **figures,
+        "model": model,
+        "profiles": profiles,
+        "explained": explained,
+    }
 
-    found, attributes = Segmentation.__new__(Segmentation), _ALWAYS | _IF_COMPUTED
-    vars(found).update({attributes[name]: value for name, value in figures.items()})
-    placing = state["predictor"], state["landmarks"], np.ones(width), state["dash"]
-    found._model = Model(preparation, *placing, limits, threads)
-    found._as_pandas = found._as_pandas and find_spec("pandas") is not None
-    found.to_dict()  # a fault shows now, not in the middle of later work
-    return found
+    def parts(kind: type) -> dict[str, Any]:
+        return {field.name: known[field.name] for field in fields(kind) if field.name in known}
+
+    return GroupFacts(**parts(GroupFacts)), FitFacts(**parts(FitFacts))
 
 
-def _check(predictor: Nearest | Descent, width: int, k: int) -> None:
-    require(are_within(predictor.labels, k) and len(np.unique(predictor.labels)) == k)
-    if isinstance(predictor, Nearest):
-        points = predictor.points
-        require(points.shape == (len(predictor.labels), width) and predictor.metric.name in METRICS)
-    else:
-        points = predictor.centers
-        require(points.shape == (k - 1, 2, width) and predictor.parents.shape == (k - 1,))
-    require(np.isfinite(points).all())
+def _migrated(step: Step) -> Step:
+    """Give a step of format version 1 its `is_filled`, which only its sentences recorded."""
+    if step.is_filled is not None:
+        return step
+    keys = {action.key for action in step.actions}
+    return replace(step, is_filled=bool(keys & {"action.median", "action.shares"}))

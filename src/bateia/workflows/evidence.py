@@ -18,7 +18,7 @@ _CELLS_FOR_THREADS = 20_000
 
 
 def gather_evidence(
-    prepared: Prepared, seed: int, limits: Limits, workers: Workers
+    prepared: Prepared, all_rows: int, seed: int, limits: Limits, workers: Workers
 ) -> StructureTests:
     """Draw the rows to test. Copies, and clipped or filled-in values, would pass for groups."""
     preparation, total = prepared.preparation, len(prepared.rows)
@@ -45,12 +45,12 @@ def gather_evidence(
         notes.append(Message(key, copies=copies, kept=len(originals)))
     if len(positions) < len(originals):
         key = "verdict.sampled" if len(positions) == MOST_ROWS else "verdict.complete_rows"
-        notes.append(Message(key, sample=len(positions), rows=total))
+        notes.append(Message(key, sample=len(positions), rows=all_rows))
     if 0 < len(numbers) < len(preparation.features):
         notes.append(Message("verdict.numbers_only"))
     if len(numbers) > MOST_COLUMNS:
         notes.append(Message("verdict.components", most=MOST_COLUMNS))
     threads = workers.threads if sample.size > _CELLS_FOR_THREADS else 1
     return StructureTests(
-        sample, positions, categories, seed, threads, notes, originals if copies else None
+        sample, positions, categories, seed, threads, notes, all_rows, originals if copies else None
     )

@@ -4,12 +4,12 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from bateia.analysis.groups import GroupAnalysis
 from bateia.clustering.metric import Metric
-from bateia.clustering.partition import means_as_landmarks
 from bateia.explanation.inputs import ExplanationInput
+from bateia.explanation.rows_in_memory import RowsInMemory
 from bateia.explanation.sklearn_adapter import SklearnAdapter, fitted_columns
 from bateia.results.explanation import Explanation
-from bateia.results.model import Model
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -36,9 +36,29 @@ def explain(
 ) -> Explanation:
     """Explain the groups that a scikit-learn style clusterer or pipeline finds.
 
-    A fitted model keeps its groups and their numbers. Any other is cloned and fitted, on numbers
-    that are not scaled, and a `random_state` of None becomes `seed`. The other arguments are those
-    of `bateia.cluster`.
+    Args:
+        data: The rows, as `bateia.cluster` takes them.
+        model: A fitted model keeps its groups and their numbers. Any other is cloned and fitted, on
+            numbers that are not scaled.
+        columns: Use only these. By default, those that a fitted model knows, or all usable ones.
+        exclude: Leave these out.
+        categories: Columns whose numbers are codes for categories.
+        seed: Sets the samples, and replaces a `random_state` of None.
+        threads: How many threads to use. By default, one for each core.
+        limits: The sizes past which work is refused.
+        **reading: Overrides for reading a file, as in `bateia.read`.
+
+    Returns:
+        The groups, which explain themselves on demand.
+
+    Raises:
+        InputError: If the data cannot be read, or the model is no clusterer or fails on it.
+        LimitError: If the data passes one of the `limits`.
+
+    Examples:
+        >>> from sklearn.cluster import DBSCAN
+        >>> bateia.explain({"x": [1, 2, 8, 9, 30]}, DBSCAN(eps=2, min_samples=2)).labels.tolist()
+        [0, 0, 1, 1, -1]
     """
     whole_number("seed", seed, at_least=0)
     options, limits = Reading(**reading), limits or Limits()
@@ -55,13 +75,15 @@ def explain(
     if not hasattr(model, "predict"):
         notes.append(Message("explain.no_predict"))
     notes.append(Message("explain.by_means"))
-    # A pipeline's own space has lost the user's columns, so deviations stand in for its scaling.
-    units = table.rows.std(axis=0) if adapter.transforms else np.ones(table.rows.shape[1])
-    landmarks = means_as_landmarks(table.rows[labels >= 0], labels[labels >= 0])
-    predictor = adapter if adapter.predicts else None
-    return Explanation(
-        Model(table.preparation, predictor, landmarks, units, options.dash, limits, threads),
-        ExplanationInput(table, adapter.grouping, Metric(), adapter.refit, seed),
-        notes,
-        is_pandas(data),
+    all_rows = RowsInMemory(table, labels)
+    groups = GroupAnalysis(
+        inputs=ExplanationInput(table, adapter.grouping, Metric(), adapter.refit, seed, all_rows),
+        predictor=adapter if adapter.predicts else None,
+        fit_notes=notes,
+        dash=options.dash,
+        limits=limits,
+        threads=threads,
+        # A pipeline's space has lost the user's columns, so deviations stand in for its scaling.
+        units=table.rows.std(axis=0) if adapter.transforms else None,
     )
+    return Explanation(groups, is_pandas(data))

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, Unpack
 
-from bateia.clustering.kmeans.fitting import KMeansSettings
-from bateia.clustering.methods import METHODS, require_metric
-from bateia.clustering.methods import config_of as FitConfig
+from bateia.analysis.fit import FitAnalysis
+from bateia.clustering.base import FitConfig
+from bateia.clustering.methods import METHODS
 from bateia.clustering.metric import METRICS, Metric
 from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError
-from bateia.results.fitted import Fitted
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.distributed.scheduler import scheduler_of
@@ -25,10 +24,8 @@ from bateia.tables.preparing.scaling import SCALES
 from bateia.tables.reading.frames import is_dask, is_pandas
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
-from bateia.workflows.preparing import ColumnOptions, prepare, prepare_sample
+from bateia.workflows.preparing import ColumnOptions, prepare_anywhere
 from bateia.workflows.recording import recorded
-
-_WITHOUT_STARTS = ("ward", "average", "complete", "single", "diana")
 
 
 @recorded
@@ -55,6 +52,7 @@ def cluster(
     """Find groups of similar rows in a file, a pandas, Polars or Arrow table, or a 2-D array.
 
     Args:
+        data: The rows to group.
         k: The number of groups, a range to choose from by silhouette, or "auto".
         method: "auto", "kmeans", "kmedoids", "central-medoid", "ward", "average", "complete",
             "single", "diana" or "bisecting".
@@ -67,53 +65,68 @@ def cluster(
             Gower's distance scales each column by its range, whatever `scale` says.
         init: "k-means++", or "random" for k rows drawn at random.
         restarts: How many starts to try. The best fit wins.
+        max_iter: The most iterations of one start.
         seed: The same data and seed give the same answer on any number of threads.
+        threads: How many threads to use. By default, one for each core.
         scheduler: "local", a Dask scheduler's address or a client. `data` is then a folder or
             glob of Parquet or CSV files, or a Dask DataFrame, of any size.
-        reading: Overrides for reading a file, as in `bateia.read`.
+        limits: The sizes past which work is refused, or done on a sample.
+        **reading: Overrides for reading a file, as in `bateia.read`.
+
+    Returns:
+        The groups, which explain themselves on demand.
+
+    Raises:
+        InputError: If the data cannot be read or grouped, or an argument is wrong.
+        LimitError: If the data passes one of the `limits`.
+
+    Examples:
+        >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).labels.tolist()
+        [0, 0, 0, 1, 1]
     """
     one_of("method", method, ("auto", *METHODS))
     one_of("metric", metric, METRICS)
     one_of("scale", scale, SCALES)
-    require_metric(method, metric)
+    if method in METHODS:
+        METHODS[method].require_metric(metric)
     column_options = ColumnOptions(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale
     )
-    wanted, settings = _checked_k(k), KMeansSettings(init, restarts, max_iter, seed)
-    options, limits = Reading(**reading), limits or Limits()
+    wanted = _checked_k(k)
+    limits = limits or Limits()
+    config = FitConfig(init=init, restarts=restarts, max_iter=max_iter, seed=seed, limits=limits)
+    options = Reading(**reading)
+    connected = None if scheduler is None else scheduler_of(scheduler, threads)
 
     with Workers(threads) as workers:
-        if scheduler is None:
-            prepared, finish = prepare(data, options, column_options, limits, workers), None
-        else:
-            connected = scheduler_of(scheduler, threads)
-            prepared, finish = prepare_sample(
-                data, options, column_options, limits, seed, connected, workers
-            )
-        unused = _unused_settings(method, settings) + _unused_scale(scale, metric, prepared)
-        prepared = replace(prepared, notes=prepared.notes + unused)
-        weight = sum(feature.weight for feature in prepared.preparation.features)
-        config = FitConfig(settings, Metric(metric, weight), limits)
-        least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
-        require_distinct_rows(config.metric.embed(prepared.rows), least_k)
-        evidence = gather_evidence(prepared, seed, limits, workers)
-        search = ModelSelector(prepared.rows, wanted, method, config, evidence)
-        choice, as_pandas = search.choose(workers), is_pandas(data) or is_dask(data)
-        fitted = Fitted(
-            prepared, config, evidence, search, choice, as_pandas, options.dash, threads
+        table, all_rows, placer = prepare_anywhere(
+            data, options, column_options, config, connected, workers
         )
-        return Segmentation(finish(fitted, workers) if finish else fitted)
+        unused = _unused_settings(method, config) + _unused_scale(scale, metric, table)
+        table = replace(table, notes=table.notes + unused)
+        weight = sum(feature.weight for feature in table.preparation.features)
+        config = replace(config, metric=Metric(metric, weight))
+        least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
+        require_distinct_rows(config.metric.embed(table.rows), least_k)
+        tests = gather_evidence(table, all_rows, seed, limits, workers)
+        selector = ModelSelector(table.rows, wanted, method, config, tests)
+        fit = FitAnalysis(
+            table=table,
+            config=config,
+            tests=tests,
+            selector=selector,
+            choice=selector.choose(workers),
+            placer=placer,
+            dash=options.dash,
+            threads=threads,
+        )
+    return Segmentation(fit.groups(), fit, as_pandas=is_pandas(data) or is_dask(data))
 
 
-def _unused_settings(method: str, settings: KMeansSettings) -> list[Message]:
-    """A note on the settings that were changed for a method that has no starts or iterations."""
-    usual = KMeansSettings()
-    changed = [
-        f"{name} (--{name.replace('_', '-')})"
-        for name in ("init", "restarts", "max_iter")
-        if getattr(settings, name) != getattr(usual, name)
-    ]
-    if changed and method in _WITHOUT_STARTS:
+def _unused_settings(method: str, config: FitConfig) -> list[Message]:
+    """Note the settings that were changed for a method that has no starts or iterations."""
+    changed = [f"{name} (--{name.replace('_', '-')})" for name in config.changed_starts]
+    if changed and method in METHODS and not METHODS[method].uses_starts:
         return [Message("no_effect.method", names=changed, method=method)]
     return []
 

@@ -1,14 +1,15 @@
 """From the user's table to the matrix that is clustered."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import polars as pl
 
+from bateia.clustering.base import FitConfig
 from bateia.errors import InputError
-from bateia.results.fitted import Fitted
+from bateia.explanation.rows_in_memory import Placer, place_in_memory
 from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -62,38 +63,43 @@ def prepare(
     )
 
 
-def prepare_sample(
+def prepare_anywhere(
     data: Any,
     reading: Reading,
     column_options: ColumnOptions,
-    limits: Limits,
-    seed: int,
-    scheduler: Scheduler,
+    config: FitConfig,
+    scheduler: Scheduler | None,
     workers: Workers,
-) -> tuple[Prepared, Callable[[Fitted, Workers], Fitted] | None]:
-    """A sample of rows that are on a cluster and, unless it is all of them, the way to carry its
-    groups to the rest."""
+) -> tuple[Prepared, int, Placer]:
+    """Prepare the rows at hand: all of them, or a sample of those on a cluster.
+
+    Also gives the number of all the rows, and the way to carry groups to them.
+    """
+    limits = config.limits
+    if scheduler is None:
+        prepared = prepare(data, reading, column_options, limits, workers)
+        return prepared, len(prepared.rows), place_in_memory
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset
     from bateia.scale_out.distributed_rows import distribute_rows
     from bateia.scale_out.distributed_table import DistributedTable
-    from bateia.scale_out.groups import over_all_rows
+    from bateia.scale_out.groups import place_on_cluster
 
     table = DistributedTable.of(open_dataset(data, reading, limits, scheduler), reading)
-    sample = table.sample(seed)
+    sample = table.sample(config.seed)
     prepared = prepare(sample, reading, column_options, limits, workers)
     if sample.drawn_from is None:
-        return prepared, None
+        return prepared, len(prepared.rows), place_in_memory
     rows, prepared = distribute_rows(
         table, prepared, sample.row_numbers, column_options.scale, limits, workers
     )
-    return prepared, partial(over_all_rows, rows)
+    return prepared, len(table), partial(place_on_cluster, rows)
 
 
 def _read(
     data: Any, reading: Reading, column_options: ColumnOptions, limits: Limits
 ) -> tuple[list[Role], list[Role], list[Message]]:
-    """The file's text, the largest thing in memory, is let go on return."""
+    """Read and type the table. A function of its own, to free the file's text on return."""
     loaded = load(data, reading, limits)
     if (rows := len(loaded.table.cells)) < 2:
         raise InputError(Message("groups.one_row" if rows else "reading.no_rows"))

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from bateia.clustering.partition import label_counts
+from bateia.clustering.predictors import NO_GROUP
 from bateia.errors import InputError
-from bateia.explanation.radii import ClusterRadii, are_out_of_range
-from bateia.results.model import Model, Why, changes_in_words
-from bateia.results.segmentation import Segmentation
+from bateia.models.groups import GroupModel, Why, changes_in_words, far_notes
+from bateia.results.segmentation import Segmentation, facts_of
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.distributed.scheduler import Scheduler
@@ -34,7 +35,7 @@ ROWS_SHOWN = 10
 class _Batch(NamedTuple):
     """What is remembered of a batch. `labels` and `reasons` may be of its first rows only."""
 
-    sizes: Ints
+    counts: Ints
     far: int
     blanks: pl.DataFrame
     notes: list[Message]
@@ -44,8 +45,7 @@ class _Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class _BatchScorer:
-    model: Model
-    reach: ClusterRadii
+    model: GroupModel
     reading: Reading
     explains: bool
     kept_rows: int | None
@@ -55,14 +55,13 @@ class _BatchScorer:
         preparation = self.model.preparation
         cells, values, notes = typed_values(preparation, table, self.reading)
         rows, labels = self.model.place(values)
-        far = self.reach.are_beyond(rows, labels) | are_out_of_range(values, preparation)
         answers, reasons = {"cluster": pl.Series(labels, dtype=pl.Int64)}, []
         if self.explains:
             reasons = self._reasons(values, rows, labels.tolist())
             answers |= _as_columns(reasons)
         return with_answers(typed_for(suffix, cells, values.to_dict(), table), answers), _Batch(
-            np.bincount(labels, minlength=len(self.reach.radii)),
-            int(far.sum()),
+            label_counts(labels, len(self.model.radii.radii)),
+            self.model.count_far(values, rows, labels),
             values.null_count().cast(pl.Int64),
             notes,
             labels[: self.kept_rows].tolist(),
@@ -80,24 +79,25 @@ class _BatchScorer:
         reasons = []
         with progress.task(Message("progress.why"), len(labels)) as advance:
             for at, label in enumerate(labels):
-                reasons.append(self.model.why(values[at], rows[at], label))
+                if label == NO_GROUP:
+                    reasons.append(Why(label, None, 0.0, {}, None))
+                else:
+                    reasons.append(self.model.why(values[at], rows[at], label))
                 advance()
         return reasons
 
 
 class Scoring:
-    """Counts as it goes. It remembers every row's answer only if `keeps_all`."""
+    """Scores rows and counts them. It remembers every row's answer only if `keeps_all`."""
 
     def __init__(
         self, found: Segmentation, reading: ReadOptions, why: bool = False, keeps_all: bool = False
     ) -> None:
-        options = found._model.reading(reading)
+        self.facts, _ = facts_of(found, in_full=False)
+        model = self.facts.model
         kept_rows = None if keeps_all else ROWS_SHOWN
-        self.found, self._scorer = (
-            found,
-            _BatchScorer(found._model, found._reach, options, why, kept_rows),
-        )
-        self.sizes = np.zeros(found.k, np.int64)
+        self._scorer = _BatchScorer(model, model.reading(reading), why, kept_rows)
+        self.counts = np.zeros(found.k + 1, np.int64)  # first, the rows in no group
         self.labels: list[int] = []
         self.reasons: list[Why] = []
         self._notes: list[Message] = []
@@ -105,13 +105,13 @@ class Scoring:
         self._far = 0
 
     def run(self, path: Path, suffix: str) -> Iterator[pl.DataFrame]:
-        """The input rows as typed, with their groups, for a file with this suffix."""
+        """Yield the input rows as typed, with their groups, for a file with this suffix."""
         snapshot = Snapshot(path)
         many = is_many(path.expanduser())
         paths, self._notes = files_in(path) if many else ([path], [])
         for file in paths:
             with one_of_many(file) if many else nullcontext():
-                for table in batches(file, self._scorer.reading, self.found._model.limits):
+                for table in batches(file, self._scorer.reading, self.facts.model.limits):
                     rows, batch = self._scorer.score(table, suffix)
                     self._count(batch, file if many else None)
                     yield rows
@@ -119,7 +119,7 @@ class Scoring:
         self._require_rows()
 
     def run_on(self, scheduler: Scheduler, path: Path, out: Path | None, since: Snapshot) -> None:
-        """The workers read the parts, and each writes its own into the folder `out`.
+        """Score on a cluster, whose workers each write their parts into the folder `out`.
 
         Nothing is written if the files have changed `since`.
         """
@@ -140,18 +140,20 @@ class Scoring:
     def notes(self) -> list[str]:
         notes = list(self._notes)
         if self._blanks is not None:
-            notes += missing_notes(self._blanks, self.found._model.preparation)
-        if self._far:
-            notes.append(Message("predict.far", rows=self._far))
-        return [str(note) for note in notes]
+            notes += missing_notes(self._blanks, self.facts.model.preparation)
+        return [str(note) for note in notes + far_notes(self._far)]
 
     def to_dict(self) -> dict[str, Any]:
-        facts = {"rows": int(self.sizes.sum()), "sizes": self.sizes.tolist(), "labels": self.labels}
+        facts = {
+            "rows": int(self.counts.sum()),
+            "sizes": self.counts[1:].tolist(),
+            "labels": self.labels,
+        }
         reasons = {"why": [asdict(why) for why in self.reasons]} if self._scorer.explains else {}
         return facts | reasons
 
     def _count(self, batch: _Batch, file: Path | None) -> None:
-        self.sizes += batch.sizes
+        self.counts += batch.counts
         self._far += batch.far
         self._blanks = batch.blanks if self._blanks is None else self._blanks + batch.blanks
         self._notes = merged(self._notes + located(batch.notes, file))
@@ -160,7 +162,7 @@ class Scoring:
         self.reasons += batch.reasons[:room]
 
     def _require_rows(self) -> None:
-        if not self.sizes.any():
+        if not self.counts.any():
             raise InputError(Message("reading.no_rows"))
 
 
@@ -168,6 +170,8 @@ def _as_columns(reasons: list[Why]) -> dict[str, pl.Series]:
     return {
         "runner_up": pl.Series([why.runner_up for why in reasons], dtype=pl.Int64),
         "margin": pl.Series([why.margin for why in reasons]),
-        "because": pl.Series([next(iter(why.contributions)) for why in reasons]),
+        "because": pl.Series(
+            [next(iter(why.contributions), None) for why in reasons], dtype=pl.String
+        ),
         "counterfactual": pl.Series([changes_in_words(why) for why in reasons]),
     }

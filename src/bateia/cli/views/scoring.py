@@ -1,17 +1,18 @@
 """New rows' groups in the terminal."""
 
 from bateia.cli.terminal import Terminal
-from bateia.results.model import changes_in_words
+from bateia.models.groups import changes_in_words
 from bateia.text import say
 from bateia.text.figures import figure, percent
 from bateia.workflows.scoring import Scoring
 
 
 def show(scoring: Scoring, terminal: Terminal) -> None:
-    found, sizes = scoring.found, scoring.sizes.tolist()
-    terminal.headline(say("predict.headline", rows=sum(sizes), k=found.k))
+    found, sizes = scoring.facts, scoring.counts[1:].tolist()
+    total = int(scoring.counts.sum())
+    terminal.headline(say("predict.headline", rows=total, k=found.k))
     rows = [
-        (group, name, figure(size), percent(size / sum(sizes)), percent(then / found._rows))
+        (group, str(name), figure(size), percent(size / total), percent(then / found.rows))
         for group, (name, size, then) in enumerate(
             zip(found.names, sizes, found.sizes, strict=True)
         )
@@ -23,7 +24,7 @@ def show(scoring: Scoring, terminal: Terminal) -> None:
             (
                 at,
                 why.cluster,
-                next(iter(why.contributions)),
+                next(iter(why.contributions), ""),
                 figure(why.runner_up),
                 changes_in_words(why),
             )
@@ -36,4 +37,4 @@ def show(scoring: Scoring, terminal: Terminal) -> None:
     else:
         terminal.line()
         terminal.line(say("predict.first_labels", labels=" ".join(map(str, scoring.labels))))
-    terminal.left_out(sum(sizes) - len(scoring.labels))
+    terminal.left_out(total - len(scoring.labels))

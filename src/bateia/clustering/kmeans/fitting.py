@@ -24,9 +24,6 @@ ROWS_FOR_STARTS = 200_000
 _SAME_OPTIMUM = 1e-4
 
 
-KMeansSettings = FitConfig
-
-
 def best_of_restarts(
     rows: Floats, k: int, config: FitConfig, workers: Workers, weights: Floats | None = None
 ) -> Fit:

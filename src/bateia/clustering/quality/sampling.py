@@ -28,9 +28,10 @@ class Sample:
     def is_whole(self) -> bool:
         return bool((self.weights == 1).all())
 
-    def standing_for(self, sizes: Ints) -> "Sample":
-        """Weigh the rows anew, for a larger table whose groups have these sizes."""
-        return Sample(self.rows, self.strata, (sizes / np.bincount(self.strata))[self.strata])
+    def standing_for(self, counts: Ints) -> "Sample":
+        """Weigh the rows anew, for a table that has these counts of rows in the strata."""
+        weights = counts[counts > 0] / np.bincount(self.strata)
+        return Sample(self.rows, self.strata, weights[self.strata])
 
     def mean(self, values: Floats) -> float:
         """The weighted mean of the values. NaN, the silhouette of noise, is left out."""

@@ -24,7 +24,8 @@ def center_tallies(
 
 
 def _tally(feature: Feature, values: pl.Series, labels: Codes, k: int) -> np.ndarray:
-    groups, present = labels[values.is_not_null().to_numpy()], values.drop_nulls()
+    is_counted = values.is_not_null().to_numpy() & (labels >= 0)
+    groups, present = labels[is_counted], values.filter(is_counted)
     if isinstance(feature, CategoryFeature):
         cells = groups * feature.width + feature.positions(present)
         return np.bincount(cells, minlength=k * feature.width).reshape(k, -1)

@@ -35,6 +35,8 @@ class Step:
     role: str
     actions: list[Message]
     asked_for: bool
+    is_filled: bool | None = None
+    """Whether blanks were filled in. A model of format version 1 has None."""
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,10 @@ class Preparation:
         self, features: list[Feature], blanks: pl.DataFrame, scale: str
     ) -> "Preparation":
         """`blanks` is one row that counts each column's."""
-        actions = {one.name: _actions(one, blanks[one.name][0], scale) for one in features}
-        steps = [
-            replace(step, actions=actions.get(step.column, step.actions)) for step in self.steps
-        ]
-        return replace(self, features=features, steps=steps)
+        steps = {step.column: step for step in self.steps}
+        for one in features:
+            steps[one.name] = _with_actions(steps[one.name], one, blanks[one.name][0], scale)
+        return replace(self, features=features, steps=list(steps.values()))
 
     def decode(self, rows: Floats) -> pl.DataFrame:
         """The values that come nearest to these matrix rows."""
@@ -161,18 +162,18 @@ def _step(role: Role, feature: Feature | None, scale: str) -> Step:
     if feature is None:
         reason = role.reason if role.role == "ignored" else Message("role.no_weight")
         return Step(role.name, "ignored", [reason], role.asked_for or role.role != "ignored")
-    actions = _actions(feature, role.values.null_count(), scale)
-    return Step(role.name, role.role, actions, role.asked_for)
+    step = Step(role.name, role.role, [], role.asked_for)
+    return _with_actions(step, feature, role.values.null_count(), scale)
 
 
-def _actions(feature: Feature, missing: int, scale: str) -> list[Message]:
+def _with_actions(step: Step, feature: Feature, missing: int, scale: str) -> Step:
     actions = feature.steps(scale)
     if missing:
         key = "action.median" if isinstance(feature, NumericFeature) else "action.shares"
         actions.insert(0, Message(key, cells=missing))
     if feature.weight != 1:
         actions.append(Message("action.weight", weight=feature.weight))
-    return actions
+    return replace(step, actions=actions, is_filled=missing > 0)
 
 
 def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Message]:

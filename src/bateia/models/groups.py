@@ -12,6 +12,7 @@ from bateia.clustering.predictors import Nearest
 from bateia.errors import InputError
 from bateia.explanation.counterfactual import counterfactual
 from bateia.explanation.margins import margin
+from bateia.explanation.radii import ClusterRadii, are_out_of_range
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -24,6 +25,11 @@ from bateia.text import Message, say
 
 
 class Assigner(Protocol):
+    """The part of a predictor that a model needs. A scikit-learn clusterer is adapted to it."""
+
+    @property
+    def landmarks(self) -> Nearest | None: ...
+
     def assign(self, rows: Floats, workers: Workers) -> Codes: ...
 
 
@@ -33,10 +39,14 @@ _INLINE = Workers.inline()
 
 @dataclass(frozen=True)
 class Why:
-    """Why a row is in `cluster` and not in `runner_up`.
+    """Why a row is in its group and not in the next, as `why` returns it.
 
-    `contributions` add up to `margin`; a positive one holds the row in its group. `counterfactual`
-    gives new values that move the row to the runner-up, or is None if none were found.
+    Attributes:
+        cluster: The row's group.
+        runner_up: The next nearest group, or None if there is only one.
+        margin: How much nearer the row is to its own group than to the runner-up.
+        contributions: Each column's part of the margin. A positive one holds the row in its group.
+        counterfactual: New values that move the row to the runner-up, or None if none were found.
     """
 
     cluster: int
@@ -51,13 +61,16 @@ def changes_in_words(why: Why) -> str:
     return "; ".join(say("condition.equal", column=name, value=value) for name, value in pairs)
 
 
-@dataclass(frozen=True)
-class Model:
+@dataclass(frozen=True, kw_only=True)
+class GroupModel:
+    """Reads new rows, gives them their groups, and says why."""
+
     preparation: Preparation
     predictor: Assigner | None
     landmarks: Nearest
     """The points that margins are measured from: the predictor's own, or the groups' means."""
     units: Floats
+    radii: ClusterRadii
     dash: str
     limits: Limits
     threads: int | None
@@ -67,7 +80,7 @@ class Model:
         return PlainRows(self.preparation)
 
     def reading(self, given: ReadOptions) -> Reading:
-        """How new rows are read: as the fitted ones were, but for the options given."""
+        """Say how new rows are read: as the fitted ones were, but for the options given."""
         columns = tuple(feature.name for feature in self.preparation.features)
         return replace(Reading(dash=self.dash, known_columns=columns), **given)
 
@@ -77,8 +90,22 @@ class Model:
         _, values, notes = typed_values(self.preparation, table, options)
         return values, notes + missing_notes(values.null_count(), self.preparation)
 
+    def predict(self, data: Any, reading: ReadOptions) -> tuple[Codes, list[Message]]:
+        """Give the groups of new rows, and the notes on them."""
+        if not reading and (rows := self.plain_rows.matrix(data)) is not None:
+            labels = self.assign(rows)
+            return labels, far_notes(int(self.radii.are_beyond(rows, labels).sum()))
+        values, notes = self.read(data, reading)
+        rows, labels = self.place(values)
+        return labels, notes + far_notes(self.count_far(values, rows, labels))
+
+    def count_far(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> int:
+        """Count the rows that are unlike any fitted one."""
+        beyond = self.radii.are_beyond(rows, labels)
+        return int((beyond | are_out_of_range(values, self.preparation)).sum())
+
     def place(self, values: pl.DataFrame) -> tuple[Floats, Codes]:
-        """The rows in prepared form, and their groups."""
+        """Give the rows in prepared form, and their groups."""
         with Workers(self.threads) as workers:
             rows = self.preparation.matrix(values, self.limits, workers)
         return rows, self.assign(rows)
@@ -106,6 +133,10 @@ class Model:
         change = self.predictor and counterfactual(values, found, self.preparation, place)
         shares = dict(sorted(found.contributions.items(), key=lambda share: -share[1]))
         return Why(cluster, found.runner_up, sum(shares.values()), shares, change or None)
+
+
+def far_notes(rows: int) -> list[Message]:
+    return [Message("predict.far", rows=rows)] if rows else []
 
 
 def _is_one_row(data: Any) -> bool:

@@ -1,0 +1,168 @@
+"""The work on a fit of Bateia's own: its verdict, its rivals, and other cuts of its tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from bateia.analysis.groups import GroupAnalysis
+from bateia.clustering.base import FitConfig
+from bateia.clustering.partition import Partition
+from bateia.clustering.rows import distinct_rows, require_distinct_rows
+from bateia.errors import InputError
+from bateia.explanation.inputs import ExplanationInput, Grouping
+from bateia.explanation.rows_in_memory import Placement, Placer
+from bateia.facts.groups import OtherView
+from bateia.runtime.arguments import not_negative, whole_number
+from bateia.runtime.arrays import Floats, Ints, frozen_floats
+from bateia.runtime.workers import Workers
+from bateia.selection.candidates import splits_the_bulk
+from bateia.selection.choice import ModelSelector, SelectedFit
+from bateia.selection.ties import tie_notes
+from bateia.selection.verdict import StructureTests, Verdict
+from bateia.tables.preparing.centers import group_centers
+from bateia.tables.preparing.preparation import Prepared
+from bateia.text import Message
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitAnalysis:
+    """Works out each field of `FitFacts` on first use."""
+
+    table: Prepared
+    config: FitConfig
+    tests: StructureTests
+    selector: ModelSelector
+    choice: SelectedFit
+    placer: Placer
+    dash: str
+    threads: int | None
+
+    @cached_property
+    def placement(self) -> Placement:
+        return self.placer(self.table, self.choice.partition, self.choice.record, self.config)
+
+    @property
+    def partition(self) -> Partition:
+        return self.placement.partition
+
+    def groups(self) -> GroupAnalysis:
+        """Start the analysis of the groups themselves."""
+        table, partition, all_rows, _ = self.placement
+        grouping = Grouping(table.rows, partition.labels)
+        config = self.config
+        return GroupAnalysis(
+            inputs=ExplanationInput(
+                table, grouping, config.metric, self._refit, config.seed, all_rows
+            ),
+            predictor=partition.predictor,
+            fit_notes=self._notes(),
+            dash=self.dash,
+            limits=config.limits,
+            threads=self.threads,
+        )
+
+    @property
+    def method(self) -> str:
+        return self.choice.method
+
+    @property
+    def reason(self) -> Message | None:
+        return self.choice.reason
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.tests.verdict(self.partition.labels)
+
+    @cached_property
+    def evidence(self) -> tuple[Message, bool]:
+        return self.tests.finding(), self.tests.is_borderline
+
+    @cached_property
+    def inertia(self) -> float:
+        return self.placement.all_rows.inertia
+
+    @cached_property
+    def centers(self) -> pl.DataFrame:
+        features = self.table.preparation.features
+        return group_centers(features, self.placement.all_rows.center_tallies)
+
+    @property
+    def medoids(self) -> Ints | None:
+        medoids = self.partition.medoids
+        return None if medoids is None else self.placement.all_rows.positions(medoids)
+
+    @cached_property
+    def medoid_rows(self) -> pl.DataFrame | None:
+        if self.partition.medoids is None:
+            return None
+        dates = [name for name, kind in self.centers.schema.items() if kind == pl.Date]
+        rows = self.table.values[self.partition.medoids]
+        return rows.with_columns(rows[name].cast(pl.Int32).cast(pl.Date) for name in dates)
+
+    @property
+    def linkage(self) -> Floats | None:
+        """The tree, unless it would have to be grown further and nobody has asked for that."""
+        hierarchy = self.partition.hierarchy
+        is_at_hand = "whole_linkage" in vars(self) or (hierarchy and hierarchy.is_complete)
+        return self.whole_linkage if is_at_hand else None
+
+    @cached_property
+    def whole_linkage(self) -> Floats | None:
+        hierarchy = self.partition.hierarchy
+        with Workers(self.threads) as workers:
+            return hierarchy.linkage(workers) if hierarchy else None
+
+    @cached_property
+    def alternatives(self) -> dict[str, OtherView | None]:
+        with Workers(self.threads) as workers:
+            found = self.selector.alternatives(self.partition.k, workers)
+        return {
+            name: OtherView(method=one.method, k=one.k, silhouette=one.silhouette) if one else None
+            for name, one in zip(("coarser", "finer"), found, strict=True)
+        }
+
+    @cached_property
+    def candidates(self) -> pl.DataFrame:
+        choice = replace(self.choice, partition=self.partition)
+        with Workers(self.threads) as workers:
+            found = self.selector.candidates(choice, workers)
+        names = "method", "k", "silhouette", "inertia", "smallest"
+        return pl.DataFrame({name: [getattr(one, name) for one in found] for name in names})
+
+    def cut(self, k: int | None, height: float | None) -> "FitAnalysis":
+        """Cut the same hierarchy into `k` groups, or at a `height`."""
+        rows, hierarchy = self.table.rows, self.partition.hierarchy
+        if hierarchy is None:
+            raise InputError(Message("groups.no_tree", method=self.method))
+        if (k is None) == (height is None):
+            raise InputError(Message("groups.k_or_height"))
+        with Workers(self.threads) as workers:
+            if height is not None:
+                k = hierarchy.groups_at(not_negative("height", height), workers)
+            k = whole_number("k", k)
+            require_distinct_rows(self.config.metric.embed(rows), k)
+            if k > (sample := self.partition.searched_rows or k):
+                raise InputError(Message("groups.past_the_sample", k=k, sample=sample))
+            choice = replace(self.choice, partition=hierarchy.cut(k, workers), reason=None)
+        selector = ModelSelector(rows, k, self.method, self.config, self.tests)
+        return replace(self, selector=selector, choice=choice)
+
+    def _notes(self) -> list[Message]:
+        notes = self.table.notes + self.tests.notes + self.selector.notes + self.placement.notes
+        sizes = self.placement.all_rows.counts[1:]
+        if self.choice.has_islands:
+            notes.append(Message("groups.islands", sample=len(self.tests.positions)))
+        if not self.partition.converged:
+            notes.append(Message("groups.not_converged", max_iter=self.config.max_iter))
+        if len(sizes) > 1 and not splits_the_bulk(sizes):
+            notes.append(Message("groups.only_outliers", rows=int(sizes[1:].sum())))
+        with Workers(self.threads) as workers:
+            return notes + tie_notes(self.table.rows, self.partition, workers)
+
+    def _refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
+        space = frozen_floats(np.delete(rows, dropped, axis=1))
+        k = distinct_rows(self.config.metric.embed(space), self.partition.k)
+        return Grouping(space, self.choice.fit(space, k, workers).labels)

@@ -1,0 +1,144 @@
+"""The work on groups that needs their rows. It is done only on demand, and then once."""
+
+from dataclasses import MISSING, dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+import polars as pl
+
+from bateia.clustering.partition import means_as_landmarks
+from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
+from bateia.explanation.importance import Importance, leave_one_out
+from bateia.explanation.inputs import ExplanationInput
+from bateia.explanation.naming import name_groups
+from bateia.explanation.profiles import lone_driver, profile
+from bateia.explanation.radii import radii_of
+from bateia.explanation.stability import RESAMPLED_ROWS, Stability, resample
+from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
+from bateia.models.groups import Assigner, GroupModel
+from bateia.runtime.arrays import Floats
+from bateia.runtime.limits import Limits
+from bateia.runtime.workers import Workers
+from bateia.text import Message
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Facts = TypeVar("Facts", bound="DataclassInstance")
+
+
+def gathered(kind: type[Facts], source: object, in_full: bool) -> Facts:
+    """Fill a record of facts from an analysis, which has a property for each of its fields.
+
+    Unless `in_full`, a costly fact is taken only if it was already worked out.
+    """
+    wanted = (f for f in fields(kind) if in_full or f.default is MISSING or f.name in vars(source))
+    return kind(**{field.name: getattr(source, field.name) for field in wanted})
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupAnalysis:
+    """Works out each field of `GroupFacts` on first use."""
+
+    inputs: ExplanationInput
+    predictor: Assigner | None
+    fit_notes: list[Message]
+    dash: str
+    limits: Limits
+    threads: int | None
+    units: Floats | None = None
+    """What the prepared columns are divided by in a margin, if they are not scaled already."""
+
+    @cached_property
+    def model(self) -> GroupModel:
+        table = self.inputs.table
+        landmarks = self.predictor.landmarks if self.predictor else None
+        return GroupModel(
+            preparation=table.preparation,
+            predictor=self.predictor,
+            landmarks=landmarks or means_as_landmarks(table.rows, self.inputs.labels),
+            units=np.ones(table.rows.shape[1]) if self.units is None else self.units,
+            radii=radii_of(self.inputs),
+            dash=self.dash,
+            limits=self.limits,
+            threads=self.threads,
+        )
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.inputs.all_rows.counts.sum())
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return [int(size) for size in self.inputs.all_rows.counts[1:]]
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The rows whose silhouettes are measured."""
+        drawn = stratified_sample(self.inputs.labels, self.inputs.seed)
+        return drawn.standing_for(self.inputs.all_rows.counts)
+
+    @cached_property
+    def silhouettes(self) -> Floats:
+        space, labels = self.inputs.grouping
+        drawn = self.sample.rows
+        with Workers(self.threads) as workers:
+            return silhouettes_in(self.inputs.metric, space[drawn], labels[drawn], workers)
+
+    @property
+    def silhouette(self) -> float:
+        return self.sample.mean(self.silhouettes)
+
+    @property
+    def silhouette_interval(self) -> tuple[float, float] | None:
+        return self.sample.interval(self.silhouettes)
+
+    @property
+    def profiles(self) -> pl.DataFrame:
+        return self._profiled[0]
+
+    @property
+    def explained(self) -> dict[str, float]:
+        return self._profiled[1]
+
+    @cached_property
+    def names(self) -> list[Message]:
+        return name_groups(self.profiles, self.inputs.table.preparation, self.inputs.k)
+
+    @cached_property
+    def stability(self) -> Stability:
+        with Workers(self.threads) as workers:
+            return resample(self.inputs, workers)
+
+    @cached_property
+    def importance(self) -> list[Importance]:
+        noise = self.stability.noise
+        with Workers(self.threads) as workers:
+            return leave_one_out(
+                self.inputs, self.sample, self.silhouettes, noise, self.explained, workers
+            )
+
+    @cached_property
+    def rule_set(self) -> ThresholdRules:
+        with Workers(self.threads) as workers:
+            return grow_rules(self.inputs, workers)
+
+    @cached_property
+    def own_notes(self) -> list[Message]:
+        notes = lone_driver(self.explained)
+        if self.inputs.k == 1:
+            notes.append(Message("groups.one_group"))
+        if len(self.inputs.table.preparation.features) == 1:
+            notes.append(Message("groups.one_feature"))
+        if self.rows > EXACT_ROWS:
+            notes.append(Message("groups.silhouette_sampled", sample=EXACT_ROWS, rows=self.rows))
+        if self.rows > RESAMPLED_ROWS:
+            notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
+        if self.rows > GROWN_ON_ROWS:
+            notes.append(self.inputs.all_rows.tree_note(GROWN_ON_ROWS))
+        return notes
+
+    @cached_property
+    def _profiled(self) -> tuple[pl.DataFrame, dict[str, float]]:
+        return profile(self.inputs)

@@ -1,0 +1,155 @@
+"""What is shown of groups.
+
+A field that defaults to None is costly to work out, and a saved model may lack it.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypedDict
+
+import polars as pl
+
+from bateia.explanation.importance import Importance
+from bateia.explanation.stability import Stability, in_a_word
+from bateia.explanation.tree import ThresholdRules
+from bateia.facts import group_tables
+from bateia.facts.profiles import Trait, ranked_traits
+from bateia.facts.records import records
+from bateia.models.groups import GroupModel
+from bateia.runtime.arrays import Floats, Ints
+from bateia.selection.verdict import Verdict
+from bateia.text import Message, say
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupFacts:
+    """What can be said of any groups, whoever found them."""
+
+    model: GroupModel
+    rows: int
+    sizes: list[int]
+    names: list[Message]
+    silhouette: float
+    silhouette_interval: tuple[float, float] | None
+    profiles: pl.DataFrame
+    explained: dict[str, float]
+    """The share of each used column's variance that lies between the groups."""
+    fit_notes: list[Message]
+    own_notes: list[Message]
+    importance: list[Importance] | None = None
+    stability: Stability | None = None
+    rule_set: ThresholdRules | None = None
+
+    @property
+    def k(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def ungrouped(self) -> int:
+        """How many rows are in no group."""
+        return self.rows - sum(self.sizes)
+
+    @cached_property
+    def ranked(self) -> list[Importance]:
+        """The features, the most important first."""
+        rows = self.importance or []
+        return sorted(rows, key=lambda row: (-(row.importance or 0), -(row.impact or 0)))
+
+    @cached_property
+    def readings(self) -> dict[str, Message]:
+        return group_tables.importance_readings(self.ranked)
+
+    @property
+    def weighs_features(self) -> bool:
+        """Whether the importance of features is known, and means anything."""
+        return self.k > 1 and len(self.model.preparation.features) > 1 and bool(self.ranked)
+
+    @property
+    def correlated(self) -> list[tuple[list[str], float]]:
+        """Each set of columns that cover for each other, and its importance."""
+        sets = defaultdict(list)
+        for row in self.ranked:
+            sets[row.group, row.group_importance].append(row.feature)
+        return [
+            (names, together)
+            for (_, together), names in sets.items()
+            if len(names) > 1 and together is not None
+        ]
+
+    @cached_property
+    def traits(self) -> list[Trait]:
+        return ranked_traits(self.profiles, self.sizes)
+
+    @cached_property
+    def steadiness(self) -> list[Message]:
+        """Each group's stability in a word."""
+        return list(map(in_a_word, self.stability.jaccards)) if self.stability else []
+
+    def to_dict(self) -> dict[str, Any]:
+        preparation, interval = self.model.preparation, self.silhouette_interval
+        importance = group_tables.importance_table(self.importance or [], interval is not None)
+        return {
+            "rows": self.rows,
+            "k": self.k,
+            "sizes": list(self.sizes),
+            "names": list(map(str, self.names)),
+            "silhouette": self.silhouette,
+            "silhouette_interval": interval and list(interval),
+            "importance": records(importance) or None,
+            "profiles": records(self.profiles),
+            "tree": self.rule_set and group_tables.tree_as_json(self.rule_set, preparation),
+            "stability": self.stability and records(group_tables.stability_table(self.stability)),
+            "preparation": records(group_tables.preparation_table(preparation)),
+        }
+
+
+class OtherView(TypedDict):
+    """A coarser or a finer way to group the same rows."""
+
+    method: str
+    k: int
+    silhouette: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitFacts:
+    """What can be said of groups that Bateia itself chose and fitted."""
+
+    method: str
+    verdict: Verdict
+    evidence: tuple[Message, bool]
+    """What the verdict rests on, and whether it is borderline."""
+    reason: Message | None
+    inertia: float
+    centers: pl.DataFrame
+    medoids: Ints | None
+    medoid_rows: pl.DataFrame | None
+    linkage: Floats | None
+    candidates: pl.DataFrame | None = None
+    alternatives: dict[str, OtherView | None] | None = None
+
+    @property
+    def other_views(self) -> list[str]:
+        """A sentence on the coarser view, and one on the finer."""
+        offered = (self.alternatives or {}).items()
+        return [say(f"cluster.{name}", **view) for name, view in offered if view]
+
+    def candidates_at(self, k: int) -> list[dict[str, Any]]:
+        return [] if self.candidates is None else records(self.candidates.filter(k=k))
+
+    def to_dict(self) -> dict[str, Any]:
+        finding, borderline = self.evidence
+        return {
+            "method": self.method,
+            "verdict": self.verdict,
+            "borderline": borderline,
+            "evidence": str(finding),
+            "reason": self.reason and str(self.reason),
+            **(self.alternatives or {"coarser": None, "finer": None}),
+            "inertia": self.inertia,
+            "centers": records(self.centers),
+            "medoids": None if self.medoids is None else self.medoids.tolist(),
+            "medoid_rows": None if self.medoid_rows is None else records(self.medoid_rows),
+            "candidates": None if self.candidates is None else records(self.candidates),
+        }
