@@ -56,14 +56,19 @@ class ProfileCell(NamedTuple):
 def telling_cells(profiles: pl.DataFrame, group: int) -> list[ProfileCell]:
     """Rank the used columns by how far the group stands out in them. Names and cards use this.
 
-    A column of categories is told by the group's typical category, or else by its strongest.
+    A column of categories is told by the group's typical category, or else by its strongest. One
+    that has the same shares as an earlier one is left out, as it most likely holds the same rows.
     """
     cells = map(ProfileCell._make, profiles.filter("used", cluster=group).iter_rows())
     best: dict[str, ProfileCell] = {}
     for cell in cells:
         rivals = best.get(cell.feature, cell), cell
         best[cell.feature] = max(rivals, key=lambda one: (one.is_typical, one.strength))
-    return sorted(best.values(), key=lambda cell: -cell.strength)
+    distinct: dict[object, ProfileCell] = {}
+    for cell in sorted(best.values(), key=lambda cell: -cell.strength):
+        shares = cell.value, cell.overall
+        distinct.setdefault(cell.feature if cell.category is None else shares, cell)
+    return list(distinct.values())
 
 
 def profile(inputs: ExplanationInput) -> tuple[pl.DataFrame, dict[str, float]]:

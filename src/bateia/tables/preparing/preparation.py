@@ -161,7 +161,8 @@ def _checked_weights(weights: Mapping[Any, float] | None, roles: list[Role]) -> 
 def _step(role: Role, feature: Feature | None, scale: str) -> Step:
     if feature is None:
         reason = role.reason if role.role == "ignored" else Message("role.no_weight")
-        return Step(role.name, "ignored", [reason], role.asked_for or role.role != "ignored")
+        asked_for = role.asked_for or role.role != "ignored"
+        return Step(role.name, "ignored", [reason], asked_for, is_filled=False)
     step = Step(role.name, role.role, [], role.asked_for)
     return _with_actions(step, feature, role.values.null_count(), scale)
 
