@@ -49,3 +49,23 @@ def test_ratings_and_counts_are_all_kept_even_beside_their_total(kind, columns):
 def test_blank_rows_are_not_copies():
     values = pl.DataFrame({"x": [*np.random.default_rng(0).random(50), *[None] * 30]})
     assert len(without_copies(values, 0)) == 80
+
+
+@pytest.mark.parametrize("extra", [lambda r: r.integers(2, size=500), lambda r: r.normal(size=500)])
+def test_a_join_that_brings_a_column_of_its_own(extra):
+    random = np.random.default_rng(0)
+    found = bateia.cluster(np.c_[np.repeat(random.normal(size=(100, 3)), 5, 0), extra(random)])
+    assert found.verdict == "none"
+    assert tells_of_copies(found)
+
+
+def test_equal_rows_among_scattered_ones_are_a_group():
+    random = np.random.default_rng(0)
+    active = np.c_[random.poisson(20, 300), random.normal(500, 80, 300).round(2)]
+    found = bateia.cluster(np.r_[np.zeros((300, 2)), active])
+    assert (found.sizes, found.verdict) == ([300, 300], "clear")
+    assert not tells_of_copies(found)
+
+
+def test_two_points_that_differ_in_one_column_are_two_groups():
+    assert bateia.cluster(np.repeat([[0, 1], [5, 1]], 500, axis=0)).verdict == "clear"

@@ -19,6 +19,10 @@ _NEARLY_ALL = 0.9
 # Chance stayed under this bound on the ratings and counts of benchmarks/structureless.py.
 _OVER_CHANCE = 1.5
 _STANDARD_ERRORS = 2.0
+# Two judgements: a join repeats at least this share of the points, and leaves a copied column with
+# at most this many different values for each row.
+_JOINED_SHARE = 0.25
+_RECURRING = 0.75
 # A judgement: beside a cell this many times fuller, a point repeats because it is the edge of a
 # tight group.
 _PEAK = 5
@@ -29,7 +33,23 @@ _EQUAL_GAPS = 0.1
 
 
 def without_copies(values: pl.DataFrame, seed: int) -> Ints:
-    """The positions of the rows that count as evidence, in order. Blank rows are not copies."""
+    """The positions of the rows that count as evidence, in order. Blank rows are not copies.
+
+    A join copies the columns of one table and brings in others, which vary among the copies. So if
+    whole rows are not copied, the columns whose values recur are looked at by themselves.
+    """
+    kept = _original_rows(values, seed, only_joins=False)
+    if len(kept) < len(values) or values.width < 3:
+        return kept
+    distinct = {column.name: column.n_unique() for column in values}
+    recurring = [name for name, n in distinct.items() if FEW_POINTS < n <= _RECURRING * len(values)]
+    if max(2, values.width / 2) <= len(recurring) < values.width:
+        return _original_rows(values[recurring], seed, only_joins=True)
+    return kept
+
+
+def _original_rows(values: pl.DataFrame, seed: int, only_joins: bool) -> Ints:
+    """The positions of the rows that are not copies in all of these columns."""
     is_blank = values.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
     filled = np.flatnonzero(~is_blank)
     hashes = values.hash_rows().gather(filled)
@@ -43,25 +63,33 @@ def without_copies(values: pl.DataFrame, seed: int) -> Ints:
         .agg("row")["row"]
     )
     counts = points.list.len().to_numpy().astype(np.int64)
-    wanted = _originals(values[points.list.first()], counts)
+    wanted = _originals(values[points.list.first()], counts, only_joins)
     kept = points.list.head(pl.lit(wanted)).explode().to_numpy()
     return np.sort(np.r_[kept, np.flatnonzero(is_blank)])
 
 
-def _originals(points: pl.DataFrame, counts: Ints) -> Ints:
-    """How many rows to keep of each point, a distinct row that occurs `counts` times."""
+def _originals(points: pl.DataFrame, counts: Ints, only_joins: bool) -> Ints:
+    """How many rows to keep of each point, a distinct row that occurs `counts` times.
+
+    A join repeats many points. A few heavy ones among single rows, such as the customers who bought
+    nothing, are groups.
+    """
     total = int(counts.sum())
-    largest = np.sort(counts)[-FEW_POINTS:]
-    if largest[largest >= least_island(total)].sum() >= _NEARLY_ALL * total:
+    is_heavy = counts >= max(least_island(total), np.sort(counts)[-FEW_POINTS:][0])
+    if np.count_nonzero(is_heavy) > FEW_POINTS:
+        is_heavy[:] = False
+    if counts[is_heavy].sum() >= _NEARLY_ALL * total:
         return counts
     # Equal numbers of copies show even on a full grid, as a factor that all the counts share.
     if len(counts) > FEW_POINTS:
         counts = counts // np.gcd.reduce(counts)
     chance, fullest = _surroundings(points, counts)
-    repeated = np.count_nonzero((counts > 1) & (fullest < _PEAK * counts))
-    if repeated > _OVER_CHANCE * chance + _STANDARD_ERRORS * math.sqrt(chance):
+    repeated = np.count_nonzero((counts > 1) & (fullest < _PEAK * counts) & ~is_heavy)
+    if repeated <= _OVER_CHANCE * chance + _STANDARD_ERRORS * math.sqrt(chance):
+        return counts
+    if repeated >= _JOINED_SHARE * np.count_nonzero(~is_heavy):
         return np.ones_like(counts)
-    return counts
+    return counts if only_joins else np.where(is_heavy, counts, 1)
 
 
 def _surroundings(points: pl.DataFrame, counts: Ints) -> tuple[float, Ints]:

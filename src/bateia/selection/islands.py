@@ -46,12 +46,12 @@ def least_island(rows: int) -> int:
 def point_islands(rows: Floats) -> Islands | None:
     """The islands of a table that is a few heavily repeated points, which blurring would merge.
 
-    Points that differ in one column alone are the steps of a rating, and do not count.
+    Three or more points that differ in one column alone are the steps of a rating, and do not count.
     """
     points, labels, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
     if not 1 < len(points) <= FEW_POINTS or counts.min() < least_island(len(rows)):
         return None
-    if np.any(np.count_nonzero(points[:, None] != points, axis=2) == 1):
+    if len(points) > 2 and np.any(np.count_nonzero(points[:, None] != points, axis=2) == 1):
         return None
     return Islands(np.inf, len(points), labels.ravel().astype(np.int32))
 

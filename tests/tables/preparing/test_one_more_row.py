@@ -15,6 +15,10 @@ COLUMNS = {
     "bell": lambda random, _: random.normal(50, 10, ROWS),
     "skewed": lambda random, degree: random.lognormal(3, 0.2 + 1.5 * degree, ROWS),
     "profit": lambda random, degree: random.lognormal(3, 0.2 + 1.5 * degree, ROWS) - 8,
+    "debits": lambda random, degree: -random.lognormal(3, 0.2 + 1.5 * degree, ROWS),
+    "refunds": lambda random, degree: np.r_[
+        random.lognormal(3, 1.5, ROWS), [-900] * int(6 * degree)
+    ],
     "flag": lambda random, degree: 1.0 * (random.random(ROWS) < 0.1 + 0.4 * degree),
     "counts": lambda random, degree: np.minimum(random.geometric(0.4, ROWS), 7 + int(6 * degree)),
     "mostly zero": lambda random, _: random.lognormal(3, 1, ROWS) * (random.random(ROWS) < 0.3),

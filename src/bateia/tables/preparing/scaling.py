@@ -110,14 +110,16 @@ def _two_valued_share(counts: np.ndarray, rows: int) -> float:
 
 def _shape(ordered: Floats, distinct: int) -> Scaling:
     """The reshaping that the column's skew calls for."""
-    # The most extreme rows count as the next ones, or one of them could make any skew.
-    tail = math.ceil(_tail_rows(len(ordered)) / 2)
-    inner = np.clip(ordered, ordered[tail], ordered[-1 - tail])
+    # By size, since a few large refunds would cancel the skew of the purchases. The largest sizes
+    # count as the next one, or a single row could make any skew.
+    sizes = np.sort(np.abs(ordered)) if ordered[0] < 0 else ordered
+    tail = math.ceil(_tail_rows(len(sizes)) / 2)
+    inner = np.clip(sizes, sizes[tail], sizes[-1 - tail])
     skew = _skew(inner) if inner[0] < inner[-1] else math.inf
     strength = _ramp(skew, *_SKEW) * _ramp(distinct, *_DISTINCT_VALUES)
     if not strength:
         return Scaling()
-    unit = float(np.median(np.abs(ordered[ordered != 0])))
+    unit = float(np.median(sizes[sizes > 0]))
     return Scaling(log_unit=unit, power=1 - strength, signed=True)
 
 
