@@ -155,6 +155,12 @@ def test_blanks_are_not_items(blank):
     assert encoder.inverse_transform([[blank, True]]) == [["tea"]]
 
 
+def test_empty_text_is_an_item_as_in_mlxtend():
+    baskets = [["tea", ""], [" "]]
+    ours, peer = compat.TransactionEncoder().fit(baskets), TransactionEncoder().fit(baskets)
+    assert ours.columns_ == peer.columns_ == ["", " ", "tea"]
+
+
 def test_the_padding_of_a_ragged_table_of_numbers_is_not_an_item():
     encoder = compat.TransactionEncoder()
     cells = encoder.fit_transform(pd.DataFrame([[2, 0], [2, None]]).to_numpy())

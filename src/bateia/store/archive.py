@@ -14,7 +14,8 @@ import bateia
 from bateia.errors import BateiaError, InputError
 from bateia.runtime.limits import Limits, limit_error
 from bateia.store.codec import Decoder, Encoder
-from bateia.tables.reading.files import FilePath
+from bateia.tables.reading.files import FilePath, is_path
+from bateia.tables.reading.folders import url_scheme
 from bateia.tables.writing.destinations import replacing
 from bateia.text import Message
 
@@ -43,6 +44,8 @@ def write_model(path: FilePath, kind: str, state: dict[str, Any]) -> None:
 @contextmanager
 def opened_model(path: FilePath, limits: Limits) -> Iterator[tuple[str, dict[str, Any]]]:
     """Give a model file's kind and state. A failure in the block, too, means that it is damaged."""
+    if not is_path(path):
+        raise InputError(Message("store.not_path", kind=type(path).__name__))
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.model_bytes:
@@ -61,6 +64,8 @@ def opened_model(path: FilePath, limits: Limits) -> Iterator[tuple[str, dict[str
     except BateiaError:
         raise
     except FileNotFoundError:
+        if scheme := url_scheme(path):
+            raise InputError(Message("store.url", scheme=scheme)) from None
         raise InputError(Message("reading.no_file", path=str(path))) from None
     except Exception as error:  # a damaged file can fail in any way
         raise InputError(Message("store.damaged", path=str(path))) from error

@@ -113,6 +113,11 @@ def is_pattern(name: str) -> bool:
     return name.startswith("^") and name.endswith("$")
 
 
+def is_unnamed(name: str) -> bool:
+    """Whether Bateia, pandas or Polars gives this name to a first column that has none."""
+    return re.fullmatch(r"column_1|Unnamed: 0(\.\d+)?|", name) is not None
+
+
 def _bare(name: str) -> str:
     return "".join(
         c for c in unicodedata.normalize("NFD", folded(name)) if not unicodedata.combining(c)

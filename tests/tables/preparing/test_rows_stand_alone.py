@@ -139,9 +139,19 @@ def test_a_reading_that_the_other_cells_contradict_is_refused(write):
     assert found.predict(path, decimal=".").tolist() == [0, 0]
 
 
-def test_a_column_of_nothing_but_words_is_refused(model):
+def test_a_frame_of_nothing_but_words_is_refused_and_records_are_not(model, http):
+    found, rows = model[0], [("leve", 1200, 1)] * 5
     with pytest.raises(bateia.InputError, match="peso does not hold"):
-        model[0].predict(records([("leve", 1200, 1)] * 5))
+        found.predict(pd.DataFrame(rows, columns=NAMES))
+    assert found.predict(records(rows)).tolist() == http(rows) == http(rows[:1]) * 5
+    assert "5 words among the numbers of peso" in " ".join(found.notes)
+
+
+def test_a_file_of_one_column_implies_no_decimal_mark(write):
+    found = bateia.cluster(write("x\n1,5\n2,5\n4000,5\n"), k=2)
+    assert found.predict(write("x\n3.125\n")).tolist() == [1]
+    assert "read with a decimal comma" in " ".join(found.notes)
+    assert "read with a decimal point" in bateia.cluster(write("x\n1.234\n2.125\n"), k=2).notes[0]
 
 
 @pytest.mark.parametrize("numbers", [[2.125, 1.875, 3], [1.5e-11, 2.5e-11, 9.125e-11]])
@@ -167,8 +177,8 @@ def test_numbers_that_are_a_pandas_category_stay_numbers(model):
 RATES = [5, 8, 12, 15, 6, 55, 60, 62, 58, 70]
 
 
-def with_signs(write):
-    return write("rate,x\n" + "".join(f"{rate}%,1\n" for rate in RATES))
+def with_signs(write, rates=RATES, sign="%"):
+    return write("rate,x\n" + "".join(f"{rate}{sign},1\n" for rate in rates))
 
 
 def as_fractions(folder, rates=RATES):
@@ -185,10 +195,34 @@ def test_fractions_for_a_fit_on_percentages_are_refused(write, tmp_path):
             found.predict(as_fractions(tmp_path))
 
 
-def test_a_lone_small_percentage_gets_a_note(write):
+@pytest.mark.parametrize("rows", [1, 9])
+def test_records_in_the_other_form_only_get_a_note(write, tmp_path, rows):
     found = bateia.cluster(with_signs(write), k=2)
-    assert found.predict([{"rate": 0.6}]).tolist() == [0]
-    assert "rate seems to hold fractions" in found.notes[-1]
+    assert found.predict([{"rate": 0.6}] * rows).tolist() == [0] * rows
+    assert "rate seems to hold fractions" in " ".join(found.notes)
+    found = bateia.cluster(as_fractions(tmp_path), k=2)
+    assert found.predict([{"rate": "15%"}] * rows).tolist() == [1] * rows
+    assert "rate has % signs" in " ".join(found.notes)
+
+
+@pytest.mark.parametrize(
+    "rates", [[*RATES, 3000], [0] * 12 + RATES, [120, 150, 130, 400, 420], [-r for r in RATES]]
+)
+def test_outliers_zeros_and_signs_hide_no_mismatch(write, tmp_path, rates):
+    with pytest.raises(bateia.InputError, match="rate seems to hold fractions"):
+        bateia.cluster(with_signs(write, rates), k=2).predict(as_fractions(tmp_path, rates))
+    with pytest.raises(bateia.InputError, match="rate has % signs"):
+        bateia.cluster(as_fractions(tmp_path, rates), k=2).predict(with_signs(write, rates))
+
+
+def test_small_whole_numbers_and_small_percentages_are_no_fractions(write, tmp_path):
+    for found in (
+        bateia.cluster(with_signs(write), k=2),
+        bateia.load(SAVED / "percentages-1.bateia"),
+    ):
+        assert found.predict(as_fractions(tmp_path, [100] * 6)).tolist() == [0] * 6
+        assert found.predict(with_signs(write, [1, 2] * 3, sign="")).tolist() == [0] * 6
+        assert found.predict(with_signs(write, [0.5] * 6)).tolist() == [0] * 6
 
 
 def test_percentages_for_a_fit_on_fractions_are_refused(write, tmp_path):

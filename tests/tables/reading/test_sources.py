@@ -3,23 +3,31 @@
 import gzip
 import io
 import json
+import re
 import sqlite3
 import subprocess
 import sys
+import tarfile
 import zipfile
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 
 import dask.dataframe as dd
+import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyarrow import orc
 from scipy import sparse
+from scipy.io import savemat
 
 import bateia
+from bateia.tables.inference.dates import as_date
+from bateia.tables.reading.folders import files_in
 
 FRAME = pd.DataFrame({"a": [1.5, 2.0, 9.0, 8.5], "b": [3.0, 2.5, 7.0, 7.5]}, index=[3, 40, 5, 900])
 TEXT = FRAME.to_csv(index=False)
@@ -39,6 +47,8 @@ ACCEPTED = {
     "text": lambda: io.StringIO(TEXT),
     "sparse": lambda: sparse.csr_matrix(FRAME.to_numpy()),
     "cursor": cursor,
+    "structured array": lambda: FRAME.to_records(index=False),
+    "tuple of records": lambda: tuple(FRAME.to_dict("records")),
 }
 
 
@@ -60,6 +70,31 @@ def test_what_is_no_table_is_called_by_its_type():
     assert str(error.value).endswith("not this Connection.")
 
 
+@pytest.mark.parametrize("work", [bateia.cluster, bateia.rules])
+def test_a_reader_of_tables_is_no_open_file(work):
+    with pytest.raises(bateia.InputError, match="ParquetFile"):
+        work(pq.ParquetFile(io.BytesIO(FRAME.to_parquet())))
+
+
+@pytest.mark.parametrize(
+    ("data", "is_advised"), [([1.5, 2.5], True), (["a", "b"], False), (np.ones((2, 2, 2)), False)]
+)
+def test_only_a_run_of_numbers_is_told_to_reshape(data, is_advised):
+    with pytest.raises(bateia.InputError, match="2-D array") as error:
+        bateia.cluster(data)
+    assert ("reshape" in str(error.value)) == is_advised
+
+
+def test_an_open_file_is_not_called_a_damaged_model():
+    with pytest.raises(bateia.InputError, match="by its path, not from this BytesIO"):
+        bateia.load(io.BytesIO(OTHER_FORMATS["saved Bateia model"]))
+
+
+def written_by(save):
+    save(content := io.BytesIO())
+    return content.getvalue()
+
+
 def zipped(name):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr(name, TEXT)
@@ -70,6 +105,11 @@ OTHER_FORMATS = {
     "SPSS": b"$FL2@(#) IBM SPSS STATISTICS\0\0",
     "SQLite": b"SQLite format 3\0\x10\0",
     "JSON": FRAME.to_json(orient="records"),
+    "the JSON format": FRAME.to_json(orient="values"),
+    "Arrow stream": written_by(pl.from_pandas(FRAME).write_ipc_stream),
+    "ORC": written_by(lambda file: orc.write_table(pa.table(FRAME), file)),
+    "MATLAB": written_by(lambda file: savemat(file, {"x": FRAME.to_numpy()})),
+    "(tar)": gzip.compress(tarfile.TarInfo("table.csv").tobuf(), mtime=0),
     "HTML": FRAME.to_html(),
     "zip": zipped("table.csv"),
     "Word": zipped("word/document.xml"),
@@ -82,16 +122,36 @@ OTHER_FORMATS = {
 def test_another_format_is_named(write, run, command, name):
     code, _, errors = run(command, write(OTHER_FORMATS[name], "data"))
     assert code == 2
-    assert name in errors
+    assert name in " ".join(errors.split())
 
 
-def test_text_that_starts_as_zlib_does(write):
-    assert bateia.read(write("x^2,y\n1,2\n4,3\n")).rows() == [(1, 2), (4, 3)]
+@pytest.mark.parametrize("name", ["x^2", "ORCAMENTO", "MATLAB"])
+def test_text_that_starts_as_another_format_does(write, name):
+    assert bateia.read(write(f"{name},y\n1,2\n4,3\n")).rows() == [(1, 2), (4, 3)]
 
 
 @pytest.mark.parametrize("path", ["s3://bucket/*.parquet", "https://example.org/a.csv?x=1"])
 def test_an_address_is_refused_by_name(run, path):
     assert f"not {path.partition('/')[0]}// addresses" in run("cluster", path)[2]
+
+
+def test_so_is_an_address_for_a_model_or_a_result(run, write, tmp_path):
+    model = Path(__file__).parents[2] / "store/saved/kmeans-1.bateia"
+    for command in (
+        ["predict", "s3://bucket/m.bateia", write(TEXT)],
+        ["predict", model, tmp_path, "--out", "s3://bucket/scored"],
+        ["cluster", write(TEXT), "--out", "s3://bucket/a.csv"],
+        ["cluster", write(TEXT), "--save", "s3://bucket/m.bateia"],
+    ):
+        assert "not s3:// addresses" in run(*command)[2]
+
+
+@pytest.mark.parametrize("pattern", ["", "*", "*/*.csv", "**/*.csv", "**"])
+def test_a_glob_skips_what_a_folder_does(tmp_path, pattern):
+    for folder in ("day", "_temporary", ".trash"):
+        (tmp_path / "_data" / folder).mkdir(parents=True)
+        (tmp_path / "_data" / folder / "a.csv").write_text(TEXT)
+    assert files_in(tmp_path / "_data" / pattern)[0] == [tmp_path / "_data/day/a.csv"]
 
 
 @pytest.mark.parametrize("inside", ["", "*.parquet", ".."])
@@ -126,6 +186,43 @@ def test_a_stored_index_is_neither_a_feature_nor_an_item(tmp_path, save):
     assert "index of the table" in " ".join(sets.notes)
 
 
+def test_an_unnamed_first_column_is_an_index_in_any_order(write):
+    path = write(FRAME.to_csv())
+    for data in (
+        path,
+        pd.read_csv(path),
+        pl.read_csv(path),
+        write(pd.read_csv(path).to_csv(), "b"),
+    ):
+        found = bateia.cluster(data, k=2)
+        assert list(found.centers.columns) == ["a", "b"]
+        assert "index of the table" in found.notes[0]
+    for header in ("", "column_1,column_2,column_3\n"):
+        found = bateia.cluster(write(header + FRAME.to_csv(header=False)), k=2)
+        assert found.centers.width == 3
+
+
+@pytest.mark.parametrize(
+    ("first", "dtype"),
+    [(10**19, pl.Decimal(38, 0)), (10**19, pl.Decimal(38, 4)), (10**18, pl.Int64)],
+)
+def test_long_ids_are_not_called_constant(first, dtype):
+    ids = pl.Series([Decimal(first + at * at) for at in range(4)]).cast(dtype)
+    found = bateia.cluster(pl.from_pandas(FRAME).with_columns(card=ids), k=2)
+    assert found.notes[0].startswith("Ignored card")
+    assert "constant" not in found.notes[0]
+
+
+def test_a_date_past_the_calendar_counts_as_missing(tmp_path, run):
+    days = pl.Series([1, 5, 2_932_896, 3_000_000], dtype=pl.Int32).cast(pl.Date)
+    pl.from_pandas(FRAME).with_columns(day=days).write_parquet(path := tmp_path / "a.parquet")
+    assert "day (1)" in " ".join(bateia.cluster(path, k=2, columns="a,day").notes)
+    assert run("inspect", path)[0] == 0
+    files = "--report", tmp_path / "a.html", "--out", tmp_path / "a.xlsx"
+    assert run("cluster", path, "--k", 2, "--columns", "a,day", *files)[0] == 0
+    assert str(as_date(3e6)) == "9999-12-31"
+
+
 def test_a_stored_index_can_name_the_baskets(tmp_path):
     lines = pd.DataFrame({"order_id": [1, 1, 2, 2], "item": ["tea", "jam", "tea", "jam"]})
     lines.set_index("order_id").to_parquet(path := tmp_path / "lines.parquet")
@@ -158,6 +255,12 @@ def test_a_column_of_an_unusual_type(tmp_path, run, column):
     assert run("itemsets", path, "--basket", "odd", "--item", "a")[0] in (0, 2)
 
 
+def test_durations_are_not_called_lists():
+    lines = pl.DataFrame({"order": pd.to_timedelta([1, 1], "D"), "item": ["tea", "jam"]})
+    with pytest.raises(bateia.InputError, match=r"order holds .* durations"):
+        bateia.itemsets(lines, basket="order", item="item")
+
+
 def book_with(*sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -178,6 +281,38 @@ def test_a_stray_cell_far_away_is_refused_in_little_memory(tmp_path):
     assert done.returncode == 2
     assert "row 1048576 and column XFD" in done.stderr
     assert len(bateia.read(path, sheet="Other")) == 3
+
+
+def test_so_is_a_sheet_that_uses_every_row_and_column_but_is_nearly_empty(tmp_path):
+    book = book_with(("Data", 4000))
+    book["Data"].append(range(3100))
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(bateia.InputError, match="row 4002 and column DOF"):
+        bateia.read(tmp_path / "book.xlsx")
+
+
+def ods(last_cell):
+    """A small table, and one more cell in the sheet's last row and column."""
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    rows = "".join(f"<table:table-row>{cell.format(at) * 2}</table:table-row>" for at in (7, 9))
+    spaces = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table")
+    )
+    content = f"""<office:document-content {" ".join(spaces)}><table:table table:name="Data">{rows}
+    <table:table-row table:number-rows-repeated="1048573"><table:table-cell/></table:table-row>
+    <table:table-row><table:table-cell table:number-columns-repeated="16383"/>{last_cell}
+    </table:table-row></table:table></office:document-content>"""
+    with zipfile.ZipFile(book := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", re.sub(r">\s+<", "><", content))
+    return book.getvalue()
+
+
+def test_so_is_a_stray_cell_in_an_ods_workbook(write):
+    assert bateia.read(write(ods("<table:table-cell/>"))).rows() == [(7, 7), (9, 9)]
+    with pytest.raises(bateia.InputError, match="row 1048576 and column XFD"):
+        bateia.read(write(ods('<table:table-cell office:value-type="float" office:value="1"/>')))
 
 
 def test_a_far_cell_that_only_has_a_format_is_no_content(tmp_path):

@@ -10,7 +10,7 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary, bounds_of, renamed
 from bateia.tables.grid import Table, has_text_form
-from bateia.tables.names import sounds_like_basket, sounds_like_id
+from bateia.tables.names import is_unnamed, sounds_like_basket, sounds_like_id
 from bateia.text import Message
 
 _FLAGS = {
@@ -53,7 +53,7 @@ def _names_rows(cells: pl.Series, is_first: bool) -> bool:
     return (
         len(cells) > 2
         and values.n_unique() == len(cells)
-        and (named or counts_up or cells.name == "column_1")
+        and (named or counts_up or is_unnamed(cells.name))
     )
 
 

@@ -58,6 +58,10 @@ def _examine(
     name, dtype = cells.name, cells.dtype
     if is_pattern(name):
         raise InputError(Message("columns.pattern", column=name))
+    if dtype == pl.Decimal and not must_be_number:
+        digits = cells.cast(pl.String).str.replace(r"\.0*$", "")
+        if codes := _not_a_quantity(digits, None):
+            return codes
     if dtype.is_numeric() or dtype == pl.Duration or (dtype == pl.Boolean and must_be_number):
         return stored_numbers(cells, must_be_number)
     if dtype in (pl.Date, pl.Datetime):

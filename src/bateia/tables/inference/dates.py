@@ -13,10 +13,14 @@ from bateia.text import Message
 EPOCH = date(1970, 1, 1)
 _COMPACT = r"^((?:19|20)[0-9]{2})(0[1-9]|1[0-2])([0-3][0-9])$"
 _DATE_SHARE = 0.9
+# Arrow's dates go beyond Python's years 1 to 9999.
+_FIRST_DAY = (date.min - EPOCH).days
+_LAST_DAY = (date.max - EPOCH).days
 
 
 def as_date(days: float) -> date:
-    return EPOCH + timedelta(math.floor(days))
+    """Give the date so many days after 1970. An axis may pass the calendar's ends; this stops."""
+    return EPOCH + timedelta(min(max(math.floor(days), _FIRST_DAY), _LAST_DAY))
 
 
 def holds_dates(cells: pl.Series) -> bool:
@@ -42,7 +46,8 @@ def holds_compact_dates(numbers: pl.Series) -> bool:
 def as_days(cells: pl.Series, day_first: bool | None = None) -> tuple[pl.Series, bool | None]:
     """Days, null where a cell is no date, and whether the day came before the month."""
     if cells.dtype.is_temporal():
-        return cells.dt.date().cast(pl.Int32).cast(pl.Float64), day_first
+        counted = cells.dt.date().cast(pl.Int32).cast(pl.Float64)
+        return counted.set(~counted.is_between(_FIRST_DAY, _LAST_DAY), None), day_first
     text = (
         cells.cast(pl.String)
         .str.strip_chars()

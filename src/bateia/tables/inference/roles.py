@@ -1,5 +1,6 @@
 """Which columns take part, as numbers or as categories, and why the others do not."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, cast
@@ -9,10 +10,11 @@ import polars as pl
 
 from bateia.errors import BateiaError, InputError
 from bateia.runtime.limits import Limits, limit_error
+from bateia.tables.grid import Table
 from bateia.tables.inference import dates
 from bateia.tables.inference.columns import CODE, Column, as_text
 from bateia.tables.inference.loading import Loaded
-from bateia.tables.names import Names, resolve_all, sounds_like_code, sounds_like_id
+from bateia.tables.names import Names, is_unnamed, resolve_all, sounds_like_code, sounds_like_id
 from bateia.text import Message
 
 MOST_CATEGORIES = 100
@@ -131,8 +133,8 @@ def _role(
     if column.kind != "number" or is_category:
         return _category(column, asked_for, limits)
     if not asked_for and loaded.table.origin != "array" and are_whole(column.values):
-        if _is_id(column, loaded.table.drawn_from):
-            return _ignored(column, "id")
+        if cause := _labels_rows(column, loaded.table):
+            return _ignored(column, cause)
         if sounds_like_code(column.name):
             return (
                 _category(replace(column, kind="code"), asked_for, limits)
@@ -160,7 +162,9 @@ def _numeric(
         place = loaded.table.place(values.is_infinite().arg_true()[0])
         raise InputError(Message("columns.infinite", column=column.name, place=place))
     if high - low <= _ROUNDING * max(-low, high):
-        return _ignored(column, "constant")
+        # Whole numbers can differ in digits that a float does not hold, as long codes do.
+        is_code = column.values.dtype.is_integer() and column.values.drop_nulls().n_unique() > 1
+        return _ignored(column, "code" if is_code else "constant")
     return Role(column, "numeric", Message(reason), values)
 
 
@@ -205,33 +209,37 @@ def are_whole(values: pl.Series) -> bool:
     )
 
 
-def _is_id(column: Column, drawn_from: int | None) -> bool:
-    """Whether whole numbers are an id: different in nearly every row, and named so or counting.
+def _labels_rows(column: Column, table: Table) -> Literal["index", "id"] | None:
+    """Tell whether whole numbers are a saved index, an id or neither.
 
-    Amounts are often all different too.
+    Both are different in nearly every row, but so are many amounts. An index also lacks the name
+    that the other columns have, and an id is named like one or counts up.
     """
     values = column.values.drop_nulls()
     strays = _stray_rows(len(values))
     if len(values) < 3 or values.head(1000).n_unique() < min(len(values), 1000) - strays:
-        return False
+        return None
     ordered = values.unique().sort()
     if len(ordered) < len(values) - strays:
-        return False
+        return None
+    has_names = any(not re.fullmatch(r"column_\d+", name) for name in table.cells.columns)
+    if is_unnamed(column.name) and has_names and table.cells.width > 1:
+        return "index"
     inner = ordered[strays : len(ordered) - strays]
     span = cast(int, inner.max()) - cast(int, inner.min()) + 1
     # A sample has gaps that the table has not.
-    expected = len(inner) * (drawn_from or len(values)) / len(values)
+    expected = len(inner) * (table.drawn_from or len(values)) / len(values)
     # A counter still counts after the table is sorted, but a few rows can do that by chance.
     counts = abs(span - expected) <= strays * expected / len(inner) and (
         len(values) >= _FEW_ROWS or values.is_sorted()
     )
     is_row_label = (
-        column.name in ("column_1", "Unnamed: 0", "")
+        is_unnamed(column.name)
         and len(values) >= _FEW_ROWS
         and (values.cast(pl.Float64).diff() < 0).sum() <= strays
         and values[0] < len(values)
     )
-    return counts or is_row_label or sounds_like_id(column.name)
+    return "id" if counts or is_row_label or sounds_like_id(column.name) else None
 
 
 def _stray_rows(rows: int) -> int:

@@ -27,8 +27,10 @@ class NumericFeature:
     low: float
     high: float
     is_whole: bool
-    typical_percent: float | None = None
-    """The median size of the values other than zero, if they were written with a % sign."""
+    typical_size: float | None = None
+    """The geometric mean of the values' sizes, zeros aside. Format version 1 lacks it."""
+    is_percent: bool = False
+    """Whether the values were written with a % sign."""
 
     width = 1
 
@@ -116,9 +118,21 @@ def fit_feature(role: Role, scale: str, weight: float) -> Feature:
     values = present.to_numpy()
     low, high = float(values.min()), float(values.max())
     require_measurable(role.name, low, high)
-    median, is_date = cast(float, present.median()), role.column.kind == "date"
-    scaling, is_whole = fit_scaling(values, scale), are_whole(present)
-    typical = float(np.median(np.abs(values[values != 0]))) if role.column.is_percent else None
     return NumericFeature(
-        role.name, weight, median, scaling, is_date, role.day_first, low, high, is_whole, typical
+        role.name,
+        weight,
+        median=cast(float, present.median()),
+        scaling=fit_scaling(values, scale),
+        is_date=role.column.kind == "date",
+        day_first=role.day_first,
+        low=low,
+        high=high,
+        is_whole=are_whole(present),
+        typical_size=typical_size(present),
+        is_percent=role.column.is_percent,
     )
+
+
+def typical_size(values: pl.Series) -> float:
+    """Give the geometric mean of the values' sizes, zeros aside. Outliers hardly move it."""
+    return math.exp(np.log(values.filter(values != 0).abs().to_numpy()).mean())

@@ -3,8 +3,6 @@
 Only a cell such as `1.234` needs more than its own text. The fitted column settles it.
 """
 
-from typing import cast
-
 import polars as pl
 
 from bateia.errors import InputError
@@ -19,12 +17,14 @@ from bateia.tables.inference.columns import (
 from bateia.tables.inference.numbers import OTHER_MARK, PlainNumbers, WrittenNumbers
 from bateia.tables.options import Reading
 from bateia.tables.parts.notes import MismatchNote
-from bateia.tables.preparing.features import NumericFeature
+from bateia.tables.preparing.features import NumericFeature, typical_size
 from bateia.text import Message
 
 # The two readings of `1.234` are 1,000 times apart, so this much beyond a range tells them apart.
 _NEAR_THE_RANGE = 10
-# Fewer cells than this can all be words, or all be small, by chance.
+# A percentage is 100 times its fraction, and this is halfway between the two on a log scale.
+_TOWARDS_PERCENT = 10
+# Fewer cells than this can all be words by chance. A judgement.
 _TELLING_CELLS = 5
 _FLAGS = {"true": 1.0, "false": 0.0}
 
@@ -56,7 +56,7 @@ def read_numbers(
         marks = set(found.evidence.shows) or shown
         notes = _check_doubtful(text, doubtful, has_comma, marks, table, fitted_mark)
         columns[name] = written_column(text, found, values, None, table, notes)
-        if found.words >= _TELLING_CELLS and not found.numbers:
+        if found.words >= _TELLING_CELLS and not found.numbers and table.origin != "records":
             raise InputError(Message("predict.wrong_kind", column=name))
     return columns
 
@@ -145,26 +145,32 @@ def _check_doubtful(
 
 
 def check_percentages(column: Column, feature: NumericFeature, table: Table) -> list[Message]:
-    """Refuse percentages that are 100 times off the fitted ones, or note it if they are few.
+    """Refuse percentages where fractions were fitted, or the reverse. Records only get a note.
 
     `15%` is read as 15, while a workbook stores it as 0.15.
     """
-    sizes = column.values.cast(pl.Float64).abs()
-    if not len(sizes := sizes.filter(sizes > 0)):
+    is_version_1 = feature.typical_size is None
+    # Such a model does not say which columns had a % sign, so workbooks are taken to be at risk.
+    was_percent = table.origin == "workbook" if is_version_1 else feature.is_percent
+    values = column.values.cast(pl.Float64)
+    if column.is_percent == was_percent or not len(values := values.filter(values != 0)):
         return []
-    typical, largest = cast(float, sizes.median()), cast(float, sizes.max())
-    fitted_largest, from_workbook = max(-feature.low, feature.high), table.origin == "workbook"
+    size, fitted = typical_size(values), feature.typical_size or _estimated_size(feature)
     if column.is_percent:
-        is_off = not feature.typical_percent and fitted_largest < typical <= 100 * fitted_largest
-        is_off, is_sure = is_off and abs(feature.median) < 1, True
+        is_off = size > _TOWARDS_PERCENT * fitted
         problem = MismatchNote("predict.percent_signs", column=column.name)
     else:
-        # Models of format version 1 do not say which columns had a % sign.
-        may_be_percent = from_workbook and largest <= 1 and fitted_largest <= 100
-        expected = feature.typical_percent or may_be_percent * abs(feature.median)
-        is_off = 10 * typical < expected and 10 * largest < fitted_largest
-        is_sure = len(sizes) >= _TELLING_CELLS or (from_workbook and bool(feature.typical_percent))
-        problem = MismatchNote("predict.fractions", column=column.name, typical=float(expected))
-    if is_off and is_sure:
+        is_off = _TOWARDS_PERCENT * size < fitted and 2 * (values % 1 != 0).sum() > len(values)
+        problem = MismatchNote("predict.fractions", column=column.name, typical=fitted)
+    # With so little known of an old fit, one side must also be as small as fractions are.
+    if not is_off or (is_version_1 and min(size, fitted) >= 1):
+        return []
+    if table.origin != "records":
         raise InputError(problem)
-    return [problem] if is_off else []
+    return [problem]
+
+
+def _estimated_size(feature: NumericFeature) -> float:
+    """Estimate the typical size from what a model of format version 1 holds."""
+    largest = max(-feature.low, feature.high)
+    return feature.scaling.log_unit or abs(feature.median) or largest / 2

@@ -49,7 +49,7 @@ class PlainRows:
                 if (
                     type(cell) not in (int, float)
                     or feature.is_date
-                    or feature.typical_percent
+                    or feature.is_percent
                     or not feature.low <= cell <= feature.high
                 ):
                     return None

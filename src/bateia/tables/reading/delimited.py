@@ -50,7 +50,8 @@ class Delimited:
             return self.separator
         lines = [line.strip() for line in self.head if line.strip()]
         if lines and "," not in lines[0] and all(map(_is_lone_number, lines[1:])):
-            return ";"  # one column, whose commas can only be inside its numbers
+            # One column, whose commas are inside its numbers. A tab implies no decimal mark.
+            return max(SEPARATORS, key=lines[0].count)
         best = max(SEPARATORS, key=self._equal_lines)
         spaced = self.sample(" ")[1:]
         numbers = sum(len(fields) > 1 and all(map(spelling.is_number, fields)) for fields in spaced)

@@ -29,8 +29,10 @@ def is_path(data: Any) -> TypeGuard[FilePath]:
 
 
 def is_file(data: Any) -> TypeGuard[File]:
-    """Whether the data is a path or an open file."""
-    return is_path(data) or callable(getattr(data, "read", None))
+    """Whether the data is a path or an open file. Readers of tables have `read`, but no lines."""
+    return is_path(data) or all(
+        callable(getattr(data, name, None)) for name in ("read", "readline")
+    )
 
 
 def name_of(file: File) -> str:

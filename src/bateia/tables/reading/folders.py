@@ -22,14 +22,19 @@ _VERSIONED = {
 
 def is_many(path: Path) -> bool:
     """Whether the path is a folder or a glob."""
-    is_glob = glob.has_magic(str(path)) and not _URL.match(str(path))
+    is_glob = glob.has_magic(str(path)) and not url_scheme(path)
     return path.is_dir() or (not path.exists() and is_glob)
 
 
+def url_scheme(path: object) -> str | None:
+    """Give the s3 of s3://bucket, or None if the path is no URL."""
+    return url[1] if (url := _URL.match(str(path))) else None
+
+
 def missing(path: str) -> InputError:
-    """The error for a path at which there is nothing."""
-    if url := _URL.match(path):
-        return InputError(Message("reading.url", scheme=url[1]))
+    """Make the error for a path at which there is no data."""
+    if scheme := url_scheme(path):
+        return InputError(Message("reading.url", scheme=scheme))
     return PathError(Message("reading.no_file", path=path))
 
 
@@ -52,12 +57,11 @@ def files_in(path: Path) -> tuple[list[Path], list[Message]]:
         return [path], []
     found, others = list[Path](), list[Path]()
     for match in [path] if path.is_dir() else map(Path, glob.glob(str(path), recursive=True)):
-        if match.is_file() and not match.name.startswith("_"):
-            found.append(match)
-        for file in match.rglob("*"):
-            inside = file.relative_to(match).parts
-            if file.is_file() and not any(name.startswith((".", "_")) for name in inside):
-                is_data = _SUFFIXES.intersection(map(str.lower, file.suffixes))
+        for file in [match, *match.rglob("*")]:
+            # A folder that the user named in full is wanted, whatever it is called.
+            unnamed = set(file.parts) - set(path.parts)
+            if file.is_file() and not any(name.startswith((".", "_")) for name in unnamed):
+                is_data = file == match or _SUFFIXES.intersection(map(str.lower, file.suffixes))
                 (found if is_data else others).append(file)
     refuse_versioned(path, found)
     if not found:

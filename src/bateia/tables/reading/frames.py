@@ -68,14 +68,18 @@ def from_memory(data: Any, limits: Limits | None = None) -> Table:
         return _from_arrow(data)
     if hasattr(data, "fetchall"):
         return _from_cursor(data)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = {name: data[name] for name in data.dtype.names}
     try:
         if isinstance(data, Mapping):
             return _table({str(name): _from_sequence(data[name]) for name in data}, "frame")
-        if isinstance(data, list) and data and isinstance(data[0], Mapping):
+        if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
             return _from_records(data)
         array = _as_array(data, limits or Limits())
     except (ValueError, TypeError, AttributeError, OverflowError, pl.exceptions.PolarsError):
         raise InputError(Message("reading.uneven")) from None
+    if array.ndim == 1 and array.size and array.dtype.kind in "iuf":
+        raise InputError(Message("reading.one_dimension", kind=type(data).__name__))
     if array.ndim != 2:
         key = "reading.not_two_dimensions" if array.ndim else "reading.not_table"
         raise InputError(Message(key, kind=type(data).__name__, dimensions=array.ndim))
@@ -129,7 +133,7 @@ def _as_array(data: Any, limits: Limits) -> np.ndarray:
     return np.asarray(data, object) if array.dtype.kind == "U" else array
 
 
-def _from_records(rows: list[Mapping[Any, Any]]) -> Table:
+def _from_records(rows: Iterable[Mapping[Any, Any]]) -> Table:
     """A table from dictionaries. Keys and cells are taken as a pandas table's would be."""
     # A counterfactual's "1" takes the place of the row's own 1.
     named = [{str(key): cell for key, cell in row.items()} for row in rows]

@@ -15,10 +15,13 @@ _DATA_FORMATS = {
     "SQLite": rb"SQLite format 3\0",
     "DuckDB": rb".{8}DUCK.\0",
     "Arrow (Feather)": rb"ARROW1\0|FEA1\0",
+    "Arrow stream": rb"\xff{4}..\0\0",
+    "ORC": rb"ORC.*[\0-\x08]",
+    "MATLAB": rb"MATLAB \d\.\d MAT-file",
     "HDF5": rb"\x89HDF",
     "NumPy": rb"\x93NUMPY",
     "pickle": rb"\x80[\x02-\x05]",
-    "JSON": rb'\s*\[?\s*\{\s*"[^"\n]*"\s*:',
+    "JSON": rb'\s*\[?\s*\{\s*"[^"\n]*"\s*:|\s*\[\s*\[',
     "HTML": rb"(?i:\s*<(!doctype html|html|table))",
     "XML": rb"<\?xml ",
     "PDF": rb"%PDF-",
@@ -29,6 +32,7 @@ _ARCHIVES = {
     "Zstandard": rb"\x28\xb5\x2f\xfd",
     "7z": rb"7z\xbc\xaf",
     "RAR": rb"Rar!\x1a",
+    "tar": rb".{257}ustar(  )?\0",
 }
 
 

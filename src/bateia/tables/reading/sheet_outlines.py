@@ -1,10 +1,11 @@
-"""How far each sheet of an xlsx workbook reaches, found without loading it.
+"""How far each sheet of an xlsx or ods workbook reaches, found without loading it.
 
 The reader allocates every cell of a sheet's rectangle, and aborts the process if it cannot.
 """
 
 import posixpath
 import zipfile
+from collections.abc import Iterator
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
@@ -14,21 +15,20 @@ import polars as pl
 _CELL = r'<(?:\w+:)?c\s(?:[^>]*\s)?r=["\x27][A-Z]{1,3}[0-9]{1,9}["\x27](?:[^>]*[^/>])?>'
 _REFERENCE = r'\sr=["\x27](?<column>[A-Z]+)(?<row>[0-9]+)'
 _BYTES_AT_ONCE = 1 << 23
+_ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
 class SheetOutline(NamedTuple):
-    """The rows and the columns, counted from 1, in which a sheet has content."""
+    """How many cells of a sheet have content, and the last row and column that do, from 1."""
 
-    rows: set[int]
-    columns: set[int]
+    filled: int = 0
+    height: int = 0
+    width: int = 0
 
-    @property
-    def height(self) -> int:
-        return max(self.rows, default=0)
-
-    @property
-    def width(self) -> int:
-        return max(self.columns, default=0) - min(self.columns, default=1) + 1
+    def including(self, filled: int, row: int, column: int) -> "SheetOutline":
+        """Widen the outline by so many filled cells, which reach this row and column."""
+        return SheetOutline(self.filled + filled, max(self.height, row), max(self.width, column))
 
 
 class SheetPart(NamedTuple):
@@ -53,16 +53,36 @@ def sheet_parts(archive: zipfile.ZipFile) -> dict[str, SheetPart]:
     return parts
 
 
-def outline_of(sheet: IO[bytes]) -> SheetOutline:
-    rows, columns, rest = set[int](), set[str](), ""
+def xlsx_outline(sheet: IO[bytes]) -> SheetOutline:
+    """Measure a sheet of an xlsx workbook from the references of its cells."""
+    outline, rest = SheetOutline(), ""
     while chunk := sheet.read(_BYTES_AT_ONCE):
         text = rest + chunk.decode("latin-1")
         rest = text[text.rfind("<") :][:1000]  # a tag may go on in the next chunk
         tags = pl.Series([text]).str.extract_all(_CELL).explode()
-        cells = tags.str.extract_groups(_REFERENCE).struct.unnest().drop_nulls()
-        rows.update(cells["row"].cast(pl.Int64).unique())
-        columns.update(cells["column"].unique())
-    return SheetOutline(rows, set(map(_column_number, columns)))
+        if len(cells := tags.str.extract_groups(_REFERENCE).struct.unnest().drop_nulls()):
+            row = int(cells["row"].cast(pl.Int64).to_numpy().max())
+            column = max(map(_column_number, cells["column"].unique()))
+            outline = outline.including(len(cells), row, column)
+    return outline
+
+
+def ods_outlines(content: IO[bytes]) -> Iterator[tuple[str, SheetOutline]]:
+    """Name and measure each sheet of an ods workbook, where one tag can stand for many cells."""
+    outline, row = SheetOutline(), 0
+    for _, element in ElementTree.iterparse(content):
+        if element.tag == _ODS_TABLE + "table-row":
+            rows = int(element.get(_ODS_TABLE + "number-rows-repeated", 1))
+            row, column = row + rows, 0
+            for cell in element:
+                columns = int(cell.get(_ODS_TABLE + "number-columns-repeated", 1))
+                column += columns
+                if _ODS_TYPE in cell.attrib or _ODS_TABLE + "formula" in cell.attrib:
+                    outline = outline.including(rows * columns, row, column)
+            element.clear()
+        elif element.tag == _ODS_TABLE + "table":
+            yield element.get(_ODS_TABLE + "name", ""), outline
+            outline, row = SheetOutline(), 0
 
 
 def _column_number(letters: str) -> int:

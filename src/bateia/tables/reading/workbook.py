@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ParseError
 import numpy as np
 import polars as pl
 
-from bateia.errors import InputError
+from bateia.errors import BateiaError, InputError
 from bateia.runtime.arrays import Ints
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.grid import BEGINNING_ROWS, Grid, Table
@@ -19,16 +19,22 @@ from bateia.tables.options import Reading
 from bateia.tables.reading.files import FilePath, unreadable
 from bateia.tables.reading.locate_table import find_table
 from bateia.tables.reading.other_formats import refuse_other_zip
-from bateia.tables.reading.sheet_outlines import SheetOutline, outline_of, sheet_parts
+from bateia.tables.reading.sheet_outlines import (
+    SheetOutline,
+    ods_outlines,
+    sheet_parts,
+    xlsx_outline,
+)
 from bateia.tables.spelling import spelled
 from bateia.text import Message
 
 # Loading takes about 50 bytes for each cell of a sheet's rectangle, filled or not. Past this many
-# cells, nearly all of them in rows or columns without content, the cause is a stray cell.
+# cells (600 MB), with under 1 in 50 of them filled, the cause is taken to be a stray cell. Both
+# figures are judgements.
 _AFFORDABLE_CELLS = 12_000_000
-_MOSTLY_UNUSED = 20
+_CELLS_FOR_EACH_FILLED = 50
 _FLAGS = ("true", "false")
-_DAMAGED = zipfile.BadZipFile, zlib.error, ParseError, KeyError
+_DAMAGED = zipfile.BadZipFile, zlib.error, ParseError, KeyError, ValueError
 
 
 class Sheet:
@@ -41,9 +47,7 @@ class Sheet:
 
         self._limits = limits
         try:
-            self._archive = _opened_archive(content, limits)
-            if self._archive:
-                refuse_other_zip(str(path), self._archive)
+            self._archive = _opened_archive(path, content, limits)
             self._parts = sheet_parts(self._archive) if self._archive else {}
             self._book = fastexcel.read_excel(content)
             names = self._book.sheet_names
@@ -55,6 +59,8 @@ class Sheet:
             self.name, cells = max(
                 sheets, key=lambda sheet: sum(column.count() for column in sheet[1])
             )
+        except BateiaError:
+            raise
         except (fastexcel.FastExcelError, *_DAMAGED) as error:
             raise unreadable(path, error) from None
         self.grid = Grid(cells, np.arange(1, len(cells) + 1))
@@ -106,7 +112,7 @@ class Sheet:
         """Every cell of a sheet as text, in which numbers are rounded."""
         if self._archive and name in self._parts:
             with self._archive.open(self._parts[name].path) as part:
-                _require_room(name, outline_of(part), self._limits)
+                _require_room(name, xlsx_outline(part), self._limits)
         sheet = self._book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
         if sheet.width * sheet.height > self._limits.cells:
             raise limit_error(self._limits, "cells", rows=sheet.height, columns=sheet.width)
@@ -132,22 +138,27 @@ class Sheet:
         return pl.DataFrame([floats.set(flags.is_null(), None) for floats, flags in pairs])
 
 
-def _opened_archive(content: bytes, limits: Limits) -> zipfile.ZipFile | None:
-    """The zip that an xlsx or ods workbook is, or None for an xls one."""
+def _opened_archive(path: FilePath, content: bytes, limits: Limits) -> zipfile.ZipFile | None:
+    """Open and check the zip that an xlsx or ods workbook is. An xls one gives None."""
     if not content.startswith(b"PK"):
         return None
     archive = zipfile.ZipFile(io.BytesIO(content))
     if sum(part.file_size for part in archive.infolist()) > limits.file_bytes:
         raise limit_error(limits, "file_bytes")
+    refuse_other_zip(str(path), archive)
+    if "content.xml" in archive.namelist():
+        # The reader loads every sheet of an ods workbook as it opens it.
+        for name, outline in ods_outlines(archive.open("content.xml")):
+            _require_room(name, outline, limits)
     return archive
 
 
 def _require_room(name: str, outline: SheetOutline, limits: Limits) -> None:
-    cells, used = outline.height * outline.width, len(outline.rows) * len(outline.columns)
-    if cells > max(_AFFORDABLE_CELLS, _MOSTLY_UNUSED * used):
+    cells = outline.height * outline.width
+    if cells > max(_AFFORDABLE_CELLS, _CELLS_FOR_EACH_FILLED * outline.filled):
         from xlsxwriter.utility import xl_col_to_name
 
-        column = xl_col_to_name(max(outline.columns) - 1)
+        column = xl_col_to_name(outline.width - 1)
         raise InputError(
             Message("reading.stray_cell", sheet=name, row=outline.height, column=column)
         )

@@ -16,6 +16,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.tables.reading.failures import PathError
 from bateia.tables.reading.files import FilePath
+from bateia.tables.reading.folders import url_scheme
 from bateia.text import Message
 
 # Extensions that promise a format. Any other, such as .model or .v2, misleads nobody.
@@ -36,6 +37,7 @@ _STOP_SIGNALS = [one for one in signal.Signals if one.name in ("SIGTERM", "SIGHU
 
 def check_destination(out: Path, *sources: Path) -> None:
     """Refuse a path that cannot be written, or that is one of `sources` under any name."""
+    refuse_url(out)
     with reporting_failure(out):
         target = target_of(out)
         if target.is_dir() or not target.parent.is_dir():
@@ -45,6 +47,12 @@ def check_destination(out: Path, *sources: Path) -> None:
                 out.exists() and os.path.exists(source) and out.samefile(source)
             ):
                 raise InputError(Message("writing.is_input", path=str(out)))
+
+
+def refuse_url(out: Path) -> None:
+    """Refuse an address such as s3://bucket, which would be taken for a folder named s3:."""
+    if scheme := url_scheme(out):
+        raise InputError(Message("writing.url", scheme=scheme))
 
 
 def check_extension(path: FilePath, kind: Literal["report", "model"]) -> None:

@@ -9,7 +9,12 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.tables.reading.folders import files_in
-from bateia.tables.writing.destinations import reporting_failure, scratch_folder, target_of
+from bateia.tables.writing.destinations import (
+    refuse_url,
+    reporting_failure,
+    scratch_folder,
+    target_of,
+)
 from bateia.text import Message
 
 _PART = re.compile(r"part-\d{6}\.parquet")
@@ -17,6 +22,7 @@ _PART = re.compile(r"part-\d{6}\.parquet")
 
 def check_folder(out: Path, source: Path, *other_inputs: Path) -> None:
     """Only an earlier result is ever replaced, and never one that is being read."""
+    refuse_url(out)
     if out.suffix.lower() in (".csv", ".xlsx"):
         raise InputError(Message("parts.out_is_folder", path=str(out)))
     if not out.parent.is_dir():
