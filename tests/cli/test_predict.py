@@ -109,7 +109,9 @@ def test_outputs_never_overwrite_inputs_or_each_other(run, model, write, tmp_pat
 @given(seed=st.integers(0, 99), scale=st.sampled_from(["auto", "minmax", "none"]))
 def test_plain_rows_take_a_quick_way_to_the_same_bits(examples, seed, scale):
     table = bateia.read(examples / "customers.csv").drop_nulls().with_columns(pl.col("spend") ** 4)
-    model = bateia.cluster(table, k=2, method="kmeans", scale=scale, weights={"age": 0.3})._model
+    model = bateia.cluster(
+        table, k=2, method="kmeans", scale=scale, weights={"age": 0.3}
+    )._groups.model
     rows = table.sample(7, seed=seed).to_dicts()
     with Workers() as workers:
         slow = model.preparation.matrix(model.read(rows, {})[0], model.limits, workers)

@@ -33,7 +33,7 @@ ALL_NOISE = Partition(np.full_like(LABELS, -1), Nearest(CENTERS, np.full(3, -1, 
 
 
 def structure_tests():
-    return StructureTests(ROWS, np.arange(len(ROWS)), None, 0, 1, [], None)
+    return StructureTests(ROWS, np.arange(len(ROWS)), None, 0, 1, [], len(ROWS), None)
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=list(METHODS))
@@ -115,7 +115,7 @@ def test_a_descent_may_end_in_no_group():
     np.testing.assert_array_equal(ordered.predictor.assign(ROWS, WORKERS), ordered.labels)
     assert ordered.predictor.is_valid(width=2, k=2)
     means = [ROWS[ordered.labels == group].mean(axis=0) for group in range(2)]
-    np.testing.assert_allclose(ordered.landmarks(ROWS).points, means)
+    np.testing.assert_allclose(group_means(ROWS, ordered.labels, 2), means)
 
 
 def test_rows_in_no_group_count_in_no_mean_and_no_error():
