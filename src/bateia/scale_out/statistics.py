@@ -9,11 +9,8 @@ import polars as pl
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.inference.roles import are_whole
 from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature
-from bateia.tables.preparing.scaling import CLIP, Scaling
+from bateia.tables.preparing.scaling import refit_scaling
 from bateia.tables.spelling import folded
-
-# The deviation of a sample of 20,000 rows or more is well within this factor of the table's.
-_SAMPLING_ERROR = 1.1
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,13 @@ def refined(feature: Feature, whole: Statistic, scale: str, limits: Limits) -> F
     """The feature as fitted on a sample, with what all the rows say instead."""
     if isinstance(feature, NumericFeature):
         assert isinstance(whole, Moments)
-        scaling = _scaling(feature.scaling, whole, scale)
+        scaling = refit_scaling(
+            feature.scaling,
+            scale,
+            moments=(whole.mean, math.sqrt(whole.squares / whole.count)),
+            ends=(whole.low, whole.high),
+            is_two_valued=whole.is_two_valued,
+        )
         return replace(
             feature, scaling=scaling, low=whole.low, high=whole.high, is_whole=whole.is_whole
         )
@@ -81,18 +84,3 @@ def refined(feature: Feature, whole: Statistic, scale: str, limits: Limits) -> F
         raise limit_error(limits, "categories", column=feature.name, found=len(counts))
     names, total = tuple(sorted(counts)), counts.total()
     return replace(feature, categories=names, shares=tuple(counts[name] / total for name in names))
-
-
-def _scaling(sampled: Scaling, whole: Moments, scale: str) -> Scaling:
-    deviation = math.sqrt(whole.squares / whole.count)
-    if scale == "minmax":
-        return Scaling(whole.low, whole.high - whole.low)
-    if scale == "standard":
-        return Scaling(whole.mean, deviation)
-    if scale != "auto" or whole.is_two_valued:
-        return sampled
-    if sampled.two_valued:
-        return replace(sampled, clip=CLIP, two_valued=False, nearly_two_valued=True)
-    # A few wild values get no say, as on one machine, whether or not the sample met them.
-    is_swayed = sampled.nearly_two_valued or deviation > _SAMPLING_ERROR * sampled.spread
-    return sampled if is_swayed else replace(sampled, center=whole.mean, spread=deviation)

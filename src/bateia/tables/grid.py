@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Ints
+from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Location, Message
 
 Row = list[str]
@@ -147,6 +148,12 @@ def _numbers_in(table: Table, name: str) -> pl.Series:
         return table.cells[name].cast(pl.Float64).fill_nan(None)
     blank = pl.Series(dtype=pl.Float64).extend_constant(None, len(table.cells))
     return table.numbers.get(name, blank)
+
+
+def require_cells(rows: int, columns: int, limits: Limits) -> None:
+    """Refuse a table or matrix of more cells than the limit, before it is made."""
+    if rows * columns > limits.cells:
+        raise limit_error(limits, "cells", rows=rows, columns=columns)
 
 
 def is_text(dtype: pl.DataType) -> bool:

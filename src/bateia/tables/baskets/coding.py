@@ -75,6 +75,12 @@ def code_baskets(items: pl.Series, bounds: Ints) -> CodedBaskets:
     return CodedBaskets(codes, bounds, Vocabulary(names))
 
 
+def code_lists(lists: pl.Series) -> CodedBaskets:
+    """Code a column that holds each basket as a list of text or of integers."""
+    sizes = lists.list.len().fill_null(0)
+    return code_baskets(lists.filter(sizes > 0).explode(), bounds_of(sizes.to_numpy()))
+
+
 def sorted_codes(values: pl.Series) -> tuple[Codes, pl.Series]:
     """Each value's position among the sorted distinct values, and those values."""
     if values.dtype == pl.String:

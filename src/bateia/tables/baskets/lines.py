@@ -8,7 +8,7 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
-from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, renamed
+from bateia.tables.baskets.coding import CodedBaskets, code_lists, renamed
 from bateia.tables.baskets.lists import from_list_column
 from bateia.tables.grid import Row, has_text_form
 from bateia.tables.reading.delimited import SEPARATORS, Delimited
@@ -74,14 +74,8 @@ def from_file_lines(
     notes = []
     header_line = None
     start = header_row if isinstance(header_row, int) else 0
-    first = next(
-        (
-            at
-            for at, row in enumerate(lines.head(50).to_list())
-            if "".join(filter(None, row or [])).strip()
-        ),
-        0,
-    )
+    head = ["".join(filter(None, row or [])).strip() for row in lines.head(50).to_list()]
+    first = next((at for at, text in enumerate(head) if text), 0)
     if header_row is None and len(lines) and _is_header(lines[first:]):
         start = first + 1
         header_line = start
@@ -93,11 +87,7 @@ def from_file_lines(
         ):
             lines = lines.list.slice(1)
             notes.append(Message("baskets.first_column", column=header[0]))
-    lines = lines[start:]
-    sizes = lines.list.len().fill_null(0)
-    coded = in_one_spelling(
-        code_baskets(lines.filter(sizes > 0).explode(), bounds_of(sizes.to_numpy())), keep_case
-    )
+    coded = in_one_spelling(code_lists(lines[start:]), keep_case)
     filled = np.flatnonzero(np.diff(coded.bounds))
     if empty := len(coded) - len(filled):
         notes.append(Message("reading.empty_rows", rows=Count(empty)))
@@ -131,11 +121,8 @@ def in_one_spelling(
     names, merged = unify(typed, keep_case, uses)
     notes = [Message("baskets.merged", names=merged)] if merged else []
     if (placeholders := names.is_in(_NOT_ITEMS).fill_null(False)).any():
-        notes.append(
-            Message(
-                "baskets.placeholders", names=names.filter(placeholders).unique().sort().to_list()
-            )
-        )
+        dropped = names.filter(placeholders).unique().sort().to_list()
+        notes.append(Message("baskets.placeholders", names=dropped))
         names = names.set(placeholders, None)
     baskets = renamed(baskets, names)
     return replace(

@@ -12,7 +12,7 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
-from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, renamed
+from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, code_lists, renamed
 from bateia.text import Message
 
 
@@ -35,9 +35,7 @@ def from_lists(data: Any) -> CodedBaskets:
 def from_list_column(lists: pl.Series) -> CodedBaskets:
     if not isinstance(lists.dtype, pl.List) or not lists.dtype.inner.is_signed_integer():
         return from_lists(lists.to_list())
-    sizes = lists.list.len().fill_null(0)
-    items = lists.filter(sizes > 0).explode().cast(pl.Int64)
-    return code_baskets(items, bounds_of(sizes.to_numpy()))
+    return code_lists(lists.cast(pl.List(pl.Int64)))
 
 
 def _as_list(basket: Any) -> list[Any]:

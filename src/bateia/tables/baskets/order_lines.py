@@ -56,19 +56,13 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
     id_columns, item = resolve_all(named.basket, names), resolve(named.item, names)
     if not id_columns or item in id_columns:
         raise InputError(Message("baskets.same_column"))
-    from_file = table.is_file
-    ids = pl.DataFrame(
-        [_identifiers(table.cells[name], from_file and not keep_case) for name in id_columns]
-    )
+    fold = table.is_file and not keep_case
+    ids = pl.DataFrame([_identifiers(table.cells[name], fold) for name in id_columns])
     items = _identifiers(table.cells[item], fold=False)
 
     notes: list[Message] = []
-    checks = {
-        "baskets.no_id": ids.select(pl.all_horizontal(pl.all().is_not_null()))
-        .to_series()
-        .to_numpy(),
-        "baskets.no_item": items.is_not_null().to_numpy(),
-    }
+    has_id = ids.select(pl.all_horizontal(pl.all().is_not_null())).to_series().to_numpy()
+    checks = {"baskets.no_id": has_id, "baskets.no_item": items.is_not_null().to_numpy()}
     if named.quantity is not None:
         checks["baskets.no_quantity"] = _is_sale(
             table, resolve(named.quantity, names), reading, notes
@@ -88,9 +82,7 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
         .group_by(kept.columns, maintain_order=True)
         .agg("line")
     )
-    emptied = (
-        kept.filter(checks["baskets.no_id"] & ~keep).unique().join(orders, kept.columns, "anti")
-    )
+    emptied = kept.filter(has_id & ~keep).unique().join(orders, kept.columns, "anti")
     groups, labels = orders["line"], None
     order = groups.explode() if len(groups) else pl.Series(dtype=pl.UInt32)
     coded = code_baskets(items.gather(order), bounds_of(groups.list.len().to_numpy()))

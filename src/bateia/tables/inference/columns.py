@@ -81,12 +81,8 @@ def _examine(
     if must_be_number or (written.words < written.numbers and few_words) or not written.words:
         return written if must_be_number else _not_a_quantity(text, None) or written
     mixed = written.numbers >= written.words
-    return Column(
-        name,
-        "text",
-        text,
-        notes=[_words_note("columns.mixed", text, written, table)] if mixed else [],
-    )
+    notes = [_words_note("columns.mixed", text, written, table)] if mixed else []
+    return Column(name, "text", text, notes=notes)
 
 
 def stored_numbers(cells: pl.Series, must_be_number: bool) -> Column:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, cast
 
-import numpy as np
 import polars as pl
 
 from bateia.errors import BateiaError, InputError
@@ -157,15 +156,19 @@ def _numeric(
 ) -> Role:
     if unusable := _too_empty(column, values, asked_for):
         return unusable
+    require_finite(column.name, values, loaded.table)
     low, high = cast(float, values.min()), cast(float, values.max())
-    if np.isinf([low, high]).any():
-        place = loaded.table.place(values.is_infinite().arg_true()[0])
-        raise InputError(Message("columns.infinite", column=column.name, place=place))
     if high - low <= _ROUNDING * max(-low, high):
         # Whole numbers can differ in digits that a float does not hold, as long codes do.
         is_code = column.values.dtype.is_integer() and column.values.drop_nulls().n_unique() > 1
         return _ignored(column, "code" if is_code else "constant")
     return Role(column, "numeric", Message(reason), values)
+
+
+def require_finite(name: str, values: pl.Series, table: Table) -> None:
+    """Refuse a column with an infinite value, and say where the first one is."""
+    if len(infinite := values.is_infinite().arg_true()):
+        raise InputError(Message("columns.infinite", column=name, place=table.place(infinite[0])))
 
 
 def _category(column: Column, asked_for: bool, limits: Limits) -> Role:

@@ -39,9 +39,9 @@ def summarise(role: Role) -> ColumnSummary:
         if role.role == "numeric":
             # Few whole values get a bin each, or the bars would show gaps that are not there.
             bins = int(high - low) + 1 if high - low < _BINS and (values % 1 == 0).all() else _BINS
-            histogram = np.histogram((values / 2 - low / 2) / (high / 2 - low / 2), bins)[
-                0
-            ].tolist()
+            # Halved, so that the widest range of floats does not overflow.
+            shares = (values / 2 - low / 2) / (high / 2 - low / 2)
+            histogram = np.histogram(shares, bins)[0].tolist()
     elif role.role == "category":
         counts = (
             present.rename("value")

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,22 +23,19 @@ def batches(path: Path, reading: Reading, limits: Limits) -> Iterator[Table]:
     if not path.is_file():
         yield open_table(path, reading, limits)
         return
-    try:
-        with path.open("rb") as file:
-            is_gzip = file.peek(2).startswith(b"\x1f\x8b")
-            stream = gzip.GzipFile(fileobj=file) if is_gzip else file
-            start = stream.read(chunks.CHUNK_BYTES)
-            stream.seek(0)
-            if files.format_of(start) != "text" or len(start) < chunks.CHUNK_BYTES:
-                yield from (part.table() for part in parts_of(path, reading, limits))
-            else:
-                is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-                encoding = reading.encoding or ("utf-16" if is_wide else None)
-                # Latin-1 passes bytes through, so that each chunk's own encoding can be told.
-                with io.TextIOWrapper(stream, encoding or "latin-1", newline="") as text:
-                    yield from _text(text, bool(encoding), reading, limits)
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise files.unreadable(path, error) from None
+    with files.reporting_unreadable(path), path.open("rb") as file:
+        is_gzip = file.peek(2).startswith(files.GZIP_START)
+        stream = gzip.GzipFile(fileobj=file) if is_gzip else file
+        start = stream.read(chunks.CHUNK_BYTES)
+        stream.seek(0)
+        if files.format_of(start) != "text" or len(start) < chunks.CHUNK_BYTES:
+            yield from (part.table() for part in parts_of(path, reading, limits))
+        else:
+            is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            encoding = reading.encoding or ("utf-16" if is_wide else None)
+            # Latin-1 passes bytes through, so that each chunk's own encoding can be told.
+            with io.TextIOWrapper(stream, encoding or "latin-1", newline="") as text:
+                yield from _text(text, bool(encoding), reading, limits)
 
 
 def _text(

@@ -1,8 +1,6 @@
 """A file as parts that are small enough to hold, and can be read in any order, anywhere."""
 
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +14,6 @@ from bateia.tables.options import Reading
 from bateia.tables.parts import chunks
 from bateia.tables.parts.chunks import Opening, Place, placed_chunks, whole_records
 from bateia.tables.reading import files
-from bateia.tables.reading.delimited import Delimited
 from bateia.tables.reading.failures import NoRowsError
 from bateia.tables.reading.parquet import stored_index
 from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
@@ -48,7 +45,7 @@ class ParquetRows(Part):
     count: int
 
     def source(self) -> Source:
-        with _reading(self.path):
+        with files.reporting_unreadable(self.path):
             cells = pl.scan_parquet(self.path, glob=False).slice(self.first, self.count).collect()
             index = stored_index(self.path)
         return Table(cells, "parquet", positions=self.first + np.arange(len(cells)), index=index)
@@ -61,12 +58,12 @@ class TextRange(Part):
     place: Place
 
     def source(self) -> TextFile:
-        with _reading(self.path), self.path.open("rb") as file:
+        with files.reporting_unreadable(self.path), self.path.open("rb") as file:
             file.seek(self.first)
             return self._text(file.read(self.count))
 
     def beginning(self) -> TextFile:
-        with _reading(self.path), _as_bytes(self.path) as text:
+        with files.reporting_unreadable(self.path), _as_bytes(self.path) as text:
             return self._text(whole_records(text, _BEGINNING_BYTES).encode("latin-1"))
 
     def table(self) -> Table:
@@ -75,14 +72,12 @@ class TextRange(Part):
         return table_of(table, self.reading, self.limits)
 
     def _text(self, content: bytes) -> TextFile:
-        text, encoding = files.as_utf8(content, self.reading.encoding)
-        is_fimi = ".dat" in self.path.suffixes
-        return TextFile(Delimited(text, self.reading.separator), encoding, self.limits, is_fimi)
+        return TextFile.of(str(self.path), content, self.reading, self.limits)
 
 
 def parts_of(path: Path, reading: Reading, limits: Limits) -> list[Part]:
     """Gzip, UTF-16 and workbooks cannot be entered in the middle, so each is one part."""
-    with _reading(path):
+    with files.reporting_unreadable(path):
         with path.open("rb") as file:
             start = file.read(4096)
         if (kind := files.format_of(start)) == "parquet":
@@ -90,7 +85,7 @@ def parts_of(path: Path, reading: Reading, limits: Limits) -> list[Part]:
                 ParquetRows(path, reading, limits, span.start, span.stop - span.start)
                 for span in _parquet_spans(path)
             ]
-        is_plain = kind == "text" and b"\0" not in start and not start.startswith(b"\x1f\x8b")
+        is_plain = kind == "text" and b"\0" not in start and not start.startswith(files.GZIP_START)
         if not is_plain or path.stat().st_size < 2 * chunks.CHUNK_BYTES:
             return [Part(path, reading, limits)]
         parts, first = list[Part](), 0
@@ -115,11 +110,3 @@ def _parquet_spans(path: Path) -> list[slice]:
 def _as_bytes(path: Path) -> io.TextIOWrapper:
     """In Latin-1 each byte is one character."""
     return path.open(encoding="latin-1", newline="")
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise files.unreadable(path, error) from None

@@ -35,10 +35,8 @@ def _tally(feature: Feature, values: pl.Series, labels: Codes, k: int) -> np.nda
 
 def _center(feature: Feature, tally: np.ndarray) -> pl.Series:
     if isinstance(feature, CategoryFeature):
-        sizes, centers = (
-            tally.sum(axis=1),
-            pl.Series(feature.categories).gather(tally.argmax(axis=1)),
-        )
+        sizes = tally.sum(axis=1)
+        centers = pl.Series(feature.categories).gather(tally.argmax(axis=1))
     else:
         sizes = tally[:, 1]
         centers = pl.Series(tally[:, 0] / np.maximum(sizes, 1))

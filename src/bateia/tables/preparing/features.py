@@ -85,6 +85,11 @@ class CategoryFeature:
     def width(self) -> int:
         return len(self.categories)
 
+    @property
+    def height(self) -> float:
+        """What a row has in its own category's dummy."""
+        return DUMMY_HEIGHT * self.weight
+
     def positions(self, values: pl.Series) -> np.ndarray:
         """Each row's category, in any spelling, or -1."""
         known = {folded(category): position for position, category in enumerate(self.categories)}
@@ -92,7 +97,7 @@ class CategoryFeature:
         return values.replace_strict(found, default=-1, return_dtype=pl.Int32).to_numpy()
 
     def encode(self, values: pl.Series) -> Floats:
-        dummies = np.column_stack([np.eye(self.width), self.shares]) * (DUMMY_HEIGHT * self.weight)
+        dummies = np.column_stack([np.eye(self.width), self.shares]) * self.height
         return np.asarray(dummies[:, self.positions(values)])
 
     def decode(self, columns: Floats) -> pl.Series:

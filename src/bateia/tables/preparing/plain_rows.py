@@ -7,7 +7,7 @@ import numpy as np
 from bateia.runtime.arrays import Floats
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature
 from bateia.tables.preparing.preparation import Preparation
-from bateia.tables.preparing.scaling import DUMMY_HEIGHT
+from bateia.tables.preparing.scaling import standardize
 
 _MOST_ROWS = 200
 
@@ -20,17 +20,12 @@ class PlainRows:
         self._numbers = [one for one in features if isinstance(one, NumericFeature)]
         self._places = np.array([columns[feature.name].start for feature in self._numbers], int)
         self._dummies = [
-            (one.name, dict(zip(one.categories, columns[one.name], strict=True)), one.weight)
+            (one.name, dict(zip(one.categories, columns[one.name], strict=True)), one.height)
             for one in features
             if isinstance(one, CategoryFeature)
         ]
         settings = [
-            (
-                one.scaling.center,
-                one.scaling.spread,
-                one.scaling.clip or np.inf,
-                one.weight,
-            )
+            (one.scaling.center, one.scaling.spread, one.scaling.clip or np.inf, one.weight)
             for one in self._numbers
         ]
         self._centers, self._spreads, self._clips, self._weights = np.reshape(settings, (-1, 4)).T
@@ -54,15 +49,13 @@ class PlainRows:
                 ):
                     return None
                 numbers.append(cell)
-            for name, places, weight in self._dummies:
+            for name, places, height in self._dummies:
                 if not isinstance(cell := row.get(name), str) or cell not in places:
                     return None
-                matrix[at, places[cell]] = DUMMY_HEIGHT * weight
+                matrix[at, places[cell]] = height
         values = np.array(numbers, float).reshape(len(data), -1)
         for at in self._reshaped:
             values[:, at] = self._numbers[at].scaling.reshape(values[:, at])
-        scores = np.maximum(
-            np.minimum((values - self._centers) / self._spreads, self._clips), -self._clips
-        )
+        scores = standardize(values, self._centers, self._spreads, self._clips)
         matrix[:, self._places] = scores * self._weights
         return matrix

@@ -13,8 +13,9 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.blocks import spans
 from bateia.runtime.forks import require_polars_threads
-from bateia.runtime.limits import Limits, limit_error
+from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
+from bateia.tables.grid import require_cells
 from bateia.tables.inference.roles import Role
 from bateia.tables.names import resolve
 from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature, fit_feature
@@ -57,8 +58,7 @@ class Preparation:
     def matrix(self, values: pl.DataFrame, limits: Limits, workers: Workers) -> Floats:
         require_polars_threads()
         width = sum(feature.width for feature in self.features)
-        if len(values) * width > limits.cells:
-            raise limit_error(limits, "cells", rows=len(values), columns=width)
+        require_cells(len(values), width, limits)
         matrix = np.empty((len(values), width))
 
         def fill(span: slice) -> None:

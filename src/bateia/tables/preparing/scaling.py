@@ -27,6 +27,8 @@ _OTHERS_OF_RARER = 0.25
 _LEAST_RARER_ROWS = 40
 # Normal data has no value this many deviations out, even in a billion rows.
 _WILD = 6.5
+# The deviation of a sample of 20,000 rows or more is well within this factor of the table's.
+_SAMPLING_ERROR = 1.1
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,8 @@ class Scaling:
         return np.copysign(np.expm1(self.power * logs) / self.power if self.power else logs, values)
 
     def apply(self, values: Floats) -> Floats:
-        scaled = self.reshape(values) - self.center
-        scaled /= self.spread
-        return scaled if self.clip is None else np.clip(scaled, -self.clip, self.clip, out=scaled)
+        """Put the values on the common scale."""
+        return standardize(self.reshape(values), self.center, self.spread, self.clip)
 
     def undo(self, scaled: Floats) -> Floats:
         values = scaled * self.spread + self.center
@@ -66,20 +67,54 @@ class Scaling:
         return np.copysign(np.expm1(logs) * self.log_unit, values)
 
 
+def standardize(
+    values: Floats, center: Floats | float, spread: Floats | float, clip: Floats | float | None
+) -> Floats:
+    """Centre, divide and clip one column, or several with a figure of each kind for each."""
+    scaled = values - center
+    scaled /= spread
+    return scaled if clip is None else scaled.clip(-clip, clip, out=scaled)
+
+
 def fit_scaling(values: Floats, scale: str) -> Scaling:
-    """`values` are finite and not all equal."""
+    """Fit the scaling called `scale` to values that are finite and not all equal."""
     match scale:
         case "auto":
             return _automatic(values)
-        case "standard":
-            return Scaling(*_mean_and_deviation(values))
-        case "minmax":
-            return Scaling(float(values.min()), float(np.ptp(values)))
+        case "standard" | "minmax":
+            ends = float(values.min()), float(values.max())
+            return refit_scaling(Scaling(), scale, _mean_and_deviation(values), ends)
         case "robust":
             low, middle, high = np.percentile(values, (25, 50, 75)).tolist()
             flat = high - low <= 1e-15 * abs(middle)
             return Scaling(middle, float(values.std()) if flat else high - low)
     return Scaling()
+
+
+def refit_scaling(
+    sampled: Scaling,
+    scale: str,
+    moments: tuple[float, float],
+    ends: tuple[float, float],
+    is_two_valued: bool = False,
+) -> Scaling:
+    """Correct the scaling of a sample by the figures of all the rows, which is all that some need.
+
+    `moments` are the mean and deviation after reshaping, and `ends` the least and greatest value.
+    """
+    mean, deviation = moments
+    low, high = ends
+    if scale == "minmax":
+        return Scaling(low, high - low)
+    if scale == "standard":
+        return Scaling(mean, deviation)
+    if scale != "auto" or is_two_valued:
+        return sampled
+    if sampled.two_valued:
+        return replace(sampled, clip=CLIP, two_valued=False, nearly_two_valued=True)
+    # A few wild values get no say, as on one machine, whether or not the sample met them.
+    is_swayed = sampled.nearly_two_valued or deviation > _SAMPLING_ERROR * sampled.spread
+    return sampled if is_swayed else replace(sampled, center=mean, spread=deviation)
 
 
 def _automatic(values: Floats) -> Scaling:

@@ -10,6 +10,7 @@ from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference import dates
 from bateia.tables.inference.columns import Column, reading_notes, stored_numbers
 from bateia.tables.inference.numbers import OTHER_MARK, WrittenNumbers
+from bateia.tables.inference.roles import require_finite
 from bateia.tables.inference.totals import LABEL_COLUMNS, may_hold_totals, without_totals
 from bateia.tables.options import Reading
 from bateia.tables.parts.notes import MismatchNote, ReorderedNote
@@ -86,10 +87,7 @@ def _match_columns(preparation: Preparation, table: Table) -> dict[str, str]:
 
 def _measurable(column: Column, table: Table) -> pl.Series:
     values = column.values.cast(pl.Float64)
-    if len(infinite := values.is_infinite().arg_true()):
-        raise InputError(
-            Message("columns.infinite", column=column.name, place=table.place(infinite[0]))
-        )
+    require_finite(column.name, values, table)
     largest = cast(float, values.abs().max() or 0)
     require_measurable(column.name, largest, largest)
     return values

@@ -14,7 +14,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables import spelling
-from bateia.tables.grid import Grid
+from bateia.tables.grid import Grid, require_cells
 from bateia.text import Message
 
 # A tie goes to the first: commas also occur inside numbers and sentences.
@@ -141,5 +141,4 @@ def _text_schema(width: int) -> dict[str, type[pl.String]]:
 def _require_room(width: int, lines: int, limits: Limits) -> None:
     if width > limits.columns + 1:  # a separator may end every line
         raise limit_error(limits, "columns", found=width)
-    if width * lines > limits.cells:
-        raise limit_error(limits, "cells", rows=lines, columns=width)
+    require_cells(lines, width, limits)

@@ -5,8 +5,12 @@ import io
 import logging
 import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal, TypeGuard
+
+import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.limits import Limits, limit_error
@@ -17,6 +21,7 @@ from bateia.text import Message
 FilePath = str | os.PathLike[str]
 File = FilePath | IO[Any]
 
+GZIP_START = b"\x1f\x8b"
 _ENCODINGS = ["utf-8", "cp1252"]
 _CHUNK_BYTES = 1 << 24
 
@@ -44,7 +49,7 @@ def read_bytes(file: File, limits: Limits) -> bytes:
     """The file's content, decompressed if it is gzip."""
     try:
         content = _read_path(file, limits) if is_path(file) else _read_stream(file, limits)
-        return _gunzip(content, limits) if content.startswith(b"\x1f\x8b") else content
+        return _gunzip(content, limits) if content.startswith(GZIP_START) else content
     except InputError:
         raise
     except FileNotFoundError:
@@ -108,6 +113,16 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if text == content:
         return content, "ASCII" if content.isascii() else encoding
     return text, encoding
+
+
+@contextmanager
+def reporting_unreadable(path: FilePath) -> Iterator[None]:
+    """Turn a failure of the disk, of gzip or of Polars into an error that names the file."""
+    of_polars = pl.exceptions.PolarsError, pl.exceptions.PanicException
+    try:
+        yield
+    except (OSError, EOFError, UnicodeError, zlib.error, *of_polars) as error:
+        raise unreadable(path, error) from None
 
 
 def unreadable(path: FilePath, error: BaseException) -> InputError:

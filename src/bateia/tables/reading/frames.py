@@ -12,10 +12,10 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
-from bateia.runtime.limits import Limits, limit_error
-from bateia.tables.grid import Origin, Table
+from bateia.runtime.limits import Limits
+from bateia.tables.grid import Origin, Table, require_cells
 from bateia.tables.reading.failures import NoRowsError
-from bateia.tables.reading.files import unreadable
+from bateia.tables.reading.files import reporting_unreadable
 from bateia.tables.reading.locate_table import unique_names
 from bateia.tables.reading.parquet import index_in
 from bateia.tables.spelling import spelled
@@ -103,10 +103,8 @@ def _from_arrow(data: Any) -> Table:
     schema = getattr(data, "schema", None)
     unique_names(getattr(data, "column_names", ()))
     index = index_in((getattr(schema, "metadata", None) or {}).get(b"pandas"))
-    try:
+    with reporting_unreadable(type(data).__name__):
         return Table(pl.DataFrame(data), "frame", index=index)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise unreadable(type(data).__name__, error) from None
 
 
 def _from_cursor(cursor: Any) -> Table:
@@ -123,8 +121,7 @@ def _from_cursor(cursor: Any) -> Table:
 
 def _as_array(data: Any, limits: Limits) -> np.ndarray:
     if hasattr(data, "toarray"):
-        if math.prod(data.shape) > limits.cells:
-            raise limit_error(limits, "cells", rows=data.shape[0], columns=data.shape[-1])
+        require_cells(data.shape[0], math.prod(data.shape[1:]), limits)
         return np.asarray(data.toarray())
     if np.ma.isMaskedArray(data):
         return np.ma.filled(data.astype(float), np.nan)

@@ -6,22 +6,18 @@ from pathlib import Path
 
 import polars as pl
 
-from bateia.runtime.limits import Limits, limit_error
-from bateia.tables.grid import Table
-from bateia.tables.reading.files import FilePath, unreadable
+from bateia.runtime.limits import Limits
+from bateia.tables.grid import Table, require_cells
+from bateia.tables.reading.files import FilePath, reporting_unreadable
 from bateia.text import Message
 
 
 def read_parquet(path: FilePath, content: bytes, limits: Limits) -> Table:
-    try:
+    with reporting_unreadable(path):
         scan = pl.scan_parquet(content)
-        rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
-        if rows * columns > limits.cells:
-            raise limit_error(limits, "cells", rows=rows, columns=columns)
+        require_cells(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), limits)
         index = stored_index(io.BytesIO(content))
         return Table(scan.collect(), "parquet", facts=[Message("fact.parquet")], index=index)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise unreadable(path, error) from None
 
 
 def stored_index(file: Path | io.BytesIO) -> tuple[str, ...]:

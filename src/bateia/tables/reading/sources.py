@@ -29,6 +29,13 @@ class TextFile:
     limits: Limits
     is_fimi: bool = False
 
+    @classmethod
+    def of(cls, path: str, content: bytes, reading: Reading, limits: Limits) -> "TextFile":
+        """Decode a file's bytes, or a range of them."""
+        text, encoding = files.as_utf8(content, reading.encoding)
+        is_fimi = ".dat" in Path(path).suffixes
+        return cls(Delimited(text, reading.separator), encoding, limits, is_fimi)
+
     def table(self, reading: Reading) -> Table:
         separator = self.content.table_separator()
         table, _ = find_table(self.content.grid(separator, self.limits), reading)
@@ -63,17 +70,14 @@ def open_file(file: files.File, reading: Reading, limits: Limits) -> Source:
         case "parquet":
             return read_parquet(path, content, limits)
         case "text":
-            text, encoding = files.as_utf8(content, reading.encoding)
-            return TextFile(
-                Delimited(text, reading.separator), encoding, limits, ".dat" in Path(path).suffixes
-            )
+            return TextFile.of(path, content, reading, limits)
 
 
 def open_table(data: Any, reading: Reading, limits: Limits) -> Table:
-    if not isinstance(data, Table):
-        data = (
-            open_file(data, reading, limits) if files.is_file(data) else from_memory(data, limits)
-        )
+    if files.is_file(data):
+        data = open_file(data, reading, limits)
+    elif not isinstance(data, Table):
+        data = from_memory(data, limits)
     return table_of(data, reading, limits)
 
 

@@ -13,7 +13,7 @@ import polars as pl
 from bateia.errors import BateiaError, InputError
 from bateia.runtime.arrays import Ints
 from bateia.runtime.limits import Limits, limit_error
-from bateia.tables.grid import BEGINNING_ROWS, Grid, Table
+from bateia.tables.grid import BEGINNING_ROWS, Grid, Table, require_cells
 from bateia.tables.inference.numbers import whole_if_exact
 from bateia.tables.options import Reading
 from bateia.tables.reading.files import FilePath, unreadable
@@ -114,8 +114,7 @@ class Sheet:
             with self._archive.open(self._parts[name].path) as part:
                 _require_room(name, xlsx_outline(part), self._limits)
         sheet = self._book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-        if sheet.width * sheet.height > self._limits.cells:
-            raise limit_error(self._limits, "cells", rows=sheet.height, columns=sheet.width)
+        require_cells(sheet.height, sheet.width, self._limits)
         return sheet.to_polars()
 
     def _cells(self, lines: Ints, dtype: Literal["float", "boolean"] | None) -> pl.DataFrame:
@@ -162,8 +161,7 @@ def _require_room(name: str, outline: SheetOutline, limits: Limits) -> None:
         raise InputError(
             Message("reading.stray_cell", sheet=name, row=outline.height, column=column)
         )
-    if cells > limits.cells:
-        raise limit_error(limits, "cells", rows=outline.height, columns=outline.width)
+    require_cells(outline.height, outline.width, limits)
 
 
 def _sheet_name(wanted: str | int, names: list[str]) -> str:
