@@ -15,7 +15,10 @@ from bateia.tables.spelling import folded
 
 @dataclass(frozen=True)
 class Moments:
-    """`mean` and `squares`, the summed squared deviations, come after any logarithm."""
+    """Sums up a numeric column of some rows, in a form that adds up over parts.
+
+    `mean` and `squares`, the summed squared deviations, come after any logarithm.
+    """
 
     count: int = 0
     mean: float = 0.0
@@ -26,7 +29,7 @@ class Moments:
     is_two_valued: bool = True
 
     def __add__(self, other: "Moments") -> "Moments":
-        """After Chan, Golub and LeVeque (1979), which subtracts no large sums."""
+        """Merge two parts after Chan, Golub and LeVeque (1979), which subtracts no large sums."""
         count, gap = self.count + other.count, other.mean - self.mean
         share = other.count / max(count, 1)
         return Moments(
@@ -44,6 +47,7 @@ Statistic = Moments | Counter[str]
 
 
 def measured(feature: Feature, values: pl.Series) -> Statistic:
+    """Measure a feature in one part: the moments of numbers, or the counts of categories."""
     present = values.drop_nulls()
     if isinstance(feature, CategoryFeature):
         return Counter(dict(present.rename("category").value_counts().iter_rows()))
@@ -63,7 +67,7 @@ def measured(feature: Feature, values: pl.Series) -> Statistic:
 
 
 def refined(feature: Feature, whole: Statistic, scale: str, limits: Limits) -> Feature:
-    """The feature as fitted on a sample, with what all the rows say instead."""
+    """Correct a feature that was fitted on a sample by what all the rows say."""
     if isinstance(feature, NumericFeature):
         assert isinstance(whole, Moments)
         scaling = refit_scaling(

@@ -14,6 +14,7 @@ from bateia.text import Location, Message
 
 Row = list[str]
 Origin = Literal["text", "workbook", "parquet", "frame", "records", "array"]
+# A judgement: a header and enough rows under it to tell the layout.
 BEGINNING_ROWS = 8
 
 # What pandas and Dask call an index that has no name.
@@ -22,7 +23,7 @@ _INDEX_NAME = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 @dataclass(frozen=True)
 class Grid:
-    """`lines[i]` is the line of the file, from 1, on which row i starts."""
+    """Holds a file's cells as text. `lines[i]` is the line, from 1, on which row i starts."""
 
     cells: pl.DataFrame
     lines: Ints
@@ -34,6 +35,7 @@ class Grid:
         return Grid(self.cells[span], self.lines[span])
 
     def without(self, rows: Ints) -> "Grid":
+        """Drop the rows at these positions."""
         if not len(rows):
             return self
         keep = np.ones(len(self), np.bool_)
@@ -41,10 +43,14 @@ class Grid:
         return Grid(self.cells.filter(keep), self.lines[keep])
 
     def rows(self) -> list[Row]:
+        """List the rows, with each cell stripped and a blank as empty text."""
         return [[(cell or "").strip() for cell in row] for row in self.cells.iter_rows()]
 
     def rows_equal_to(self, row: Row) -> Ints:
-        """Each column narrows the search, so a clean table costs one column's work."""
+        """Find the rows that have exactly these cells.
+
+        Each column narrows the search, so a clean table costs one column's work.
+        """
         found = np.arange(len(self))
         for column, wanted in zip(self.cells, row, strict=True):
             if len(found):
@@ -86,6 +92,7 @@ class Table:
 
     @property
     def is_file(self) -> bool:
+        """Whether the table came from a file, and not from memory."""
         return self.origin in ("text", "workbook", "parquet")
 
     @property
@@ -97,6 +104,7 @@ class Table:
 
     @property
     def row_numbers(self) -> Ints:
+        """Each row's position in the source, from 0."""
         return np.arange(len(self.cells)) if self.positions is None else self.positions
 
     def place(self, row: int) -> Location:
@@ -106,6 +114,7 @@ class Table:
         return Location("common.line", line=int(self.lines[row]))
 
     def take(self, rows: Ints) -> "Table":
+        """Keep the rows at these positions, each still knowing where it came from."""
         return replace(
             self,
             cells=self.cells[rows],
@@ -115,6 +124,7 @@ class Table:
         )
 
     def select(self, names: Iterable[str]) -> "Table":
+        """Keep the columns with these names."""
         return replace(self, cells=pl.DataFrame({name: self.cells[name] for name in names}))
 
     def without_index(self) -> "Table":
@@ -128,6 +138,7 @@ class Table:
         )
 
     def with_notes(self, notes: list[Message]) -> "Table":
+        """Add notes after the table's own."""
         return replace(self, notes=self.notes + notes)
 
 
@@ -157,6 +168,7 @@ def require_cells(rows: int, columns: int, limits: Limits) -> None:
 
 
 def is_text(dtype: pl.DataType) -> bool:
+    """Whether a type holds text, as strings or as categories."""
     return dtype in (pl.String, pl.Categorical, pl.Enum)
 
 

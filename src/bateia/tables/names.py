@@ -87,7 +87,7 @@ def resolve(wanted: str | int, names: Sequence[str]) -> str:
 
 
 def resolve_all(wanted: Names | None, names: Sequence[str]) -> list[str]:
-    """A string is one name, or else several with commas between them."""
+    """Find the columns meant. A string is one name, or else several with commas between."""
     if wanted is None:
         return []
     if isinstance(wanted, str):
@@ -109,7 +109,7 @@ def split_at_commas(text: str, known: set[str]) -> list[str]:
 
 
 def is_pattern(name: str) -> bool:
-    """Polars takes such a name for a regular expression, and then cannot find the column."""
+    """Whether Polars takes the name for a regular expression, and so cannot find the column."""
     return name.startswith("^") and name.endswith("$")
 
 
@@ -129,7 +129,7 @@ def _words(name: str) -> list[str]:
 
 
 def sounds_like_code(name: str) -> bool:
-    """`customer_id` or `cod_municipio`, but not `lines_of_code`."""
+    """Whether the name is a code's: `customer_id` or `cod_municipio`, but not `lines_of_code`."""
     words = _words(name)
     ends = {*words[:1], *words[-1:]}
     named = bool(ends & _ID_WORDS) or re.fullmatch(_JOINED_ID, "".join(words)) is not None
@@ -137,20 +137,25 @@ def sounds_like_code(name: str) -> bool:
 
 
 def sounds_like_id(name: str) -> bool:
+    """Whether the name is a code's, or ends as `invoice_no` does."""
     return sounds_like_code(name) or bool(set(_words(name)[-1:]) & _ID_ENDINGS)
 
 
 def sounds_like_date(name: str) -> bool:
+    """Whether the name has a word for a date."""
     return bool({"date", "data", "dt", "day", "dia"} & set(_words(name)))
 
 
 def sounds_like_basket(name: str) -> bool:
+    """Whether the name has a word for an order, and none for a date."""
     return bool(_BASKET_WORDS & set(_words(name))) and not sounds_like_date(name)
 
 
 def sounds_like_item(name: str) -> bool:
+    """Whether the name has a word for a product."""
     return bool(_ITEM_WORDS & set(_words(name)))
 
 
 def sounds_like_quantity(name: str) -> bool:
+    """Whether the name has a word for a quantity."""
     return bool(_QUANTITY_WORDS & set(_words(name)))

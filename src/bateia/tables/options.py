@@ -32,7 +32,7 @@ class ReadOptions(TypedDict, total=False):
 
 @dataclass
 class Reading:
-    """`ReadOptions`, checked. None means: work it out from the file."""
+    """Holds `ReadOptions`, checked. None means that it is worked out from the file."""
 
     separator: str | None = None
     decimal: str | None = None
@@ -78,4 +78,5 @@ def unused_notes(reading: Reading, table: Table) -> list[Message]:
 
 
 def no_effect(flags: list[str], subject: Message) -> list[Message]:
+    """Give a note that these flags have no effect on the subject, if there are any."""
     return [Message("reading.no_effect", flags=flags, subject=subject)] if flags else []

@@ -49,18 +49,22 @@ _DAY = "|".join(
 )
 DATE = rf"(?i)^(?:[a-z]{{3,9}},\s)?({_DAY})(?:[T ,]+{_SHORT}:[0-9]{{2}}.{{0,22}})?$"
 
+# A judgement: no number or date is longer, and the patterns are slow on long text.
 _LONGEST_VALUE = 64
 
 
 def is_number(cell: str) -> bool:
+    """Whether the cell is a number, in any of the ways that people write one."""
     return len(cell) <= _LONGEST_VALUE and re.match(NUMBER, cell) is not None
 
 
 def is_date(cell: str) -> bool:
+    """Whether the cell is a date, with or without a time."""
     return len(cell) <= _LONGEST_VALUE and re.match(DATE, cell) is not None
 
 
 def is_gap(cell: str) -> bool:
+    """Whether the cell is one of the ways to write a missing number."""
     return cell.lower() in GAPS or cell in DASHES
 
 
@@ -71,12 +75,12 @@ def spelled(values: pl.Series) -> pl.Series:
 
 
 def tidy(cells: pl.Series) -> pl.Series:
-    """Without stray spaces, and with accents in one form."""
+    """Remove stray spaces, and put accents in one form."""
     return cells.str.normalize("NFC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()
 
 
 def folded(text: str) -> str:
-    """What variants of one name share: `tidy`, in lower case."""
+    """Reduce a name to what its variants share: as `tidy` does, and in lower case."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", " ").split()).lower()
 
 

@@ -16,19 +16,34 @@ from bateia.tables.reading.files import FilePath
 def read(
     path: FilePath, *, limits: Limits | None = None, **reading: Unpack[ReadOptions]
 ) -> pl.DataFrame:
-    """The table in a CSV, Excel or Parquet file, without titles, totals or footnotes.
+    """Read the table in a CSV, Excel or Parquet file, without titles, totals or footnotes.
 
     Numbers come back as numbers, however they were written. Everything else stays as typed,
     and so does a column of numbers with stray words, so that no word is lost unseen.
     `bateia inspect FILE` shows what was assumed and left out.
 
     Args:
+        path: The file, or an open one. Its format is told from its content.
+        limits: The sizes past which the file is refused.
         separator: The character between fields, or "tab" or "space".
         decimal: "." or ",".
         encoding: Any encoding that Python knows.
         sheet: A workbook's sheet, by name or by position from 1.
         header_row: The header's line in the file, from 1, or "none".
         dash: What a lone "-" among numbers means: "missing" or "zero".
+
+    Returns:
+        A Polars table, with the file's column names, or column_1, column_2 and so on.
+
+    Raises:
+        InputError: If the file is missing, holds no table, or needs an option to be read rightly.
+        LimitError: If it has more bytes, columns or cells than `limits` allows.
+
+    Examples:
+        >>> import io
+        >>> text = "Sales in 2024\\nshop;revenue\\nNatal;1.234,50\\nRecife;980,00\\n"
+        >>> bateia.read(io.StringIO(text)).rows()
+        [('Natal', 1234.5), ('Recife', 980.0)]
     """
     loaded = load(path, Reading(**reading), limits or Limits())
     cells = loaded.table.cells

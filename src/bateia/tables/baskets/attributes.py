@@ -15,6 +15,7 @@ from bateia.tables.names import Names
 from bateia.tables.options import Reading
 from bateia.text import Message
 
+# Up to five values, as of a rating, are an item each. Others go in quartiles. Both are judgements.
 BINS = 4
 _VALUES_KEPT_APART = 5
 
@@ -22,6 +23,7 @@ _VALUES_KEPT_APART = 5
 def from_attributes(
     loaded: Loaded, reading: Reading, categories: Names | None, limits: Limits
 ) -> CodedBaskets:
+    """Make each row a basket of `column=value` items, with numbers in quantile bins."""
     roles = assign_roles(loaded, limits, categories=categories)
     used = [role for role in roles if role.role != "ignored"]
     rows = len(loaded.table.cells)
@@ -65,7 +67,10 @@ def _values(role: Role) -> pl.Series:
 
 
 def _bin_tops(values: Floats) -> Floats:
-    """Each bin ends on a value of the column, so that equal values share a bin."""
+    """Find the largest value of each quantile bin.
+
+    Each bin ends on a value of the column, so that equal values share a bin.
+    """
     tops = np.unique(np.quantile(values, np.arange(1, BINS + 1) / BINS, method="inverted_cdf"))
     return tops if len(tops) > 1 else np.array([values[values < tops[0]].max(), tops[0]])
 

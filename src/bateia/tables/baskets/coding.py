@@ -16,7 +16,10 @@ Item = str | int
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`names[code]` is an item as shown. Names are sorted, so codes sort as names do."""
+    """Maps the items' codes to their names, and back.
+
+    `names[code]` is an item as shown. Names are sorted, so codes sort as names do.
+    """
 
     names: pl.Series
     loose: bool = False
@@ -28,6 +31,7 @@ class Vocabulary:
         return len(self.names)
 
     def find(self, item: Any) -> int | None:
+        """Give an item's code, by name or product code, or None if it is unknown."""
         code = self._codes.get(str(item))
         return self._codes.get(folded(str(item))) if code is None and self.loose else code
 
@@ -42,7 +46,10 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class CodedBaskets:
-    """Basket b is `items[bounds[b]:bounds[b + 1]]`, in any order and possibly with repeats."""
+    """Holds baskets as item codes, with how they were read.
+
+    Basket b is `items[bounds[b]:bounds[b + 1]]`, in any order and possibly with repeats.
+    """
 
     items: Codes
     bounds: Ints
@@ -59,16 +66,18 @@ class CodedBaskets:
         return len(self.bounds) - 1
 
     def without(self, unwanted: list[int]) -> "CodedBaskets":
+        """Drop the items with these codes from every basket."""
         keep = ~np.isin(self.items, unwanted)
         return replace(self, items=self.items[keep], bounds=_bounds_after(self.bounds, keep))
 
 
 def bounds_of(sizes: Any) -> Ints:
+    """Give where each basket starts, and the last one ends, from their sizes."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
 def code_baskets(items: pl.Series, bounds: Ints) -> CodedBaskets:
-    """`items` holds all baskets end to end, as text or integers. A null is no item."""
+    """Code baskets that `items` holds end to end, as text or integers. A null is no item."""
     if items.null_count():
         items, bounds = items.drop_nulls(), _bounds_after(bounds, items.is_not_null().to_numpy())
     codes, names = sorted_codes(items)
@@ -96,7 +105,7 @@ def sorted_codes(values: pl.Series) -> tuple[Codes, pl.Series]:
 
 
 def renamed(baskets: CodedBaskets, names: pl.Series) -> CodedBaskets:
-    """With a new name for each code. Codes given one name merge; those given null go."""
+    """Give each code a new name. Codes given one name merge; those given null go."""
     if names.null_count():
         baskets = baskets.without(names.is_null().arg_true().to_list())
     new_codes = np.zeros(len(names), np.int32)

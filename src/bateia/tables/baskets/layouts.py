@@ -15,6 +15,7 @@ from bateia.tables.spelling import is_date, is_gap, is_number
 from bateia.text import Message
 
 LAYOUTS = ("rows", "long", "onehot", "table")
+# A judgement: enough rows for the common items to recur. So are the shares in this module.
 _SAMPLE_ROWS = 2000
 
 
@@ -26,7 +27,7 @@ def has_equal_lines(sample: list[list[str]]) -> bool:
 
 
 def guess_layout(table: Table) -> str:
-    """ "long" and "table" are only suspicions, which the user has to confirm."""
+    """Guess how a table holds its baskets. The user has to confirm "long" and "table"."""
     if table.index and set(table.index) & set(basket_columns(table)):
         return "long"
     table = table.without_index()
@@ -51,7 +52,10 @@ def guess_layout(table: Table) -> str:
 
 
 def _has_header(table: Table) -> bool:
-    """The first basket of a file is made of items that are bought again; names are not."""
+    """Whether the table's names are a header, and not its first basket.
+
+    The first basket of a file is made of items that are bought again; names are not.
+    """
     header = table.cells.columns
     unnamed = [name for name in header if re.fullmatch(r"column_\d+", name)]
     if len(unnamed) > 1 or is_numbered_header(header):
@@ -68,7 +72,7 @@ def _has_header(table: Table) -> bool:
 
 
 def _is_one_hot(table: Table) -> bool:
-    """Whole counts, most of which could be flags."""
+    """Whether the item columns hold whole counts, most of which could be flags."""
     columns = [amounts(table.cells[name].head(_SAMPLE_ROWS)) for name in item_columns(table)]
     if not columns or any(
         column.null_count() or (column < 0).any() or (column % 1 != 0).any() for column in columns
@@ -94,7 +98,7 @@ def _holds_values(column: pl.Series) -> bool:
 
 
 def basket_columns(table: Table) -> list[str]:
-    """Id and date columns whose values repeat, the likeliest first."""
+    """List the id and date columns whose values repeat, the likeliest first."""
     repeating = [
         column
         for column in table.cells
@@ -146,6 +150,7 @@ def order_line_flags(table: Table) -> list[str]:
 
 
 def needs_flags(table: Table, layout: str) -> InputError:
+    """Make the error that asks the user to confirm a layout, with the flags to do so."""
     if layout == "table":
         return InputError(Message("baskets.is_table"))
     return InputError(Message("baskets.is_long", flags=shlex.join(order_line_flags(table))))

@@ -46,6 +46,7 @@ def from_text(content: Delimited, separator: str) -> pl.Series:
 
 
 def from_cells(cells: pl.DataFrame) -> pl.Series:
+    """Gather the cells of each row into one list."""
     if cells.width == 1 and cells.dtypes[0].is_nested():
         return cells.to_series()
     if odd := [column.name for column in cells if not _can_be_items(column.dtype)]:
@@ -58,7 +59,7 @@ def _can_be_items(dtype: pl.DataType) -> bool:
 
 
 def is_numbered_header(row: Row) -> bool:
-    """`Item 1, Item 2`, perhaps after one other name, or just `Items`."""
+    """Whether a row reads `Item 1, Item 2`, perhaps after one other name, or just `Items`."""
     names = [cell.strip() for cell in row if cell and cell.strip()]
     if len(names) == 1:
         return _CAPTION.fullmatch(names[0]) is not None
@@ -69,6 +70,7 @@ def is_numbered_header(row: Row) -> bool:
 def from_file_lines(
     lines: pl.Series, header_row: int | str | None, keep_case: bool
 ) -> CodedBaskets:
+    """Code a file's lines of fields as baskets, without its header and its empty lines."""
     if lines.dtype != pl.List(pl.String):
         return from_list_column(lines)
     notes = []
@@ -96,7 +98,10 @@ def from_file_lines(
 
 
 def _is_header(lines: pl.Series) -> bool:
-    """Products may be called item1 and item2, but then they are bought again."""
+    """Whether the first line names the columns.
+
+    Products may be called item1 and item2, but then they are bought again.
+    """
     row = lines[0].drop_nulls().str.strip_chars()
     rest = lines[1:5000].explode().str.strip_chars()
     is_index = len(row) > 1 and row.to_list() == [str(position) for position in range(len(row))]

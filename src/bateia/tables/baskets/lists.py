@@ -17,6 +17,7 @@ from bateia.text import Message
 
 
 def from_lists(data: Any) -> CodedBaskets:
+    """Code an iterable of baskets, each an iterable of text or of integers."""
     require_polars_threads()
     if not isinstance(data, Iterable):
         raise InputError(Message("baskets.not_baskets", kind=type(data).__name__))
@@ -33,6 +34,7 @@ def from_lists(data: Any) -> CodedBaskets:
 
 
 def from_list_column(lists: pl.Series) -> CodedBaskets:
+    """Code a column of lists. Integers never become Python objects on the way."""
     if not isinstance(lists.dtype, pl.List) or not lists.dtype.inner.is_signed_integer():
         return from_lists(lists.to_list())
     return code_lists(lists.cast(pl.List(pl.Int64)))
@@ -66,11 +68,15 @@ def _as_series(items: list[Any]) -> pl.Series:
 
 
 def is_integer(item: Any) -> bool:
-    """Whole floats count: pandas turns a column of integers with a blank into floats."""
+    """Whether an item is a whole number that fits 64 bits.
+
+    Whole floats count: pandas turns a column of integers with a blank into floats.
+    """
     return isinstance(item, Real) and item % 1 == 0 and -(2**63) <= cast(int, item) < 2**63
 
 
 def is_blank(item: Any) -> bool:
+    """Whether an item is None, NaN, pandas' NA or text of spaces alone."""
     if isinstance(item, str):
         return not item.strip()
     return (

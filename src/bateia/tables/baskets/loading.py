@@ -43,6 +43,8 @@ class BasketOptions(ReadOptions, total=False):
 
 @dataclass
 class BasketReading(Reading):
+    """Holds `BasketOptions`, checked. Naming a column of order lines sets the layout."""
+
     layout: str | None = None
     basket: Names | None = None
     item: str | None = None
@@ -63,6 +65,7 @@ class BasketReading(Reading):
 
 
 def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBaskets:
+    """Read baskets from a file, a frame, a sparse matrix or lists."""
     if files.is_file(data):
         return from_source(open_file(data, reading, limits), reading, limits)
     if hasattr(data, "tocsr"):
@@ -86,6 +89,7 @@ def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBask
 
 
 def from_source(source: Source, reading: BasketReading, limits: Limits) -> CodedBaskets:
+    """Read the baskets of an open source, in the layout given or detected."""
     layout, table = settled_layout(source, reading, limits)
     if layout == "rows":
         baskets = from_rows(source, reading)
@@ -184,12 +188,14 @@ def _from_table(table: Table, layout: str, reading: BasketReading, limits: Limit
 
 
 def long_columns(table: Table, reading: BasketReading) -> LongColumns:
+    """Give the columns named for order lines, or raise an error that suggests some."""
     if reading.basket is None or reading.item is None:
         raise layouts.needs_flags(table, "long")
     return LongColumns(reading.basket, reading.item, reading.quantity, reading.label)
 
 
 def finished(baskets: CodedBaskets, reading: BasketReading) -> CodedBaskets:
+    """Drop the excluded items, and refuse baskets that hold nothing."""
     if reading.exclude_items is not None:
         baskets = _excluding(baskets, reading.exclude_items)
     if not len(baskets.items):

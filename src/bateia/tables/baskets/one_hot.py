@@ -21,7 +21,7 @@ _FLAGS = {
 
 
 def amounts(cells: pl.Series) -> pl.Series:
-    """Flags and counts as numbers. A blank is 0, and anything else is null."""
+    """Read flags and counts as numbers. A blank is 0, and anything else is null."""
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
         return cells.cast(pl.Float64).fill_nan(0).fill_null(0)
     if not has_text_form(cells.dtype):
@@ -35,7 +35,7 @@ def amounts(cells: pl.Series) -> pl.Series:
 
 
 def item_columns(table: Table) -> list[str]:
-    """All but the columns that name the rows."""
+    """List the columns that stand for items: all but those that name the rows."""
     names = table.cells.columns
     if table.origin == "array" or len(names) < 2:
         return names
@@ -58,6 +58,7 @@ def _names_rows(cells: pl.Series, is_first: bool) -> bool:
 
 
 def from_one_hot(table: Table, names: list[str]) -> CodedBaskets:
+    """Make each row a basket of those columns in `names` that it has a flag or count in."""
     holders = []
     for name in names:
         values = amounts(table.cells[name])
@@ -80,7 +81,7 @@ def from_one_hot(table: Table, names: list[str]) -> CodedBaskets:
 
 
 def from_holders(holders: list[Any], names: pl.Series, baskets: int) -> CodedBaskets:
-    """From the rows that hold each item."""
+    """Build the baskets from the rows that hold each item."""
     rows: Ints = np.concatenate([np.empty(0, np.int64), *holders])
     items = np.repeat(np.arange(len(holders), dtype=np.int32), [len(part) for part in holders])
     bounds = bounds_of(np.bincount(rows, minlength=baskets))
@@ -90,7 +91,7 @@ def from_holders(holders: list[Any], names: pl.Series, baskets: int) -> CodedBas
 
 
 def from_sparse(matrix: Any, names: list[str] | None = None) -> CodedBaskets:
-    """A SciPy matrix, whose items are the column numbers unless they have names."""
+    """Read a SciPy matrix, whose items are the column numbers unless they have names."""
     if matrix.ndim != 2 or ((rows := matrix.tocsr()).data < 0).any():
         raise InputError(Message("baskets.bad_matrix"))
     held = rows.data > 0

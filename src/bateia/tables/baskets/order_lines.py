@@ -20,6 +20,8 @@ from bateia.text import Count, Message
 
 @dataclass(frozen=True)
 class LongColumns:
+    """Names the columns of order lines, as the user gave them."""
+
     basket: Names
     item: str
     quantity: str | None
@@ -40,6 +42,7 @@ class Orders(NamedTuple):
 def from_order_lines(
     table: Table, named: LongColumns, reading: Reading, keep_case: bool
 ) -> CodedBaskets:
+    """Gather order lines into baskets, with spellings merged and labels applied."""
     baskets, _, labels, emptied = orders_in(table, named, reading, keep_case)
     baskets = replace(baskets, notes=baskets.notes + emptied_notes(len(emptied)))
     if table.is_file:
@@ -48,10 +51,12 @@ def from_order_lines(
 
 
 def emptied_notes(count: int) -> list[Message]:
+    """Give a note on the orders whose lines were all left out, if there are any."""
     return [Message("baskets.emptied", rows=count)] if count else []
 
 
 def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: bool) -> Orders:
+    """Group the lines by order, leaving out those with no id, no item or no sale."""
     names = table.cells.columns
     id_columns, item = resolve_all(named.basket, names), resolve(named.item, names)
     if not id_columns or item in id_columns:
@@ -94,7 +99,7 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
 
 
 def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
-    """Integers or text, with null for a blank. Text is never read as a number."""
+    """Give the cells as integers or text, with null for a blank. Text never becomes a number."""
     if cells.dtype == pl.Binary:  # as Parquet stores a UUID, and some writers any text
         cells = pl.Series(cells.name, [_decoded(cell) for cell in cells], pl.String)
     if not has_text_form(cells.dtype):

@@ -64,7 +64,10 @@ def with_groups(baskets: CodedBaskets, taxonomy: Any, limits: Limits) -> tuple[C
 
 
 def _from_mapping(parents: Mapping[Any, Any], vocabulary: Vocabulary) -> Iterator[Edge]:
-    """A name is one node, unless it is its own parent: that is an item named like its group."""
+    """List the edges of a dictionary from each child to its parents.
+
+    A name is one node, unless it is its own parent: that is an item named like its group.
+    """
     pairs = [
         (_name(child), _name(parent))
         for child, above in parents.items()

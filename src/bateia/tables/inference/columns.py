@@ -19,12 +19,16 @@ Kind = Literal["number", "code", "text", "date", "other"]
 
 # Digits that arithmetic would spoil: leading zeros, or more than an integer holds.
 CODE = r"^\s*(0[0-9]+|[0-9]{19,})\s*$"
+# A judgement: up to this share of words, a column is numbers with slips in it.
 _STRAY_WORD_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Column:
-    """`values` holds numbers for the kind "number", and otherwise the cells as given."""
+    """Holds one column and what was found in it.
+
+    `values` holds numbers for the kind "number", and otherwise the cells as given.
+    """
 
     name: str
     kind: Kind
@@ -39,7 +43,7 @@ class Column:
 def typed_columns(
     table: Table, reading: Reading, numbers: Collection[str] = (), usual_decimal: str | None = None
 ) -> list[Column]:
-    """The columns named in `numbers` are read as numbers whatever else they hold."""
+    """Type every column. Those named in `numbers` are numbers whatever else they hold."""
     examined = [_examine(cells, table, cells.name in numbers) for cells in table.cells]
     shown = {
         mark for found in examined if not isinstance(found, Column) for mark in found.evidence.shows
@@ -54,7 +58,7 @@ def typed_columns(
 def _examine(
     cells: pl.Series, table: Table, must_be_number: bool
 ) -> Column | PlainNumbers | WrittenNumbers:
-    """A finished column, or numbers that still wait for the file's decimal mark."""
+    """Type a column, or give its numbers that still wait for the file's decimal mark."""
     name, dtype = cells.name, cells.dtype
     if is_pattern(name):
         raise InputError(Message("columns.pattern", column=name))
@@ -208,6 +212,7 @@ def as_text(column: Column) -> tuple[pl.Series, list[str]]:
 
 
 def reading_notes(columns: list[Column], reading: Reading) -> list[Message]:
+    """Gather the columns' notes, and add those on dashes and on mixed decimal marks."""
     notes = [note for column in columns for note in column.notes]
     if dashed := [column for column in columns if column.dashes]:
         cells, names = sum(column.dashes for column in dashed), [column.name for column in dashed]

@@ -12,6 +12,7 @@ from bateia.text import Message
 
 EPOCH = date(1970, 1, 1)
 _COMPACT = r"^((?:19|20)[0-9]{2})(0[1-9]|1[0-2])([0-3][0-9])$"
+# A judgement, which leaves dates the room for stray words that numbers have.
 _DATE_SHARE = 0.9
 # Arrow's dates go beyond Python's years 1 to 9999.
 _FIRST_DAY = (date.min - EPOCH).days
@@ -24,14 +25,14 @@ def as_date(days: float) -> date:
 
 
 def holds_dates(cells: pl.Series) -> bool:
-    """Judged on the first thousand cells that are not gaps."""
+    """Whether the text is dates, judged on the first thousand cells that are not gaps."""
     text = cells.drop_nulls().head(1000).str.strip_chars()
     text = text.filter(~text.str.to_lowercase().is_in([*spelling.GAPS, *spelling.DASHES]))
     return len(text) > 0 and text.str.contains(spelling.DATE).sum() >= _DATE_SHARE * len(text)
 
 
 def holds_compact_dates(numbers: pl.Series) -> bool:
-    """Whole numbers such as 20240131."""
+    """Whether the numbers are all dates written as 20240131."""
     present = numbers.drop_nulls()
     return (
         numbers.dtype.is_integer()
@@ -44,7 +45,7 @@ def holds_compact_dates(numbers: pl.Series) -> bool:
 
 
 def as_days(cells: pl.Series, day_first: bool | None = None) -> tuple[pl.Series, bool | None]:
-    """Days, null where a cell is no date, and whether the day came before the month."""
+    """Convert to days, null where a cell is no date, and tell whether the day came first."""
     if cells.dtype.is_temporal():
         counted = cells.dt.date().cast(pl.Int32).cast(pl.Float64)
         return counted.set(~counted.is_between(_FIRST_DAY, _LAST_DAY), None), day_first

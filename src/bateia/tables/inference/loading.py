@@ -13,15 +13,19 @@ from bateia.tables.reading.sources import open_table
 
 @dataclass(frozen=True)
 class Loaded:
+    """Holds a table and its typed columns."""
+
     table: Table
     columns: list[Column]
 
 
 def load(data: Any, reading: Reading, limits: Limits) -> Loaded:
+    """Open the user's data and type its columns."""
     return with_types(open_table(data, reading, limits), reading)
 
 
 def with_types(table: Table, reading: Reading) -> Loaded:
+    """Type a table's columns, and leave out its Total rows."""
     columns = typed_columns(table, reading)
     trimmed = without_totals(table, columns)
     return Loaded(trimmed, columns if trimmed is table else typed_columns(trimmed, reading))

@@ -10,6 +10,7 @@ from bateia.tables import spelling
 OTHER_MARK = {".": ",", ",": "."}
 # One separator before exactly three digits may be a decimal mark or may group thousands.
 _EITHER = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
+# A look at so many cells first spares most columns a full pass. The number is a judgement.
 _LOOK_FIRST = 200
 _LARGEST_EXACT = 2**53
 
@@ -42,6 +43,7 @@ class PlainNumbers:
 
     @classmethod
     def of(cls, cells: pl.Series) -> "PlainNumbers | None":
+        """Parse the cells, or give None if any is not a plain number."""
         head = cells.head(_LOOK_FIRST)
         for dtype in (pl.Int64, pl.Float64):
             if head.cast(dtype, strict=False).null_count() == head.null_count():
@@ -52,6 +54,7 @@ class PlainNumbers:
 
     @cached_property
     def evidence(self) -> DecimalClues:
+        """What the cells show of their decimal mark."""
         if self.values.dtype.is_integer():
             return DecimalClues({})
         early = WrittenNumbers(self._cells.head(_LOOK_FIRST)).evidence
@@ -94,6 +97,7 @@ class WrittenNumbers:
 
     @cached_property
     def evidence(self) -> DecimalClues:
+        """What the cells show of their decimal mark."""
         shown = {
             mark: self._example(pl.col(mark) & ~pl.col(other)) for mark, other in OTHER_MARK.items()
         }
@@ -104,13 +108,16 @@ class WrittenNumbers:
 
     @property
     def footnoted(self) -> int:
+        """How many numbers have a footnote mark after them."""
         return self._count(pl.col("number") & pl.col("text").str.contains(spelling.FOOTNOTED))
 
     @property
     def percentages(self) -> int:
+        """How many numbers have a % sign."""
         return self._count(pl.col("number") & pl.col("text").str.contains("%"))
 
     def first_word(self) -> str | None:
+        """Give the first cell that is neither a number nor a gap."""
         return self._example(_IS_WORD)
 
     def values(self, mark: str, dash_is_zero: bool) -> pl.Series:

@@ -16,11 +16,14 @@ from bateia.tables.inference.loading import Loaded
 from bateia.tables.names import Names, is_unnamed, resolve_all, sounds_like_code, sounds_like_id
 from bateia.text import Message
 
+# These limits are judgements. Past the first, dummies would swamp the other columns.
 MOST_CATEGORIES = 100
 _FEW_CODES = 30
 _LONG_TEXT = 50
 _SPACES_IN_PROSE = 4
+# A few units in the last place of a float.
 _ROUNDING = 1e-15
+# A judgement: fewer rows than this can count up, or all differ, by chance.
 _FEW_ROWS = 20
 
 
@@ -57,10 +60,12 @@ class Role:
 
     @property
     def name(self) -> str:
+        """The column's name."""
         return self.column.name
 
     @property
     def left_out_by_user(self) -> bool:
+        """Whether `exclude` or `columns` is why the column is ignored."""
         return self.cause in ("excluded", "not_chosen")
 
 
@@ -71,6 +76,7 @@ def assign_roles(
     exclude: Names | None = None,
     categories: Names | None = None,
 ) -> list[Role]:
+    """Decide for each column whether it takes part, and how. The user's choices come first."""
     names = [column.name for column in loaded.columns]
     chosen, excluded, coded = (
         resolve_all(given, names) for given in (columns, exclude, categories)
@@ -102,7 +108,7 @@ def assign_roles(
 def roles_if_used(
     roles: list[Role], loaded: Loaded, limits: Limits, categories: Names | None
 ) -> list[Role]:
-    """For the columns that the user left out, which can still describe the groups."""
+    """Give the roles that the columns left out by the user would have, to describe groups."""
     coded, found = resolve_all(categories, [role.name for role in roles]), []
     for role in roles:
         if role.left_out_by_user:
@@ -207,6 +213,7 @@ def _too_empty(column: Column, values: pl.Series, asked_for: bool) -> Role | Non
 
 
 def are_whole(values: pl.Series) -> bool:
+    """Whether every value is a whole number."""
     return values.dtype.is_integer() or all(
         (part % 1 == 0).all() for part in (values.head(20), values)
     )

@@ -9,7 +9,9 @@ from bateia.tables.inference.roles import Role
 from bateia.text import Message
 
 _BINS = 10
+# Tukey's fence for values that are "far out".
 _FAR_OUT_IN_IQRS = 3
+# Judgements: the correlation that is worth a warning, and sizes that keep `inspect` quick.
 _NEAR_DUPLICATE = 0.95
 _CORRELATED_ROWS = 20_000
 _CORRELATED_COLUMNS = 500
@@ -17,6 +19,8 @@ _CORRELATED_COLUMNS = 500
 
 @dataclass(frozen=True)
 class ColumnSummary:
+    """Holds what `inspect` shows of one column."""
+
     column: str
     role: str
     reason: Message
@@ -29,6 +33,7 @@ class ColumnSummary:
 
 
 def summarise(role: Role) -> ColumnSummary:
+    """Sum up a column: its role, its blanks, and its range or commonest categories."""
     present = role.values.drop_nulls()
     low = high = None
     histogram: list[int] = []
@@ -56,6 +61,7 @@ def summarise(role: Role) -> ColumnSummary:
 
 
 def warnings(roles: list[Role]) -> list[Message]:
+    """Warn of numeric columns that have outliers or nearly repeat each other."""
     numeric = [role.values.rename(role.name) for role in roles if role.role == "numeric"]
     outliers = [
         Message("common.counted", name=values.name, count=count)
@@ -78,7 +84,7 @@ def _far_out(column: pl.Series) -> int:
 
 
 def _near_duplicates(numeric: list[pl.Series]) -> list[Message]:
-    """By rank correlation, which one outlier cannot fake."""
+    """Name the columns that go together by rank correlation, which one outlier cannot fake."""
     if len(numeric) < 2 or len(numeric[0]) < 10:
         return []
     notes = []

@@ -8,11 +8,13 @@ from bateia.tables.inference.columns import Column
 from bateia.text import Count, Message
 
 _LABEL = r"(?i)^\s*(grand |sub-?)?tota(l|is)\b|\stotal\s*$"
+# Judgements: more labels than this are data, and a label stands in one of the first columns.
 _MOST_LABELLED = 1000
 LABEL_COLUMNS = 3
 
 
 def may_hold_totals(table: Table) -> bool:
+    """Whether a file has a row that is labelled as a total in one of its first columns."""
     first = table.cells.get_columns()[:LABEL_COLUMNS]
     return table.is_file and any(len(_labelled_rows(cells)) for cells in first)
 
@@ -52,7 +54,10 @@ def without_totals(table: Table, columns: list[Column]) -> Table:
 
 
 def _agree(claimed: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """In at least half of the columns that the row fills: rates and ids do not add up."""
+    """Whether each claimed total matches the sums in at least half of the columns that it fills.
+
+    Rates and ids do not add up.
+    """
     filled = claimed != 0
     close = (np.isclose(claimed, sums, rtol=1e-3, atol=0) & filled).sum(axis=1)
     return np.asarray((close > 0) & (2 * close >= filled.sum(axis=1)))

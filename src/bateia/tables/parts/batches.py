@@ -18,7 +18,10 @@ from bateia.tables.reading.sources import open_table
 
 
 def batches(path: Path, reading: Reading, limits: Limits) -> Iterator[Table]:
-    """A workbook, which cannot be long, comes whole. So does a pipe, which cannot be read twice."""
+    """Read a file as a series of tables.
+
+    A workbook, which cannot be long, comes whole. So does a pipe, which cannot be read twice.
+    """
     path = path.expanduser()
     if not path.is_file():
         yield open_table(path, reading, limits)

@@ -14,15 +14,19 @@ from bateia.tables.options import Reading
 from bateia.tables.reading.delimited import Delimited
 from bateia.tables.reading.locate_table import find_table
 
+# 8 MB, a judgement: long enough for Polars' threads, and small beside any machine's memory.
 CHUNK_BYTES = 1 << 23
 
 
 class Place(NamedTuple):
+    """Says where a chunk stands in its file."""
+
     first_line: int = 1
     is_last: bool = True
 
 
 def placed_chunks(text: io.TextIOBase) -> Iterator[tuple[str, Place]]:
+    """Cut text into chunks of whole records, each with its place."""
     chunk, line = whole_records(text, CHUNK_BYTES), 1
     while following := whole_records(text, CHUNK_BYTES):
         # A short last chunk may be all notes, and is judged with the rows before it.
@@ -55,12 +59,14 @@ class Opening:
 
     @classmethod
     def of(cls, beginning: Delimited, reading: Reading, limits: Limits) -> "Opening":
+        """Find the separator and the header in a file's beginning."""
         separator = beginning.table_separator()
         grid = beginning.grid(separator, limits)
         table, _ = find_table(grid, reading, has_end=False)
         return cls(separator, grid.without(np.flatnonzero(grid.lines != (table.header_line or 0))))
 
     def table(self, chunk: bytes, place: Place, reading: Reading, limits: Limits) -> Table:
+        """Read one chunk as a table under the file's header."""
         grid = Delimited(chunk, self.separator).grid(self.separator, limits)
         if place.first_line > 1:
             line = int(self.header.lines[0]) if len(self.header) else None

@@ -19,6 +19,7 @@ from bateia.tables.reading.parquet import stored_index
 from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
 from bateia.text import Message
 
+# Judgements: a part is about 12 MB of numbers, and text and lists count as several cells each.
 _PART_CELLS = 1_500_000
 _CELLS_IN_TEXT, _CELLS_IN_A_LIST = 4, 16
 _BEGINNING_BYTES = 1 << 18
@@ -26,21 +27,25 @@ _BEGINNING_BYTES = 1 << 18
 
 @dataclass(frozen=True)
 class Part:
-    """A whole file."""
+    """Stands for a whole file, which is read only when asked."""
 
     path: Path
     reading: Reading
     limits: Limits
 
     def source(self) -> Source:
+        """Read the part's content, before any table is looked for in it."""
         return open_file(self.path, self.reading, self.limits)
 
     def table(self) -> Table:
+        """Read the part as a table."""
         return table_of(self.source(), self.reading, self.limits)
 
 
 @dataclass(frozen=True)
 class ParquetRows(Part):
+    """Stands for `count` rows of a Parquet file, from row `first`."""
+
     first: int
     count: int
 
@@ -53,6 +58,8 @@ class ParquetRows(Part):
 
 @dataclass(frozen=True)
 class TextRange(Part):
+    """Stands for `count` bytes of whole records in a text file, from byte `first`."""
+
     first: int
     count: int
     place: Place
@@ -63,6 +70,7 @@ class TextRange(Part):
             return self._text(file.read(self.count))
 
     def beginning(self) -> TextFile:
+        """Read the start of the file, which has the header."""
         with files.reporting_unreadable(self.path), _as_bytes(self.path) as text:
             return self._text(whole_records(text, _BEGINNING_BYTES).encode("latin-1"))
 
@@ -76,7 +84,10 @@ class TextRange(Part):
 
 
 def parts_of(path: Path, reading: Reading, limits: Limits) -> list[Part]:
-    """Gzip, UTF-16 and workbooks cannot be entered in the middle, so each is one part."""
+    """Cut a file into parts.
+
+    Gzip, UTF-16 and workbooks cannot be entered in the middle, so each is one part.
+    """
     with files.reporting_unreadable(path):
         with path.open("rb") as file:
             start = file.read(4096)
@@ -108,5 +119,5 @@ def _parquet_spans(path: Path) -> list[slice]:
 
 
 def _as_bytes(path: Path) -> io.TextIOWrapper:
-    """In Latin-1 each byte is one character."""
+    """Open a file as Latin-1, in which each byte is one character."""
     return path.open(encoding="latin-1", newline="")

@@ -9,7 +9,7 @@ from bateia.tables.preparing.features import CategoryFeature, Feature
 
 
 def group_centers(features: list[Feature], tallies: list[np.ndarray]) -> pl.DataFrame:
-    """Row c has group c's means and commonest categories, over the cells that are not blank."""
+    """Tabulate each group's means and commonest categories, over the cells that are not blank."""
     pairs = zip(features, tallies, strict=True)
     return pl.DataFrame({feature.name: _center(feature, tally) for feature, tally in pairs})
 
@@ -17,8 +17,10 @@ def group_centers(features: list[Feature], tallies: list[np.ndarray]) -> pl.Data
 def center_tallies(
     features: list[Feature], values: pl.DataFrame, labels: Codes, k: int
 ) -> list[np.ndarray]:
-    """For each feature, a row a group: its categories' counts, or a sum and a count. The tallies
-    of a table's parts add up to the table's."""
+    """Tally each feature by group: its categories' counts, or a sum and a count.
+
+    The tallies of a table's parts add up to the table's.
+    """
     require_polars_threads()
     return [_tally(feature, values[feature.name], labels, k) for feature in features]
 

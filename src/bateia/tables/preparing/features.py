@@ -18,6 +18,8 @@ from bateia.text import Message
 
 @dataclass(frozen=True)
 class NumericFeature:
+    """Turns a column of numbers or dates into one scaled matrix column."""
+
     name: str
     weight: float
     median: float
@@ -41,10 +43,11 @@ class NumericFeature:
         return scaled[None]
 
     def decode(self, columns: Floats) -> pl.Series:
+        """Turn matrix columns back into the user's units."""
         return pl.Series(self.scaling.undo(columns[:, 0] / self.weight))
 
     def rounded(self, value: float) -> float:
-        """A value that the column could hold, with no more digits than its spread calls for."""
+        """Round to a value that the column could hold, with no more digits than it calls for."""
         if self.scaling.two_valued:
             return min(self.low, self.high, key=lambda end: abs(end - value))
         spread = min(self.high - self.low, self.scaling.log_unit or math.inf)
@@ -55,12 +58,13 @@ class NumericFeature:
         return min(max(round(value, decimals), self.low), self.high)
 
     def shown(self, value: float) -> Any:
-        """As the user would write it: a date, a whole number or a fraction."""
+        """Give a value as the user would write it: a date, a whole number or a fraction."""
         if self.is_date:
             return as_date(value)
         return int(value) if value % 1 == 0 and abs(value) < 1e15 else value
 
     def steps(self, scale: str) -> list[Message]:
+        """Say what is done to the column, in order."""
         steps = [Message("action.days")] if self.is_date else []
         if self.scaling.log_unit is not None:
             power = self.scaling.power
@@ -75,6 +79,8 @@ class NumericFeature:
 
 @dataclass(frozen=True)
 class CategoryFeature:
+    """Turns a column of categories into one dummy column for each."""
+
     name: str
     weight: float
     categories: tuple[str, ...]
@@ -83,6 +89,7 @@ class CategoryFeature:
 
     @property
     def width(self) -> int:
+        """How many matrix columns the feature has."""
         return len(self.categories)
 
     @property
@@ -97,16 +104,20 @@ class CategoryFeature:
         return values.replace_strict(found, default=-1, return_dtype=pl.Int32).to_numpy()
 
     def encode(self, values: pl.Series) -> Floats:
+        """Give the feature's matrix columns, one a row."""
         dummies = np.column_stack([np.eye(self.width), self.shares]) * self.height
         return np.asarray(dummies[:, self.positions(values)])
 
     def decode(self, columns: Floats) -> pl.Series:
+        """Give each matrix row's likeliest category."""
         return pl.Series(self.categories).gather(columns.argmax(axis=1))
 
     def shown(self, value: str) -> str:
+        """Give a category as the user wrote it."""
         return value
 
     def steps(self, scale: str) -> list[Message]:
+        """Say what is done to the column."""
         return [Message("action.one_hot", count=self.width)]
 
 
@@ -114,6 +125,7 @@ Feature = NumericFeature | CategoryFeature
 
 
 def fit_feature(role: Role, scale: str, weight: float) -> Feature:
+    """Learn from a column's values how it goes into the matrix."""
     present = role.values.drop_nulls()
     if role.role == "category":
         counts = present.rename("category").value_counts().sort("category")

@@ -95,7 +95,7 @@ def _has_decimal_comma(
     reading: Reading,
     fitted_mark: str | None,
 ) -> pl.Series:
-    """For each cell, whether it is to be read with a decimal comma.
+    """Decide for each cell whether it is to be read with a decimal comma.
 
     A cell that can be read both ways takes the usual mark, unless only the other reading is like
     the fitted values.

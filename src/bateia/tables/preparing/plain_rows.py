@@ -9,10 +9,13 @@ from bateia.tables.preparing.features import CategoryFeature, NumericFeature
 from bateia.tables.preparing.preparation import Preparation
 from bateia.tables.preparing.scaling import standardize
 
+# A judgement: for more rows, a table's fixed cost matters little beside a loop in Python.
 _MOST_ROWS = 200
 
 
 class PlainRows:
+    """Prepares a few plain records without building a table, to the same bits as a table gets."""
+
     def __init__(self, preparation: Preparation) -> None:
         features, columns = preparation.features, preparation.matrix_columns()
         self._known = {step.column for step in preparation.steps}
@@ -32,7 +35,7 @@ class PlainRows:
         self._reshaped = [at for at, one in enumerate(self._numbers) if one.scaling.log_unit]
 
     def matrix(self, data: Any) -> Floats | None:
-        """None unless every row is a dictionary of numbers in range and categories as fitted."""
+        """Prepare the rows, or give None unless all hold numbers in range and known categories."""
         if not (isinstance(data, list) and 0 < len(data) <= _MOST_ROWS):
             return None
         matrix, numbers = np.zeros((len(data), self._width)), []

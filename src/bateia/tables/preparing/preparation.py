@@ -22,7 +22,9 @@ from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFe
 from bateia.tables.preparing.scaling import CLIP
 from bateia.text import Count, Message
 
+# A judgement: squared, such a weight still leaves the other columns some digits of a float.
 _HEAVIEST = 1e6
+# A judgement: 4 MB of floats for each thread.
 _CELLS_AT_ONCE = 500_000
 # A column's weight falls from 1 to 0 as its blanks go from 40% to 50% of the rows.
 _FADING_SHARE = 0.1
@@ -42,12 +44,14 @@ class Step:
 
 @dataclass(frozen=True)
 class Preparation:
+    """Holds the fitted features, what was done with each column, and the file's decimal mark."""
+
     features: list[Feature]
     steps: list[Step]
     decimal: str | None
 
     def matrix_columns(self) -> dict[str, range]:
-        """By input column. One that was asked for but could not be used has none."""
+        """Map each input column to its matrix columns. One asked for but unusable has none."""
         bounds = pairwise(accumulate((feature.width for feature in self.features), initial=0))
         used = {
             feature.name: range(*ends) for feature, ends in zip(self.features, bounds, strict=True)
@@ -56,6 +60,7 @@ class Preparation:
         return {name: used.get(name, range(0)) for name in listed}
 
     def matrix(self, values: pl.DataFrame, limits: Limits, workers: Workers) -> Floats:
+        """Encode typed columns as the matrix that is clustered."""
         require_polars_threads()
         width = sum(feature.width for feature in self.features)
         require_cells(len(values), width, limits)
@@ -71,7 +76,7 @@ class Preparation:
     def with_features(
         self, features: list[Feature], blanks: pl.DataFrame, scale: str
     ) -> "Preparation":
-        """`blanks` is one row that counts each column's."""
+        """Swap in refitted features. `blanks` is one row that counts each column's blanks."""
         steps = {step.column: step for step in self.steps}
         for one in features:
             steps[one.name] = _with_actions(steps[one.name], one, blanks[one.name][0], scale)
@@ -90,6 +95,8 @@ class Preparation:
 
 @dataclass(frozen=True)
 class Prepared:
+    """Holds a preparation together with the rows that it was fitted on."""
+
     preparation: Preparation
     values: pl.DataFrame
     """The columns in use, in the user's units."""
@@ -102,7 +109,7 @@ class Prepared:
 def fit_preparation(
     roles: list[Role], scale: str, weights: Mapping[Any, float] | None, workers: Workers
 ) -> tuple[Preparation, pl.DataFrame]:
-    """The preparation, and the columns that it uses, in the user's units."""
+    """Fit the preparation, and give it with the columns that it uses, in the user's units."""
     factors = _checked_weights(weights, roles)
     used = [role for role in roles if role.role != "ignored" and factors.get(role.name, 1) > 0]
     if not used:
@@ -133,6 +140,7 @@ def _fading(role: Role) -> float:
 
 
 def fading_notes(roles: list[Role], preparation: Preparation) -> list[Message]:
+    """Give a note on the columns that weigh less for being nearly half empty."""
     weights = {feature.name: feature.weight for feature in preparation.features}
     faded = [role.name for role in roles if weights.get(role.name) == _fading(role) < 1]
     return [Message("prepared.faded", columns=faded)] if faded else []
@@ -178,7 +186,7 @@ def _with_actions(step: Step, feature: Feature, missing: int, scale: str) -> Ste
 
 
 def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Message]:
-    """`blanks` is one row that counts each column's."""
+    """Say which blanks were filled in. `blanks` is one row that counts each column's."""
     notes = []
     for key, kind in (("prepared.median", NumericFeature), ("prepared.shares", CategoryFeature)):
         counts = [
@@ -192,6 +200,7 @@ def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Messag
 
 
 def reshaping_notes(preparation: Preparation, matrix: Floats) -> list[Message]:
+    """Say which columns were reshaped for their skew, and how many cells were clipped."""
     numeric = [feature for feature in preparation.features if isinstance(feature, NumericFeature)]
     notes = []
     reshaped = [feature for feature in numeric if feature.scaling.log_unit is not None]

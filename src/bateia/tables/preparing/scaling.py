@@ -12,6 +12,7 @@ import numpy as np
 from bateia.runtime.arrays import Floats
 
 SCALES = ("auto", "standard", "minmax", "robust", "none")
+# A judgement: about 1 normal value in 16,000 lies beyond it.
 CLIP = 4.0
 # Dummies are this high: at full height, any two-valued column would dictate the groups.
 DUMMY_HEIGHT = 0.5
@@ -33,7 +34,10 @@ _SAMPLING_ERROR = 1.1
 
 @dataclass(frozen=True)
 class Scaling:
-    """x is reshaped if `log_unit` is set, then becomes (x - center) / spread, within ±clip."""
+    """Puts one column on the common scale.
+
+    x is reshaped if `log_unit` is set, then becomes (x - center) / spread, within ±clip.
+    """
 
     center: float = 0.0
     spread: float = 1.0
@@ -59,6 +63,7 @@ class Scaling:
         return standardize(self.reshape(values), self.center, self.spread, self.clip)
 
     def undo(self, scaled: Floats) -> Floats:
+        """Turn scaled values back into the column's own units."""
         values = scaled * self.spread + self.center
         if self.log_unit is None:
             return values

@@ -19,12 +19,13 @@ from bateia.text import Message
 
 # A tie goes to the first: commas also occur inside numbers and sentences.
 SEPARATORS = ("\t", ";", "|", ",")
+# A judgement: enough lines to outnumber any titles.
 _SAMPLE_LINES = 300
 _END_MARK = "\0"
 
 
 class Delimited:
-    """UTF-8 text. Excel's opening `sep=;` line, if there is one, names the separator."""
+    """Splits UTF-8 text into fields. Excel's opening `sep=;` line, if any, names the separator."""
 
     def __init__(self, text: bytes, separator: str | None) -> None:
         if b"\r" in text[:1_000_000] and b"\n" not in text[:1_000_000]:
@@ -75,6 +76,7 @@ class Delimited:
         raise InputError(Message("reading.open_quote", line=line + self.first_line))
 
     def grid(self, separator: str, limits: Limits) -> Grid:
+        """Split all the text into a grid of cells, with short lines padded."""
         if separator == " ":
             return self._tabbed().grid("\t", limits)
         width = max(map(len, self.sample(separator)), default=1)
@@ -96,7 +98,7 @@ class Delimited:
         return Grid(cells, starts)
 
     def _fast_cells(self, separator: str, width: int) -> pl.DataFrame | None:
-        """None for what Polars refuses: loose quotes, or a line longer than the first ones."""
+        """Split with Polars, or give None for loose quotes or a line longer than the first ones."""
         if b'"' in self.text and self._has_loose_quotes(separator):
             return None
         try:
@@ -113,7 +115,7 @@ class Delimited:
         return not np.isin(before, list(f'{separator}\n"'.encode())).all()
 
     def _tabbed(self) -> "Delimited":
-        """Runs of spaces turned into one tab each."""
+        """Turn each run of spaces into one tab."""
         lines = (b"\t".join(re.findall(rb'"[^"]*"|\S+', line)) for line in io.BytesIO(self.text))
         return Delimited(b"\n".join(lines), "\t")
 

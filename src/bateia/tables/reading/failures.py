@@ -4,8 +4,8 @@ from bateia.errors import InputError
 
 
 class NoRowsError(InputError):
-    """The file is empty or has only a header. Among many files it is passed over."""
+    """Says that a file is empty or has only a header. Among many files it is passed over."""
 
 
 class PathError(InputError):
-    """The message already names the file or folder at fault."""
+    """Says what is wrong with a file or folder, and already names it."""

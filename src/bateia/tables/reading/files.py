@@ -30,6 +30,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def is_path(data: Any) -> TypeGuard[FilePath]:
+    """Whether the data is a path, as text or as an object."""
     return isinstance(data, str | os.PathLike)
 
 
@@ -90,6 +91,7 @@ def _gunzip(content: bytes, limits: Limits) -> bytes:
 
 
 def format_of(content: bytes) -> Literal["parquet", "workbook", "text"]:
+    """Tell a file's format from its first bytes."""
     if content.startswith(b"PAR1") and b"\0" in content[:4096]:
         return "parquet"
     return "workbook" if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else "text"
@@ -126,5 +128,6 @@ def reporting_unreadable(path: FilePath) -> Iterator[None]:
 
 
 def unreadable(path: FilePath, error: BaseException) -> InputError:
+    """Make the error for a file that could not be read, with the first line of the cause."""
     cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
     return PathError(Message("reading.unreadable", path=str(path), cause=cause))

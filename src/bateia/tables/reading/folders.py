@@ -47,8 +47,11 @@ def refuse_versioned(path: Path, files: Iterable[Path] = ()) -> None:
 
 
 def files_in(path: Path) -> tuple[list[Path], list[Message]]:
-    """By name, with part-2 before part-10. Hidden files, and markers such as _SUCCESS, are not
-    data."""
+    """List the data files of a file, a folder or a glob, and give notes on the rest.
+
+    They are in order of name, with part-2 before part-10. Hidden files and folders, and those
+    such as _SUCCESS and _temporary, are not data.
+    """
     path = path.expanduser()
     if not (path.is_file() or is_many(path)):
         raise missing(str(path))

@@ -23,21 +23,25 @@ from bateia.text import Message
 
 
 def is_pandas(data: Any) -> bool:
+    """Whether the data is a pandas table. It does not import pandas."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(data, pandas.DataFrame)
 
 
 def is_pandas_column(data: Any) -> bool:
+    """Whether the data is a pandas Series."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(data, pandas.Series)
 
 
 def is_dask(data: Any) -> bool:
+    """Whether the data is a Dask table."""
     frames = sys.modules.get("dask.dataframe")
     return frames is not None and isinstance(data, frames.DataFrame)
 
 
 def is_frame(data: Any) -> bool:
+    """Whether the data is a table of pandas, Polars, Dask or Arrow."""
     return (
         is_pandas(data)
         or isinstance(data, pl.DataFrame | pl.LazyFrame)

@@ -14,11 +14,15 @@ from bateia.tables.reading.table_bounds import Body, find_end, find_header, is_t
 from bateia.tables.spelling import folded
 from bateia.text import Count, Location, Message
 
+# A judgement: titles and footnotes are looked for in so many rows at each end.
 _EDGE_ROWS = 120
 
 
 def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Table, list[int]]:
-    """The table, and the grid's column for each of its own. Only its end can hold notes."""
+    """Cut the table out of a grid, and give the grid's column for each of its own.
+
+    Without `has_end` the grid stops before the file does, so no footer is looked for.
+    """
     empty = grid.rows_equal_to([""] * grid.cells.width)
     empty_lines = grid.lines[empty]
     grid = grid.without(empty)
@@ -74,6 +78,7 @@ def _line_naming(grid: Grid, columns: tuple[str, ...]) -> int | None:
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
+    """List the names as text, and refuse one that is there twice."""
     positions: dict[str, int] = {}
     for position, name in enumerate(map(str, names), start=1):
         if name in positions:
@@ -98,7 +103,7 @@ def _without_footer(rows: Grid, empty_lines: np.ndarray, body: Body, notes: list
 
 
 def _kept_columns(rows: Grid, names: Row, notes: list[Message]) -> list[int]:
-    """All but the columns with neither name nor content. Content past the header is an error."""
+    """List the columns that have a name or content. Content past the header is an error."""
     last_named = max((position for position, name in enumerate(names) if name), default=len(names))
     unnamed = {at: first_filled(rows.cells[:, at]) for at, name in enumerate(names) if not name}
     if extra := [(row, at) for at, row in unnamed.items() if at > last_named and row is not None]:

@@ -45,7 +45,7 @@ def refuse_other_format(path: str, content: bytes) -> None:
 
 
 def refuse_other_zip(path: str, archive: zipfile.ZipFile) -> None:
-    """The same for a zip that is no workbook."""
+    """Raise an error that names what a zip is, unless it is a workbook."""
     members = archive.namelist()
     if "model.json" in members:
         raise PathError(Message("reading.model", path=path))

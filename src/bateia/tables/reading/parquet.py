@@ -13,6 +13,7 @@ from bateia.text import Message
 
 
 def read_parquet(path: FilePath, content: bytes, limits: Limits) -> Table:
+    """Read a Parquet file's bytes as a table, unless it has too many cells."""
     with reporting_unreadable(path):
         scan = pl.scan_parquet(content)
         require_cells(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), limits)

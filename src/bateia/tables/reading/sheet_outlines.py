@@ -32,12 +32,14 @@ class SheetOutline(NamedTuple):
 
 
 class SheetPart(NamedTuple):
+    """Says where a sheet is in an xlsx archive, and whether it is hidden."""
+
     path: str
     is_hidden: bool
 
 
 def sheet_parts(archive: zipfile.ZipFile) -> dict[str, SheetPart]:
-    """By name, where in the archive each sheet is. Empty for a workbook that is not xlsx."""
+    """Find each sheet of an xlsx workbook, by name. Any other workbook gives none."""
     listing, links = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
     if not {listing, links} <= set(archive.namelist()):
         return {}

@@ -24,6 +24,8 @@ _SEPARATOR_WORDS = {"\t": "common.tab", " ": "common.space"}
 
 @dataclass(frozen=True)
 class TextFile:
+    """Holds a decoded text file, which may be a table or a basket a line."""
+
     content: Delimited
     encoding: str
     limits: Limits
@@ -37,6 +39,7 @@ class TextFile:
         return cls(Delimited(text, reading.separator), encoding, limits, is_fimi)
 
     def table(self, reading: Reading) -> Table:
+        """Find the table in the text."""
         separator = self.content.table_separator()
         table, _ = find_table(self.content.grid(separator, self.limits), reading)
         return replace(table, separator=separator, facts=[self.fact(separator), *table.facts])
@@ -49,6 +52,7 @@ class TextFile:
         return replace(self, content=head).table(reading)
 
     def fact(self, separator: str) -> Message:
+        """Say how the text was read: its encoding and separator."""
         word = _SEPARATOR_WORDS.get(separator)
         return Message(
             "fact.text",
@@ -61,6 +65,7 @@ Source = TextFile | Sheet | Table
 
 
 def open_file(file: files.File, reading: Reading, limits: Limits) -> Source:
+    """Read a file as text, a sheet or a table, by what its bytes show it to be."""
     require_polars_threads()
     path, content = files.name_of(file), files.read_bytes(file, limits)
     refuse_other_format(path, content)
@@ -74,6 +79,7 @@ def open_file(file: files.File, reading: Reading, limits: Limits) -> Source:
 
 
 def open_table(data: Any, reading: Reading, limits: Limits) -> Table:
+    """Give the table in a file or in data held in memory."""
     if files.is_file(data):
         data = open_file(data, reading, limits)
     elif not isinstance(data, Table):
@@ -82,6 +88,7 @@ def open_table(data: Any, reading: Reading, limits: Limits) -> Table:
 
 
 def table_of(source: Source, reading: Reading, limits: Limits) -> Table:
+    """Give a source's table, checked for its width and with a note on unused options."""
     table = source if isinstance(source, Table) else source.table(reading)
     if table.cells.width > limits.columns:
         raise limit_error(limits, "columns", found=table.cells.width)

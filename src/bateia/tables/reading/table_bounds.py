@@ -16,6 +16,7 @@ _REMARK = re.compile(
     r"(?i)^(\(?\*|\([0-9a-z]{1,2}\)|#\s|(fontes?|sources?|notas?|notes?|obs|legenda?|gerado|generated"
     r"|exportado|exported|elabora\w+|confiden\w+|p[aá]g(e|ina))\b)"
 )
+# A judgement: after more rows of values than this, no header is still to come.
 _TITLES_WITH_NUMBERS = 5
 
 
@@ -42,17 +43,20 @@ class Body:
         }
 
     def is_wide(self, row: Row) -> bool:
+        """Whether the row fills over half as many cells as the body's rows do."""
         return _filled(row) > self.usual / 2
 
     def values(self, row: Row) -> int:
+        """Count the row's numbers and dates where the body has values."""
         return sum(_is_value(row[position]) for position in self.valued)
 
     def words(self, row: Row) -> int:
-        """Cells of words where the body has values."""
+        """Count the row's words where the body has values."""
         cells = (row[position] for position in self.valued)
         return sum(not _is_value(cell) and not is_gap(cell) for cell in cells)
 
     def repeats_a_label(self, row: Row) -> bool:
+        """Whether the row has a text that recurs in its column, as no header's does."""
         return any(
             cells.count(row[position]) > 1
             for position, cells in enumerate(self.columns)
@@ -116,7 +120,7 @@ def _header_above_values(head: list[Row], wide: list[int], body: Body) -> tuple[
 
 
 def _is_named_x(row: Row, body: Body) -> bool:
-    """X and NA mark missing values, but on a first row without values they are names."""
+    """Whether a first row without values has names such as X or NA, elsewhere taken for gaps."""
     return not body.values(row) and any(row[position].isalpha() for position in body.valued)
 
 
@@ -128,7 +132,7 @@ def _is_header(row: Row, below: list[Row], body: Body) -> bool:
 
 
 def _names_periods(row: Row, body: Body) -> bool:
-    """Years, dates or 0, 1, 2 as the names of columns."""
+    """Whether the row has years, dates or 0, 1, 2 as the names of columns."""
     cells = [row[position] for position in sorted(body.valued) if _is_value(row[position])]
     if len(cells) > 1 and all(map(is_date, cells)):
         return not any(is_date(body.columns[position][-1]) for position in body.valued)
@@ -173,6 +177,7 @@ def find_end(tail: list[Row], after_gap: list[bool], body: Body) -> int:
 
 
 def is_total(row: Row, body: Body) -> bool:
+    """Whether the row is labelled as a total, and no other row has its label."""
     position, label = next(
         ((at, cell) for at, cell in enumerate(row) if cell and not _is_value(cell)), (0, "")
     )

@@ -101,6 +101,7 @@ class Sheet:
         return find_table(self.grid[:BEGINNING_ROWS], reading)[0]
 
     def fact(self) -> Message:
+        """Say which sheet was read."""
         return Message("fact.sheet", sheet=self.name)
 
     def _is_hidden(self, name: str) -> bool:

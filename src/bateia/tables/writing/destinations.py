@@ -123,6 +123,7 @@ def scratch_folder(
 
 @contextmanager
 def reporting_failure(out: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names the file."""
     try:
         yield
     except (OSError, pl.exceptions.PolarsError) as error:

@@ -26,6 +26,7 @@ _EXCEL_FORMATS: dict[Any, str] = {
 
 
 def check_format(out: Path) -> None:
+    """Refuse a name whose extension is of no format that Bateia writes."""
     if out.suffix.lower() not in _WRITERS:
         raise InputError(Message("writing.format", path=str(out)))
 

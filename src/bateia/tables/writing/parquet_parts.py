@@ -21,7 +21,10 @@ _PART = re.compile(r"part-\d{6}\.parquet")
 
 
 def check_folder(out: Path, source: Path, *other_inputs: Path) -> None:
-    """Only an earlier result is ever replaced, and never one that is being read."""
+    """Refuse a folder that cannot take a result in parts.
+
+    Only an earlier result is ever replaced, and never one that is being read.
+    """
     refuse_url(out)
     if out.suffix.lower() in (".csv", ".xlsx"):
         raise InputError(Message("parts.out_is_folder", path=str(out)))
@@ -37,11 +40,13 @@ def check_folder(out: Path, source: Path, *other_inputs: Path) -> None:
 
 
 def write_part(table: pl.DataFrame, draft: Path, number: int) -> None:
+    """Write one numbered part into a draft folder."""
     with reporting_failure(draft):
         table.write_parquet(draft / f"part-{number:06d}.parquet")
 
 
 def write_parts(batches: Iterable[pl.DataFrame], out: Path) -> None:
+    """Write a table as a folder with a part for each batch, whole or not at all."""
     with replacing_folder(out) as draft:
         for number, batch in enumerate(batches):
             write_part(batch, draft, number)
@@ -67,7 +72,10 @@ def replacing_folder(out: Path) -> Iterator[Path]:
 
 
 def _settle_types(parts: list[Path]) -> None:
-    """A column can be numbers in one part and text in the next, which no reader would take."""
+    """Rewrite the parts whose types differ from those that all can share.
+
+    A column can be numbers in one part and text in the next, which no reader would take.
+    """
     empty = [pl.scan_parquet(part, glob=False).clear() for part in parts]
     common = pl.concat(empty, how="diagonal_relaxed").collect()
     for part, own in zip(parts, empty, strict=True):
