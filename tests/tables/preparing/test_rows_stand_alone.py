@@ -128,7 +128,7 @@ def test_so_do_rows_sent_over_http(model, http, rows, written):
 def test_a_cell_with_two_readings_is_settled_by_the_file_and_the_fit(
     model, write, content, weight, income
 ):
-    values, _ = model[0]._model.read(write(content), {})
+    values, _ = model[0]._groups.model.read(write(content), {})
     assert values.row(0)[:2] == (weight, income)
 
 
@@ -171,7 +171,7 @@ def test_a_frame_keeps_its_numbers_beside_text(kind, hole):
 
 def test_numbers_that_are_a_pandas_category_stay_numbers(model):
     frame = pd.DataFrame({"peso": pd.Categorical([2.125, 19.999]), "renda": None, "plano": None})
-    assert model[0]._model.read(frame, {})[0]["peso"].to_list() == [2.125, 19.999]
+    assert model[0]._groups.model.read(frame, {})[0]["peso"].to_list() == [2.125, 19.999]
 
 
 RATES = [5, 8, 12, 15, 6, 55, 60, 62, 58, 70]
