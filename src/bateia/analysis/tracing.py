@@ -6,12 +6,14 @@ from itertools import combinations, islice
 
 import numpy as np
 
+from bateia.association.data.baskets import ranks_of
 from bateia.association.data.strata import SizedBaskets
 from bateia.association.rules.columns import Columns
 from bateia.association.rules.generation import RuleSet
 from bateia.errors import LimitError
 from bateia.facts.rules import RuleFacts
 from bateia.facts.trace import Items, TraceFacts, TraceStep
+from bateia.runtime.arrays import Codes, Words
 from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message
 
@@ -41,25 +43,10 @@ def _sides(rules: RuleSet) -> set[tuple[Items, Items]]:
     return {(rules.members(left), rules.members(right)) for left, right in nodes}
 
 
-def _holders(source: SizedBaskets) -> dict[int, int]:
-    """Give each item's baskets, as the bits of an integer."""
-    baskets = source.extended()
-    owners = np.repeat(np.arange(len(baskets)), np.diff(baskets.bounds))
-    holders = {}
-    for item in np.flatnonzero(source.item_counts).tolist():
-        held = np.zeros(len(baskets), np.bool_)
-        held[owners[baskets.items == item]] = True
-        holders[item] = int.from_bytes(np.packbits(held, bitorder="little").tobytes(), "little")
-    return holders
-
-
-def _known(source: SizedBaskets, columns: Columns | None) -> dict[int, int]:
-    """Give the baskets in which each item is known to be there or not, as bits of an integer."""
-    items = np.flatnonzero(source.item_counts).astype(np.int32)
-    if columns is None:
-        return dict.fromkeys(items.tolist(), 2 ** len(source) - 1)
-    bitsets = zip(items.tolist(), columns.known_rows(source.extended(), items), strict=True)
-    return {item: int.from_bytes(bits.tobytes(), "little") for item, bits in bitsets}
+def _as_integers(items: Codes, bitsets: Words) -> dict[int, int]:
+    """Give each item's bitset of baskets as the bits of an integer."""
+    pairs = zip(items.tolist(), bitsets, strict=True)
+    return {item: int.from_bytes(bits.tobytes(), "little") for item, bits in pairs}
 
 
 class _Tracer:
@@ -71,8 +58,14 @@ class _Tracer:
         found = facts.model.found
         self.facts = facts
         self.baskets = len(source)
-        self.holders = _holders(source)
-        self.known = _known(source, None if found.rules.known is None else columns)
+        baskets = source.extended()
+        items = np.flatnonzero(source.item_counts).astype(np.int32)
+        rows = ranks_of(items, source.taxonomy.nodes)
+        self.holders = _as_integers(items, baskets.bitsets(rows, len(items)))
+        # The baskets in which each item is known to be there or not.
+        self.known = dict.fromkeys(self.holders, 2 ** len(source) - 1)
+        if columns and found.rules.known is not None:
+            self.known = _as_integers(items, columns.known_rows(baskets, items))
         self.listed = _sides(found.rules)
         self.predicted = _sides(predicted)
 

@@ -4,11 +4,9 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from bateia.association.recommending.fitting import BEST_SELLERS
 from bateia.association.recommending.scorer_choice import OFFERS
-from bateia.association.rules.ranking import strength
+from bateia.association.rules.ranking import strongest_links
 from bateia.models.offers import RuleRow
 from bateia.models.recommender import RecommenderModel
 from bateia.runtime.arrays import Ints
@@ -97,17 +95,4 @@ class RecommenderFacts:
 
     @cached_property
     def _pairs(self) -> Ints:
-        """The source and number of each link that speaks for an offer, the furthest above its
-        expected count first. A pair is listed once, in its surer direction."""
-        model = self.model.model
-        sources = np.repeat(np.arange(len(model.codes)), np.diff(model.bounds))
-        links = np.flatnonzero((model.weights + model.confidences > 0) & (model.pair_counts > 0))
-        seen, held = model.pair_counts[links], model.item_counts[sources[links]]
-        expected = held / model.baskets * model.item_counts[model.targets[links]]
-        surprise = np.sign(seen - expected) * strength(seen, expected)
-        links = links[np.lexsort((held, -surprise.round(6)))]
-        ends = np.sort([sources[links], model.targets[links]], axis=0)
-        links = links[
-            np.sort(np.unique(ends[0] * len(model.codes) + ends[1], return_index=True)[1])
-        ]
-        return np.column_stack([sources[links], links])
+        return strongest_links(self.model.model)

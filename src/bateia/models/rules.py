@@ -55,10 +55,7 @@ def _best_rules(rules: RuleSet, basket: Collection[int], n: int) -> dict[int, in
     """Find up to `n` items not in the basket, best first, with the position of each one's rule."""
     tree, codes = rules.tree, rules.lattice.codes
     held = np.isin(codes, list(basket))
-    inside = [np.ones(1, np.bool_)]
-    for level in rules.lattice.levels:
-        inside.append(inside[-1][level.parents] & held[level.items])
-    in_basket = np.concatenate(inside)
+    in_basket = rules.lattice.folded(np.logical_and, held)
     offers: dict[int, int] = {}
     apply = np.flatnonzero(in_basket[rules.antecedents] & ~in_basket[rules.consequents])
     for rule in apply[rules[apply].by_confidence()]:

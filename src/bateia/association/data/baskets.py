@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.runtime.arrays import Codes, Ints
+from bateia.runtime.arrays import Codes, Ints, Words
 from bateia.runtime.blocks import Blocks, ThreadBlocks, spans
 from bateia.runtime.jit import kernel
 from bateia.runtime.workers import Workers
@@ -29,6 +29,11 @@ class Baskets:
     @property
     def sizes(self) -> Ints:
         return np.diff(self.bounds)
+
+    @property
+    def owners(self) -> Codes:
+        """The basket that each item is in, counted from this run's first item."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
 
     def pieces(self) -> list["Baskets"]:
         return [self[span] for span in spans(len(self), _BLOCK_BASKETS)]
@@ -59,6 +64,10 @@ class Baskets:
     def recoded(self, new_codes: Codes) -> "Baskets":
         """Rewrite each basket in new codes, sorted, without repeats or the items coded -1."""
         return Baskets(*_recode(self.items, self.bounds, new_codes))
+
+    def bitsets(self, rows: Codes, height: int) -> Words:
+        """Make `height` bitsets of baskets. `rows` gives the one that each item marks, or -1."""
+        return _bitsets(self.items, self.bounds, rows, height)
 
     def itself(self) -> "Baskets":
         """Return these baskets. Mapped over blocks, it fetches them."""
@@ -130,6 +139,16 @@ def _count_items(items: Codes, bounds: Ints, distinct: int) -> Ints:
             counts[item] += last_seen[item] != basket
             last_seen[item] = basket
     return counts
+
+
+@kernel
+def _bitsets(items: Codes, bounds: Ints, rows: Codes, height: int) -> Words:
+    bits = np.zeros((height, (len(bounds) + 62) // 64), np.uint64)
+    for basket in range(len(bounds) - 1):
+        for at in range(bounds[basket], bounds[basket + 1]):
+            if rows[items[at]] >= 0:
+                bits[rows[items[at]], basket >> 6] |= np.uint64(1) << np.uint64(basket & 63)
+    return bits
 
 
 @kernel

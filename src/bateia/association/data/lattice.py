@@ -91,6 +91,13 @@ class Lattice:
             _extend(matrices[-2], level.parents, level.items, self.codes, matrices[-1])
         return matrices[1:]
 
+    def folded(self, combine: np.ufunc, by_rank: np.ndarray) -> np.ndarray:
+        """Combine the values of each itemset's items: for the empty set, then in tree order."""
+        values = [np.full(1, combine.identity, by_rank.dtype)]
+        for level in self.levels:
+            values.append(combine(values[-1][level.parents], by_rank[level.items]))
+        return np.concatenate(values)
+
 
 @kernel_part
 def find_child(tree: PrefixTree, parent: Index, item: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from bateia.association.data.baskets import Baskets, ranks_of
 from bateia.association.data.listing import Counted
 from bateia.association.mining.job import Job
-from bateia.runtime.arrays import Codes, Ints, Words
+from bateia.runtime.arrays import Codes, Words
 from bateia.runtime.bits import count_ones
 from bateia.runtime.blocks import spans
 from bateia.runtime.jit import kernel
@@ -29,20 +29,9 @@ def count_by_tidsets(baskets: Baskets, levels: list[Codes], job: Job) -> list[Co
         for span in spans(len(itemsets))
     ]
     for piece in baskets.pieces():
-        bits = _tidsets(piece.items, piece.bounds, rows, int(used.sum()))
+        bits = piece.bitsets(rows, int(used.sum()))
         job.workers.map(partial(_add_counts, bits, rows), batches)
     return counted
-
-
-@kernel
-def _tidsets(items: Codes, bounds: Ints, rows: Codes, height: int) -> Words:
-    """Make a bitset of the baskets that hold each item. `rows` gives its row, or -1."""
-    bits = np.zeros((height, (len(bounds) + 62) // 64), np.uint64)
-    for basket in range(len(bounds) - 1):
-        for at in range(bounds[basket], bounds[basket + 1]):
-            if rows[items[at]] >= 0:
-                bits[rows[items[at]], basket >> 6] |= np.uint64(1) << np.uint64(basket & 63)
-    return bits
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from bateia.association.data.baskets import Baskets, ranks_of
 from bateia.association.recommending.history import History, tidied
 from bateia.association.recommending.model import ItemLinks
-from bateia.association.recommending.neighbours import Neighbours, nearest
+from bateia.association.recommending.neighbours import nearest
 from bateia.association.recommending.regression import coefficients
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
@@ -104,7 +104,7 @@ def _weighted_confidence(history: History, workers: Workers) -> tuple[_LinkCount
     """Score links by confidence, a basket sharing one vote among its items, smoothed by one."""
     weights, totals = _weighed(history, power=1.0)
     near = nearest(history, weights, np.ones(len(totals)), CONSEQUENTS, workers)
-    sources = _owners(near)
+    sources = near.owners
     scores = (near.weights + totals[near.items] / weights.sum()) / (totals[sources] + 1)
     return _LinkCounts(sources << 32 | near.items, near.counts), scores
 
@@ -117,7 +117,7 @@ def _learned_weights(
     repeated = int((np.diff(history.holder_bounds) > 1).sum())
     keep = min(PREDICTORS, math.isqrt(2 * _CELL_BUDGET // max(repeated, 1)))
     near = nearest(history, weights, np.where(totals, totals, 1) ** -0.5, keep, workers)
-    links = _LinkCounts(near.items.astype(np.int64) << 32 | _owners(near), near.counts)
+    links = _LinkCounts(near.items.astype(np.int64) << 32 | near.owners, near.counts)
     return links, coefficients(history, weights, near, ridges, workers)
 
 
@@ -127,8 +127,3 @@ def _weighed(history: History, power: float) -> tuple[Floats, Floats]:
     weights = np.where(sizes > 1, np.maximum(sizes - 1, 1) ** -power, 0)
     distinct = len(history.holder_bounds) - 1
     return weights, np.bincount(history.items, np.repeat(weights, sizes), distinct).astype(float)
-
-
-def _owners(near: Neighbours) -> Ints:
-    """Give the item that each neighbour is a neighbour of."""
-    return np.repeat(np.arange(len(near.bounds) - 1), np.diff(near.bounds))

@@ -22,18 +22,13 @@ class History(NamedTuple):
 
     @classmethod
     def of(cls, baskets: Baskets, distinct: int) -> "History":
-        holders, holder_bounds = grouped(owners(baskets), baskets.items, distinct)
+        holders, holder_bounds = grouped(baskets.owners, baskets.items, distinct)
         return cls(baskets.items, baskets.bounds, holders, holder_bounds)
-
-
-def owners(baskets: Baskets) -> Codes:
-    """Give the basket of each entry of `baskets.items`."""
-    return np.repeat(np.arange(len(baskets), dtype=np.int32), baskets.sizes)
 
 
 def tidied(baskets: Baskets) -> Baskets:
     """Sort each basket and drop its repeats. Unlike `Baskets.tidied`, it suits very large ones."""
-    keys = np.sort(owners(baskets).astype(np.int64) << 32 | baskets.items)
+    keys = np.sort(baskets.owners.astype(np.int64) << 32 | baskets.items)
     keys = keys[np.diff(keys, prepend=-1) > 0]
     sizes = np.bincount(keys >> 32, minlength=len(baskets))
     return Baskets(keys.astype(np.int32), bounds_of(sizes))

@@ -53,10 +53,14 @@ class ItemLinks:
         parts[strongest] += confidences[strongest]
         return links, parts
 
+    @property
+    def sources(self) -> Ints:
+        """The item that each link starts from."""
+        return np.repeat(np.arange(len(self.codes)), np.diff(self.bounds))
+
     @cached_property
     def _keys(self) -> Ints:
-        sources = np.repeat(np.arange(len(self.codes)), np.diff(self.bounds))
-        return sources * len(self.codes) + self.targets
+        return self.sources * len(self.codes) + self.targets
 
     @cached_property
     def _ranks(self) -> Codes:

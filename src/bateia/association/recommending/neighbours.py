@@ -26,6 +26,11 @@ class Neighbours(NamedTuple):
     weights: Floats
     """Those baskets' summed weight."""
 
+    @property
+    def owners(self) -> Ints:
+        """The item that each neighbour is a neighbour of."""
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
 
 def nearest(
     history: History, weights: Floats, scales: Floats, keep: int, workers: Workers

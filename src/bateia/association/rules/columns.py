@@ -39,7 +39,7 @@ class Columns:
 
     def known_rows(self, baskets: Baskets, codes: Codes) -> Words:
         """Make, for each of these items or groups, a bitset of the rows in which it is known."""
-        filled = _bitsets(baskets, self.of_item, len(self.has_blanks))
+        filled = baskets.bitsets(self.of_item, len(self.has_blanks))
         filled[~self.has_blanks] = _all_rows(len(baskets))
         ranks = ranks_of(codes, self.taxonomy.nodes)[self.under[:, 0]]
         known = np.zeros((len(codes), filled.shape[1]), np.uint64)
@@ -65,10 +65,7 @@ def count_known(
     tree, codes = rules.tree, rules.lattice.codes
     counts = tree.counts[held].astype(np.int64)
     with_blanks = np.isin(codes, columns.under[columns.has_blanks[columns.under[:, 1]], 0])
-    unsure = [np.zeros(1, np.bool_)]
-    for level in rules.lattice.levels:
-        unsure.append(unsure[-1][level.parents] | with_blanks[level.items])
-    asked = np.flatnonzero(np.concatenate(unsure)[wholes])
+    asked = np.flatnonzero(rules.lattice.folded(np.logical_or, with_blanks)[wholes])
     if len(asked):
         keys = wholes[asked].astype(np.int64) << 32 | held[asked]
         _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
@@ -112,18 +109,9 @@ def _count_known(
         _add_counts(held[part], wholes[part], tree, holders, known, counts[part])
 
     for piece in baskets.pieces():
-        holders = _bitsets(columns.taxonomy.extended(piece), ranks, len(codes))
+        holders = columns.taxonomy.extended(piece).bitsets(ranks, len(codes))
         workers.map(partial(count, holders, columns.known_rows(piece, codes)), spans(len(held)))
     return counts
-
-
-def _bitsets(baskets: Baskets, places: Codes, count: int) -> Words:
-    """Make, for each of `count` places, a bitset of the baskets with an item there."""
-    place = places[baskets.items[baskets.bounds[0] : baskets.bounds[-1]]]
-    row = np.arange(len(baskets), dtype=np.uint64).repeat(baskets.sizes)[place >= 0]
-    bits = np.zeros((count, -(-len(baskets) // 64)), np.uint64)
-    np.bitwise_or.at(bits, (place[place >= 0], row // 64), np.uint64(1) << row % 64)
-    return bits
 
 
 def _all_rows(rows: int) -> Words:

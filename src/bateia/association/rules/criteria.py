@@ -22,15 +22,10 @@ class Side:
 
     def admitted(self, lattice: Lattice) -> Flags:
         """Apply `admits` to the empty set and then every itemset, in the order of the tree."""
-        required = np.isin(lattice.codes, self.required)
+        required = np.isin(lattice.codes, self.required).astype(np.int32)
         allowed = np.isin(lattice.codes, self.allowed or lattice.codes)
-        missing, clean = np.array([len(self.required)], np.int32), np.ones(1, np.bool_)
-        admitted = [missing == 0]
-        for level in lattice.levels:
-            missing = missing[level.parents] - required[level.items]
-            clean = clean[level.parents] & allowed[level.items]
-            admitted.append(clean & (missing == 0))
-        return np.concatenate(admitted)
+        holds_all: Flags = lattice.folded(np.add, required) == len(self.required)
+        return holds_all & lattice.folded(np.logical_and, allowed)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ Untested rules have no such count, and keep the order of confidence in which the
 
 import numpy as np
 
+from bateia.association.data.itemset_rows import distinct_rows
+from bateia.association.recommending.model import ItemLinks
 from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
@@ -17,7 +19,7 @@ _Z = 1.96  # the normal quantile for 95%
 _LOOK_AHEAD = 200  # rules searched for each highlight: a judgement, which bounds a Python loop
 
 
-def strength(observed: Ints | Codes, expected: Floats) -> Floats:
+def _strength(observed: Ints | Codes, expected: Floats) -> Floats:
     """Give half the Poisson deviance. Lift would put flukes first, and leverage best sellers."""
     deviance: Floats = observed * np.log(observed / expected) - (observed - expected)
     return deviance
@@ -38,7 +40,23 @@ def strongest(
         chosen = chosen[np.sort(np.unique(rules[chosen].families, return_index=True)[1])]
     kept = tested[chosen[rules[chosen].meeting(wanted)]]
     columns = kept.measured(["count", "expected"])
-    return kept[np.argsort(-strength(columns["count"], columns["expected"]), kind="stable")]
+    return kept[np.argsort(-_strength(columns["count"], columns["expected"]), kind="stable")]
+
+
+def strongest_links(model: ItemLinks) -> Ints:
+    """List the source and number of each link that speaks for an offer, the strongest first.
+
+    A pair is listed once, in its surer direction.
+    """
+    sources = model.sources
+    links = np.flatnonzero((model.weights + model.confidences > 0) & (model.pair_counts > 0))
+    seen, held = model.pair_counts[links], model.item_counts[sources[links]]
+    expected = held / model.baskets * model.item_counts[model.targets[links]]
+    surprise = np.sign(seen - expected) * _strength(seen, expected)
+    links = links[np.lexsort((held, -surprise.round(6)))]
+    ends = np.sort([sources[links], model.targets[links]], axis=0)
+    links = links[distinct_rows(ends.T)]
+    return np.column_stack([sources[links], links])
 
 
 def highlights(found: Findings, wanted: Criteria) -> Findings:

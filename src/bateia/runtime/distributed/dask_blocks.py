@@ -70,7 +70,7 @@ class DaskBlocks(Blocks[Block_co]):
     def derive_each(
         self, function: Callable[..., Result], own: Iterable[Any]
     ) -> "DaskBlocks[Result]":
-        """Make new blocks. `function` gets a block, then the value in `own` that is that block's."""
+        """Make new blocks. `function` gets a block, then that block's value in `own`."""
         pairs = zip(self.recipes, own, strict=True)
         recipes = [(*recipe, _Call(function, [one])) for recipe, one in pairs]
         return DaskBlocks(recipes, self.scheduler)
@@ -147,7 +147,7 @@ class DaskBlocks(Blocks[Block_co]):
 
 
 class _Call:
-    """Holds a step of a recipe, hiding its arguments from Dask, which would search them for tasks."""
+    """Holds a step of a recipe, and hides its arguments from Dask's search for tasks."""
 
     def __init__(self, function: Callable[..., Any], shared: Sequence[Any]) -> None:
         self.function = function

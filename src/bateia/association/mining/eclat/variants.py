@@ -21,42 +21,30 @@ from bateia.association.mining.eclat.hybrid import hybrid
 from bateia.association.mining.job import Job
 from bateia.runtime.arrays import Codes, Flags
 
-Clustering = Callable[[Atoms], Flags]
 ClusterSearch = Callable[[Job, Atoms, Flags, Codes, int, Counter[str]], Codes]
 
 
-def eclat(job: Job) -> tuple[Listing, Stats]:
-    found, stats = _search(job, whole_class, bottom_up)
+def frequent(job: Job, *, by_cliques: bool) -> tuple[Listing, Stats]:
+    """Run Eclat, or Clique."""
+    found, stats = _search(job, by_cliques, bottom_up)
     return found.relabelled(job.ranking.codes), stats
 
 
-def clique(job: Job) -> tuple[Listing, Stats]:
-    found, stats = _search(job, PairGraph(job).cliques, bottom_up)
-    return found.relabelled(job.ranking.codes), stats
-
-
-def max_eclat(job: Job) -> tuple[Listing, Stats]:
-    return _maximal(job, whole_class)
-
-
-def max_clique(job: Job) -> tuple[Listing, Stats]:
-    return _maximal(job, PairGraph(job).cliques)
-
-
-def _maximal(job: Job, clustering: Clustering) -> tuple[Listing, Stats]:
-    """Run the hybrid search, add the items that are in no record, and drop contained itemsets."""
-    found, stats = _search(job, clustering, hybrid)
+def maximal(job: Job, *, by_cliques: bool) -> tuple[Listing, Stats]:
+    """Run MaxEclat, or MaxClique. Items in no record are added, and contained sets dropped."""
+    found, stats = _search(job, by_cliques, hybrid)
     alone = np.ones(len(job.ranking.codes), np.bool_)
     for part in found.parts:
         alone[part.members] = False
     distinct = [part.only(distinct_rows(part.members)) for part in found.parts]
     records = Listing.of([counted_items(job.ranking.counts).only(alone), *distinct])
-    maximal = uncontained(records, job).relabelled(job.ranking.codes)
-    return maximal, stats | {"records": len(records), "maximal": len(maximal)}
+    kept = uncontained(records, job).relabelled(job.ranking.codes)
+    return kept, stats | {"records": len(records), "maximal": len(kept)}
 
 
-def _search(job: Job, clustering: Clustering, search: ClusterSearch) -> tuple[Listing, Stats]:
+def _search(job: Job, by_cliques: bool, search: ClusterSearch) -> tuple[Listing, Stats]:
     """Cluster and search every class. Return the itemsets, in ranks, and the counters."""
+    clustering = PairGraph(job).cliques if by_cliques else whole_class
 
     def search_range(classes: Classes, items: range, room: int) -> tuple[Codes, Counter[str]]:
         records, work = no_records(), Counter[str]()

@@ -1,8 +1,8 @@
 """Closed and maximal itemsets, mined without visiting the rest.
 
-Within a class, the atoms before a frame's cursor are *processed*: every itemset with one of them has
-been found. An atom in every basket of its itemset joins it at once; if that atom is a processed one,
-the whole branch is a repeat. The search for maximal sets also tries all the remaining atoms
+Within a class, the atoms before a frame's cursor are *processed*: every itemset with one of them
+has been found. An atom in every basket of its itemset joins it at once; if that atom is a processed
+one, the whole branch is a repeat. The search for maximal sets also tries all the remaining atoms
 together, and is done with the branch if they are frequent.
 
 That leaves the sets that no *later* item extends. If an earlier item extends one, then the
