@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bateia.facts.rule_figures import figures_of
 from bateia.models.recommender import RecommenderModel
 from bateia.report.page_budget import PageBudget
 from bateia.tables.baskets.coding import Item
@@ -72,7 +73,7 @@ def box_of_rules(rules: Sequence[dict[str, Any]], is_whole: bool) -> Box:
     links = []
     for rule in rules:
         sources, targets = ([places[item] for item in rule[side]] for side in _SIDES)
-        baskets = round(rule["count"] / rule["confidence"])
+        baskets = figures_of(rule).baskets
         figures = 0, round(_PRECISION * rule["confidence"]), rule["count"]
         links.append(Links(sources, baskets, targets, *([n] * len(targets) for n in figures)))
     return Box(list(places), len(places), 0, links, is_whole)

@@ -9,6 +9,7 @@ import numpy as np
 from bateia.association.rules.ranking import HIGHLIGHTS
 from bateia.facts.offers import OfferSource
 from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.rule_figures import figures_of
 from bateia.facts.rules import RuleOverview
 from bateia.models.offers import RuleRow
 from bateia.report.basket import Box, box_of_model, box_of_rules
@@ -37,6 +38,7 @@ class RulesView:
 
     subject = "rules"
     lift_bands = _LIFT_BANDS
+    figures_of = staticmethod(figures_of)
 
     @property
     def headline(self) -> str:

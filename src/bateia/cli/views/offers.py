@@ -4,6 +4,7 @@ from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
 from bateia.facts.offers import BasketOffers
 from bateia.facts.recommender import Evaluation
+from bateia.facts.rule_figures import figures_of
 from bateia.models.offers import Recommendation
 from bateia.text import say
 from bateia.text.figures import percent
@@ -43,11 +44,12 @@ def _reason(offer: Recommendation) -> str:
     if not offer.because:
         return say("recommender.best_seller")
     rule = offer.because[0]
+    figures = figures_of(rule)
     return say(
         "recommender.reason",
         share=percent(rule["confidence"]),
         source=listed(rule["antecedent"]),
         count=rule["count"],
-        whole=round(rule["count"] / rule["confidence"]),
-        overall=percent(rule["confidence"] / rule["lift"]),
+        whole=figures.baskets,
+        overall=percent(figures.overall),
     )

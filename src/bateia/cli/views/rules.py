@@ -3,6 +3,7 @@
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
 from bateia.cli.views.offers import show_evaluation
+from bateia.facts.rule_figures import figures_of
 from bateia.facts.rules import RuleOverview
 from bateia.models.offers import RuleRow
 from bateia.text import number, say
@@ -40,15 +41,16 @@ def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: 
     terminal.line()
     terminal.headline(title)
     for rule in rules:
-        expected = rule["expected"]
+        figures = figures_of(rule)
+        expected = figures.expected
         sentence = say(
             "table_rules.sentence" if is_table else "rules.sentence",
             share=percent(rule["confidence"]),
             antecedent=listed(rule["antecedent"]),
             consequent=listed(rule["consequent"]),
             count=rule["count"],
-            whole=round(rule["count"] / rule["confidence"]),
-            base=percent(rule["confidence"] / rule["lift"]),
+            whole=figures.baskets,
+            base=percent(figures.overall),
             expected=round(expected) if expected >= 3 else number(expected, ".2g"),
         )
         terminal.line(f"- {sentence}")
@@ -61,7 +63,7 @@ def _show_table(rules: list[RuleRow], terminal: Terminal) -> None:
         (
             listed(rule["antecedent"]),
             listed(rule["consequent"]),
-            say("rules.of", part=rule["count"], whole=round(rule["count"] / rule["confidence"])),
+            say("rules.of", part=rule["count"], whole=figures_of(rule).baskets),
             percent(rule["confidence"]),
             ("! " if rule["lift"] < 1 else "") + f"{rule['lift']:.2f}",
         )
