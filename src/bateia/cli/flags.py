@@ -24,11 +24,6 @@ def _group(name: str) -> Parameter:
 
 File = Annotated[Path, flag("file")]
 ModelFile = Annotated[Path, flag("model")]
-Support = Annotated[str | None, flag("min_support")]
-Count = Annotated[int | None, flag("min_count")]
-Size = Annotated[int | None, flag("max_size")]
-Algorithm = Annotated[str, flag("algorithm")]
-Taxonomy = Annotated[Path | None, flag("taxonomy")]
 Address = Annotated[str | None, flag("scheduler")]
 Seed = Annotated[int, flag("seed")]
 

@@ -1,0 +1,48 @@
+"""What `bateia itemsets` and `bateia rules` share: some flags, and the run of a miner."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from bateia.cli.commands.running import connected, one_file, run
+from bateia.cli.flags import Address, RunFlags, Seed, flag
+from bateia.cli.terminal import Terminal
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class FrequencyFlags:
+    """How often an itemset must occur."""
+
+    min_support: Annotated[str | None, flag("min_support")] = None
+    min_count: Annotated[int | None, flag("min_count")] = None
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class MinerFlags:
+    """Which miner runs, on what groups of items, and where."""
+
+    algorithm: Annotated[str, flag("algorithm")] = "auto"
+    taxonomy: Annotated[Path | None, flag("taxonomy")] = None
+    seed: Seed = 0
+    scheduler: Address = None
+
+
+def run_miner(
+    file: Path,
+    mine: Callable[..., Any],
+    miner: MinerFlags,
+    output: RunFlags,
+    show: Callable[[Any, Terminal], None],
+    more_facts: Callable[[Any], dict[str, Any]] = lambda _: {},
+) -> None:
+    """Call `mine` on the file with the miner's flags, here or on a cluster; write and print."""
+    with connected(miner.scheduler, file, output) as (connection, snapshot):
+        work = partial(mine, file, **asdict(miner) | {"scheduler": connection})
+        write = one_file(lambda found, _: found.table)
+        run([file, miner.taxonomy], output, work, write, show, more_facts, snapshot)
