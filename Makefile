@@ -3,22 +3,33 @@ BIN := .venv/bin
 LOWEST := .venv/lowest
 # A file's tests stay in one process, so that its fixtures are made once.
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
+QUICK := -m 'not slow' --hypothesis-profile quick
+# The tests that compare each kernel with its slow twin.
+KERNELS := tests/association tests/clustering tests/test_metrics.py tests/runtime/test_bounds.py
 # The tests that lean most on other libraries, and one that reaches every algorithm.
-QUICK := tests/tables tests/cli tests/store tests/released tests/report/test_page.py \
+ON_LIBRARIES := tests/tables tests/cli tests/store tests/released tests/report/test_page.py \
 	tests/estimators tests/server tests/runtime/test_cache.py \
 	tests/runtime/test_forks.py tests/runtime/test_without_compiler.py
 
-.PHONY: demo test test-lowest lint bench
+.PHONY: demo quick test test-bounds test-lowest lint bench
 
 demo: .venv/base
 	$(BIN)/bateia cluster examples/customers.csv
 	$(BIN)/bateia rules examples/bakery.csv --min-support 2% --min-confidence 60%
 
+# It lists its slowest tests, so that one which needs the mark `slow` is soon seen.
+quick: .venv/dev
+	$(BIN)/pytest $(PARALLEL) $(QUICK) --durations 5
+
 test: .venv/dev
 	$(BIN)/pytest $(PARALLEL)
 
+# The setting is part of the kernel cache's key, so checked and unchecked code never mix.
+test-bounds: .venv/dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) $(KERNELS)
+
 test-lowest: $(LOWEST)/installed
-	$(LOWEST)/bin/pytest $(PARALLEL) $(QUICK)
+	$(LOWEST)/bin/pytest $(PARALLEL) --hypothesis-profile quick $(ON_LIBRARIES)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -36,6 +36,7 @@ def test_python_examples(page, data, tmp_path):
     exec(code, {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if commands(page)], ids=lambda page: page.name
 )

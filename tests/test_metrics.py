@@ -240,6 +240,7 @@ def peak_bytes(function, *arguments):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("groups", [2, 3000])
 def test_memory_holds_neither_all_pairs_nor_rows_by_groups(groups):
     rows, labels = blobs(12_000, groups=groups)
@@ -333,6 +334,7 @@ def _shapes():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", _shapes())
 def test_the_95_percent_interval_covers_the_exact_silhouette(shape):
     rows, labels = _shapes()[shape]

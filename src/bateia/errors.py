@@ -10,8 +10,8 @@ class BateiaError(Exception):
         >>> try:
         ...     bateia.read("missing.csv")
         ... except bateia.BateiaError as error:
-        ...     print(type(error).__name__)
-        InputError
+        ...     print(isinstance(error, bateia.InputError))
+        True
     """
 
 

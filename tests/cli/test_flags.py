@@ -257,6 +257,7 @@ def test_the_table_lists_every_command_and_flag():
     assert keys == set(FLAGS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "file"), [(command, file) for command in INPUTS for file in INPUTS[command]]
 )

@@ -53,6 +53,7 @@ def test_predict_refuses_a_file_that_changes_under_it(run, write, files, monkeyp
     assert (code, "changed while" in err, os.path.exists("out.csv")) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_a_cluster_of_workers_refuses_changed_files(run, write, files, monkeypatch):
     change_at(monkeypatch, scoring, "replacing_folder", lambda: write(CHANGES["sorted"]))
     flags = "--k", 2, "--scheduler", "local", "--threads", 1, "--out", "parts"
@@ -93,6 +94,7 @@ def piped():
         os.close(end)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -127,6 +129,7 @@ def test_errors_name_the_pipe(run, files, piped):
         assert (code, f"{words[1]} " in err) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])
 @pytest.mark.parametrize(
     ("line", "victim"),

@@ -76,6 +76,7 @@ def test_an_impossible_name_is_an_error(run, write, tmp_path, name):
 
 
 # A workbook fails while its rows are written, or while it is packed.
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "name"), [(3, "x.xlsx"), (3000, "x.xlsx"), (3000, "x.csv")])
 def test_a_full_disk_is_one_line_of_error(found, write, tmp_path, rows, name):
     found.save(model := tmp_path / "model.bateia")
@@ -93,6 +94,7 @@ def test_a_full_disk_is_one_line_of_error(found, write, tmp_path, rows, name):
     assert (old.read_text(), set(tmp_path.iterdir())) == ("old", {model, source, old})
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 @pytest.mark.parametrize("flag", ["--json", "--lang=en", "--help"])
 def test_a_full_standard_output(write, flag):
@@ -158,6 +160,7 @@ def stopped_write(out, number, handler="SIG_DFL"):
     return subprocess.run(words).returncode
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "number"),
     [("x.csv", signal.SIGTERM), ("x.parquet", signal.SIGHUP), ("parts", signal.SIGTERM)],
@@ -196,6 +199,7 @@ def test_every_sentence_can_be_read_in_ascii(lang):
     assert [text for text in sentences if "\\" in fitted_to("ascii", text.replace("\\", ""))] == []
 
 
+@pytest.mark.slow
 def test_a_redirected_screen_in_cp1252(examples):
     done = subprocess.run(
         [*PROGRAM, "cluster", examples / "customers.csv", "--k", "4", "--why", "0"],

@@ -31,6 +31,7 @@ def test_save_then_predict(run, examples, tmp_path):
     assert len(bateia.load(model).importance()) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "gzip", "parquet"])
 @pytest.mark.parametrize("out", ["out.csv", "out.parquet"])
 def test_batches_give_what_the_whole_file_gives(
@@ -105,6 +106,7 @@ def test_outputs_never_overwrite_inputs_or_each_other(run, model, write, tmp_pat
     assert "Use predict" in run("recommend", model, "ham")[2]
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(seed=st.integers(0, 99), scale=st.sampled_from(["auto", "minmax", "none"]))
 def test_plain_rows_take_a_quick_way_to_the_same_bits(examples, seed, scale):
@@ -120,6 +122,7 @@ def test_plain_rows_take_a_quick_way_to_the_same_bits(examples, seed, scale):
         assert model.plain_rows.matrix([rows[0] | odd]) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "file", "flags"),
     [

@@ -96,6 +96,7 @@ def test_rules_in_the_same_order(table, names, metric, least, support_only, show
     assert_frame_equal(ours, expected, check_exact=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_blanks(seed):
     table = one_hot(seed, 40, 4, 0.7, object).mask(one_hot(seed + 99, 40, 4, 0.1))

@@ -43,6 +43,7 @@ def checks_that_cannot_hold(estimator):
     }
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [KMeans(3, n_init=2), *OTHERS], expected_failed_checks=checks_that_cannot_hold
 )
@@ -221,6 +222,7 @@ def test_ties_and_copies_fall_as_in_scikit_learn(linkage, cut):
         assert ours.n_connected_components_ == theirs.n_connected_components_
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("estimator", OTHERS[1:], ids=repr)
 def test_a_tree_can_part_copies(estimator):
     model = clone(estimator).set_params(n_clusters=None, distance_threshold=0).fit(WITH_COPIES)

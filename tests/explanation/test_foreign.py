@@ -137,6 +137,7 @@ def cloud():
     return pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=list("abc"))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("form", [lambda table: table, np.asarray], ids=["frame", "array"])
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ def mixed_table(seed):
     ).fill_nan(None)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(seed=st.integers(0, 999), method=st.sampled_from(list(METHODS)), k=st.integers(2, 6))
 def test_every_counterfactual_moves_its_row_and_is_a_possible_value(seed, method, k):

@@ -19,6 +19,7 @@ from bateia.results.base import page_of
 MEGABYTE = 1_000_000
 
 
+@pytest.mark.slow
 def test_a_large_table_is_sampled_and_says_so():
     rows = np.random.default_rng(0).normal(size=(30_000, 2))
     html = page_of(bateia.cluster(rows, k=3, method="bisecting", restarts=1))
@@ -39,6 +40,7 @@ def test_many_rules_with_long_names_stay_under_a_megabyte():
     assert f"the first {listed} of {len(rules):,}" in html
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exclude", [None, ["customer_id"]])
 def test_no_id_reaches_the_page(examples, exclude):
     table = pl.read_csv(examples / "customers.csv")

@@ -183,6 +183,7 @@ def answer_and_compiled(settings, inner, outer):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "answer", "compiled"),
     [

@@ -39,12 +39,14 @@ def apriori_rules(count, threads):
 JOBS = [groups, silhouettes, rules, apriori_rules]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS)
 def test_one_thread_and_two_give_identical_bits(job):
     three_blocks = 2 * BLOCK_ROWS + 1000
     assert job(three_blocks, threads=1) == job(three_blocks, threads=2)
 
 
+@pytest.mark.slow
 def test_calls_from_several_threads_at_once():
     calls = [(job, count) for count in (2000, 3000, 4000) for job in JOBS]
     with ThreadPoolExecutor(6) as pool:

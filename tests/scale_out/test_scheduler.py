@@ -68,6 +68,7 @@ def test_killed_workers_change_nothing(client, in_parts, blobs, small_sample, sm
     client.wait_for_workers(2)
 
 
+@pytest.mark.slow
 def test_local_starts_a_cluster_and_leaves_nothing_behind(run, examples):
     before = set(psutil.Process().children(recursive=True))
     words = "itemsets", examples / "bakery.csv", "--min-support", "5%"
@@ -107,6 +108,7 @@ def test_losing_every_worker_ends_in_an_error_once_the_scheduler_gives_up():
         connected.close()
 
 
+@pytest.mark.slow
 def test_without_the_extra(examples):
     program = (
         "import sys; sys.modules.update(distributed=None, dask=None); import bateia.cli as cli"

@@ -17,6 +17,7 @@ def bells_at(centers, each=80):
     return np.random.default_rng(0).normal(np.array(centers)[truth]), truth
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "truth"),
     [
@@ -43,6 +44,7 @@ def test_a_named_method_or_k_is_kept():
     assert bateia.cluster(rows, k=range(4, 7)).k in range(4, 7)
 
 
+@pytest.mark.slow
 def test_many_groups_are_found():
     rows, truth = bells_at([(9 * (at % 5), 9 * (at // 5)) for at in range(23)])
     found = bateia.cluster(rows)
@@ -50,6 +52,7 @@ def test_many_groups_are_found():
     assert adjusted_rand_score(found.labels, truth) > 0.99
 
 
+@pytest.mark.slow
 def test_near_groups_are_not_lumped():
     found = bateia.cluster(bells_at([(0, 0), (7, 0), (30, 0), (15, 30)], 200)[0], scale="none")
     tried = found.candidates.filter(method="kmeans")
@@ -70,6 +73,7 @@ def test_candidates_compare_four_families_on_one_footing():
     assert facts["coarser"]["k"] < found.k < facts["finer"]["k"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["auto", *METHODS])
 def test_every_method_chooses_k_predicts_and_explains(method):
     rows, truth = bells_at([(0, 0), (14, 0), (34, 0)])
@@ -92,6 +96,7 @@ AWKWARD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", AWKWARD.values(), ids=AWKWARD)
 @pytest.mark.parametrize(
     "options",
@@ -119,6 +124,7 @@ def test_a_medoids_date_is_a_date():
     assert found.to_dict()["medoid_rows"] == [{"day": "2025-01-02"}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_reason_is_true_of_the_candidates_and_other_views_are_far(seed):
     found = bateia.cluster(np.random.default_rng(seed).random((200, 4)), k=range(5, 25))

@@ -13,6 +13,7 @@ def tells_of_copies(found):
     return any("Copies are no evidence" in note for note in found.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["Gaussian", "Likert"])
 @pytest.mark.parametrize("copies", [60, np.arange(100) % 9 + 1], ids=["equal", "uneven"])
 def test_copies_of_noise_are_noise(kind, copies):

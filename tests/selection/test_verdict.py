@@ -31,6 +31,7 @@ def two_bells(random, apart, rows=600, columns=2):
     return table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("shape", [(300, 2), (800, 6)])
 def test_data_without_groups_gets_none_and_usable_segments(kind, shape):
@@ -40,6 +41,7 @@ def test_data_without_groups_gets_none_and_usable_segments(kind, shape):
     assert repr(found).startswith("No natural groups found")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("apart", "verdict"), [(0, "none"), (8, "clear")])
 @pytest.mark.parametrize("scale", ["auto", "none"])
 def test_one_outlier_is_not_the_story(random, apart, verdict, scale):
@@ -76,6 +78,7 @@ def test_too_few_rows_to_tell():
     assert "at least 20 rows" in found.to_dict()["evidence"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("apart", "verdict"), [(0, "none"), (20, "clear")])
 def test_more_columns_than_rows(random, apart, verdict):
     found = bateia.cluster(two_bells(random, apart, rows=90, columns=150), k=2, scale="none")
@@ -83,6 +86,7 @@ def test_more_columns_than_rows(random, apart, verdict):
     assert any("principal components" in note for note in found.notes)
 
 
+@pytest.mark.slow
 def test_each_test_tells_two_bells_from_one(random, workers):
     one, two = two_bells(random, 0), two_bells(random, 9) @ [[1, 1], [-1, 1]]
     for score, threshold in (

@@ -216,6 +216,7 @@ def test_the_wrong_route_names_the_right_one(groups):
     assert "Use predict" in groups[1].post("/recommend", json={"basket": []}).json()["detail"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("basket", [[], ["ham"], ["bread", "cheese", "ham", "caviar"]])
 def test_offers_are_the_librarys(offers, basket):
     found, http = offers

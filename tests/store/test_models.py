@@ -37,6 +37,7 @@ def reloaded(tmp_path):
     return again
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [*({"method": method} for method in METHODS), {"metric": "gower"}], ids=str
 )

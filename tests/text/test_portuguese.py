@@ -41,6 +41,7 @@ def test_brazilian_numbers():
     assert [percent(share) for share in (0.997, 0.99999, 1.0)] == ["99.7%", "99.9%", "100%"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "file", "words"),
     [

@@ -99,6 +99,7 @@ def test_a_refit_with_fewer_distinct_rows_than_groups():
     assert bateia.cluster(rows, k=4).importance()["importance"].min() > 0
 
 
+@pytest.mark.slow
 def test_a_sampled_silhouette_keeps_a_small_group_and_covers_the_exact_value():
     rows, _ = blobs(40_000, 2, 2, deviation=6)
     rows[:5] += 3000

@@ -57,6 +57,7 @@ def test_every_miner_equals_brute_force(baskets, min_count, max_size):
     assert counts_of(found) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["closed", "maximal"])
 @settings(max_examples=60)
 @given(any_shape, counts, caps, st.sampled_from(MINERS))
@@ -70,6 +71,7 @@ def test_kinds_equal_brute_force(kind, baskets, min_count, max_size, other):
         assert counts_of(found) == expected, algorithm
 
 
+@pytest.mark.slow
 @every_miner
 def test_rules_and_counters_do_not_depend_on_miner_or_threads(algorithm):
     baskets = shop(2, 20_000, 40, 8, 3000)

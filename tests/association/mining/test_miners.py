@@ -37,6 +37,7 @@ def test_a_long_basket_among_several_blocks(algorithm):
     assert counts_of(found) == naive.itemsets(baskets, 4, 2)
 
 
+@pytest.mark.slow
 @each_miner
 @pytest.mark.parametrize("seed", range(3))
 def test_itemsets_and_rules_equal_mlxtend(algorithm, seed):

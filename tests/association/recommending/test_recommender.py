@@ -115,6 +115,7 @@ def test_bad_arguments(call):
         call(bateia.recommender(STORE))
 
 
+@pytest.mark.slow
 def test_eighty_thousand_items_and_baskets_that_hold_them_all():
     baskets = [[item, item + 40_000] for item in range(40_000)] * 4 + [list(range(80_000))] * 2
     model = bateia.recommender(baskets)

@@ -34,6 +34,7 @@ def wholes(rules):
     return [frozenset(left + right) for left, right in rules]
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(any_shape, st.integers(1, 3), st.sampled_from([1, 2]))
 def test_evidence_equals_its_definition(baskets, min_count, max_consequent):
@@ -46,6 +47,7 @@ def test_evidence_equals_its_definition(baskets, min_count, max_consequent):
         assert (rule["expected"], rule["p_value"]) == pytest.approx((expected, p_value), 1e-8, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_rules_kept_equal_their_definition(seed):
     links = ({0}, 1), ({2}, 3), ({1}, 5), ({4, 6}, 7)
@@ -74,6 +76,7 @@ def test_planted_rules_are_found_and_not_padded():
     assert all(whole <= {0, 1} or whole <= {2, 3, 4} for whole in found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", STRUCTURELESS)
 def test_baskets_with_no_associations_seldom_give_a_rule(kind):
     assert np.count_nonzero(false_rules(kind, files=8)) <= 1
@@ -97,6 +100,7 @@ def test_items_that_exclude_each_other_add_no_rules_to_the_true_ones():
     assert sum(len(rules - true) for rules in found) <= 0.05 * sum(map(len, found))
 
 
+@pytest.mark.slow
 def test_basket_size_alone_makes_no_rules():
     assert len(bateia.rules(unrelated(0), min_support=0.01, min_lift=1.3, max_size=2)) > 700
     assert sum(len(bateia.rules(unrelated(seed))) > 0 for seed in range(20)) <= 1
@@ -172,6 +176,7 @@ def test_the_test_is_not_run_unasked(monkeypatch):
         assert "not tested" in " ".join(found.notes)
 
 
+@pytest.mark.slow
 @each_miner
 @pytest.mark.parametrize("overshoot", [10, -1])
 @pytest.mark.parametrize(("sets", "longest"), [(40, 3), (25, 4), (10**4, 3)])

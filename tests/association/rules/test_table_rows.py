@@ -45,6 +45,7 @@ def check_against_known_rows(rules, baskets, columns_of):
         assert rule["p_value"] == pytest.approx(max(p_values), rel=1e-8, abs=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [128, 9000])
 def test_measures_and_evidence_are_those_of_the_known_rows(rows):
     table = survey(rows)

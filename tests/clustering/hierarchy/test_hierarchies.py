@@ -58,6 +58,7 @@ def test_diana_equals_its_slow_twin(rows, metric):
     assert set(np.flatnonzero(found.labels)) in splits[0][1:]
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(rows=tables(least_rows=6, most_rows=200))
 def test_bisecting_splits_the_loosest_group_by_two_means(rows):

@@ -89,6 +89,7 @@ def clean(rows):
     return pl.DataFrame(numbers, dict.fromkeys(NAMES, pl.Float64), orient="row")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 @settings(max_examples=25)
 @given(rows=ROWS)
@@ -108,6 +109,7 @@ def http(model):
         yield lambda rows: client.post("/predict", json={"rows": records(rows)}).json()["labels"]
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(rows=ROWS, written=st.sampled_from(["2.125", "2,125", "9.5", "9,5"]))
 def test_so_do_rows_sent_over_http(model, http, rows, written):

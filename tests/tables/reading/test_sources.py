@@ -240,6 +240,7 @@ UNUSUAL = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", UNUSUAL.values(), ids=UNUSUAL)
 @pytest.mark.skipif(not hasattr(pl, "BaseExtension"), reason="needs Polars' extension types")
 def test_a_column_of_an_unusual_type(tmp_path, run, column):
