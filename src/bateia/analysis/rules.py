@@ -40,6 +40,7 @@ class RuleAnalysis:
 
     @cached_property
     def tests(self) -> RuleTests:
+        """The outcome of the test, which is run now if it did not choose the rules."""
         found = self.facts.model.found
         with Workers(self.facts.mined.threads) as workers:
             return found.tests or weigh_rules(
@@ -52,6 +53,7 @@ class RuleAnalysis:
 
     @cached_property
     def summary(self) -> Summary:
+        """The figures and rules of the first screen."""
         facts, model = self.facts, self.facts.model
         tested = model.found.tests is not None
         affordable = tested or max(facts.count, len(model.found.rules.lattice)) <= _TESTED_UNASKED

@@ -70,6 +70,7 @@ class _Tracer:
         self.predicted = _sides(predicted)
 
     def steps(self) -> Iterator[TraceStep]:
+        """Go level by level: judge the candidate antecedents, then the rules of those kept."""
         criteria = self.facts.criteria
         frequent = [item for item in self.holders if self._count((item,)) >= self._min_count(2)]
         candidates: Iterator[Items] = ((item,) for item in self.holders)
@@ -91,6 +92,7 @@ class _Tracer:
             candidates = (a + b[-1:] for a, b in combinations(kept, 2) if a[:-1] == b[:-1])
 
     def _count(self, items: Items, known: Items = ()) -> int:
+        """Count the baskets that hold `items`, among those in which `known` are known."""
         shared = -1
         for item in known:
             shared &= self.known[item]
@@ -106,6 +108,7 @@ class _Tracer:
         return self.facts.min_counts[: size - 1][-1]
 
     def _antecedent(self, items: Items, shorter: list[Items]) -> TraceStep:
+        """Judge a candidate antecedent, given the shorter ones that were kept."""
         if any(subset not in shorter for subset in combinations(items, len(items) - 1)):
             return TraceStep(items, (), None, self.baskets, False, Message("trace.pruned"))
         if self._related(items):
@@ -117,6 +120,7 @@ class _Tracer:
         return TraceStep(items, (), hits, self.baskets, hits >= needed, why)
 
     def _rule(self, left: Items, right: Items) -> TraceStep:
+        """Judge a rule, and find the first reason for dropping it if it is not listed."""
         wanted = self.facts.criteria
         hits, out_of = self._count(left + right), self._count(left, known=right)
         needed = self._min_count(len(left + right))

@@ -23,11 +23,13 @@ from bateia.cli.terminal import Terminal, prepare_streams
 from bateia.text import Message, in_language, language, say
 
 _COMMANDS = ("inspect", "cluster", "itemsets", "rules", "recommend", "predict", "serve")
+# The usual exit codes for wrong usage, and for Ctrl-C.
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code. What a user can put right is one line of error."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     prepare_streams()
     with ExitStack() as stack:
@@ -52,6 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(text: str) -> int:
+    """Print an error, and return the exit code for bad input."""
     with suppress(OSError):
         Terminal().error(text)
     _drop_unwritten()
@@ -68,13 +71,13 @@ def _drop_unwritten() -> None:
 
 
 def _language(words: list[str]) -> str | None:
-    """Found before the other flags are parsed, since their help and errors are in it."""
+    """Find `--lang` before the other flags are parsed, since their help and errors are in it."""
     given = re.findall(r"\0--lang[=\0]([^\0]*)", "\0".join(["", *words]).partition("\0--\0")[0])
     return str(given[-1]) if given else None
 
 
 def _app() -> App:
-    """The commands with their flags, and their help in the current language."""
+    """Build the commands with their flags, and their help in the current language."""
     app = App(
         name="bateia",
         help=say("help.bateia"),
@@ -91,6 +94,7 @@ def _app() -> App:
 
 
 def _dispatch(words: list[str]) -> None:
+    """Parse the words, and run the command that they name."""
     from bateia.cli.commands.running import as_typed
     from bateia.cli.flags import command_line
 
@@ -103,6 +107,7 @@ def _dispatch(words: list[str]) -> None:
 
 
 def _translated(error: CycloptsError) -> Message:
+    """Reword an error of the parser as a message, which has both languages."""
     flag = error.argument.name if error.argument else ""
     match error:
         case UnknownOptionError(token=token):

@@ -19,12 +19,12 @@ _SIGNS = {
 
 
 def fitted_to(encoding: str, text: str) -> str:
-    """The text as it will be printed, so that its width can be measured first."""
+    """Give the text as it will be printed, so that its width can be measured first."""
     return text.encode(encoding, ERRORS).decode(encoding)
 
 
 def _in_ascii(character: str) -> str:
-    """A sign spelled out, a letter without its accent, or failing those the character's code."""
+    """Spell out a sign, drop a letter's accent, or failing those give the character's code."""
     parts = unicodedata.normalize("NFKD", character)
     bare = "".join(part for part in parts if not unicodedata.combining(part))
     return _SIGNS.get(character) or (bare if bare.isascii() else ascii(character)[1:-1])

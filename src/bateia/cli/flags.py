@@ -15,6 +15,7 @@ from bateia.text import Message, say
 
 
 def flag(name: str, **settings: Any) -> Parameter:
+    """Declare a flag, with its help in the current language."""
     return Parameter(help=say(f"flag.{name}"), **settings)
 
 
@@ -29,16 +30,18 @@ Seed = Annotated[int, flag("seed")]
 
 
 class _Flags:
+    """A group of flags that are all off by default."""
+
     def given(self) -> dict[str, Any]:
-        """As keyword arguments for the library."""
+        """List the flags that were given, as keyword arguments for the library."""
         return {name: value for name, value in vars(self).items() if value not in (None, False)}
 
     def names(self) -> list[str]:
-        """The flags that were given, as typed."""
+        """Name the flags that were given, as they were typed."""
         return ["--" + name.replace("_", "-") for name in self.given()]
 
     def retyped(self) -> list[str]:
-        """As they would be typed again."""
+        """Spell the flags and their values as they would be typed again."""
         return [
             word
             for name, value in zip(self.names(), self.given().values(), strict=True)
@@ -49,6 +52,8 @@ class _Flags:
 @_group("column_flags")
 @dataclass(frozen=True, kw_only=True)
 class ColumnFlags(_Flags):
+    """Which columns of a table to use."""
+
     columns: Annotated[str | None, flag("columns")] = None
     exclude: Annotated[str | None, flag("exclude")] = None
 
@@ -56,6 +61,8 @@ class ColumnFlags(_Flags):
 @_group("basket_flags")
 @dataclass(frozen=True, kw_only=True)
 class BasketFlags(_Flags):
+    """How to find baskets and items in a file."""
+
     layout: Annotated[str | None, flag("layout")] = None
     basket: Annotated[str | None, flag("basket")] = None
     item: Annotated[str | None, flag("item")] = None
@@ -68,6 +75,8 @@ class BasketFlags(_Flags):
 @_group("reading_flags")
 @dataclass(frozen=True, kw_only=True)
 class ReadingFlags(_Flags):
+    """How to read a file, where that is not to be worked out."""
+
     separator: Annotated[str | None, flag("separator")] = None
     decimal: Annotated[str | None, flag("decimal")] = None
     encoding: Annotated[str | None, flag("encoding")] = None
@@ -86,10 +95,13 @@ class ReadingFlags(_Flags):
 @_group("output_flags")
 @dataclass(frozen=True, kw_only=True)
 class BasicFlags:
+    """The language and the limits, which every command takes."""
+
     lang: Annotated[str, flag("lang")] = "en"
     limit: Annotated[list[str] | None, flag("limit")] = None
 
     def limits(self) -> Limits:
+        """Parse each `--limit name=number`."""
         names = [field.name for field in fields(Limits)]
         given = {}
         for pair in self.limit or ():
@@ -102,22 +114,29 @@ class BasicFlags:
 
 @dataclass(frozen=True, kw_only=True)
 class LookFlags(BasicFlags):
+    """The flags of a command that prints a result."""
+
     json: Annotated[bool, flag("json", show_default=False)] = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunFlags(LookFlags):
+    """The flags of a command that can also write a table."""
+
     out: Annotated[Path | None, flag("out")] = None
     threads: Annotated[int | None, flag("threads")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class ResultFlags(RunFlags):
+    """The flags of a command that can also write a report and a model."""
+
     report: Annotated[Path | None, flag("report")] = None
     save: Annotated[Path | None, flag("save")] = None
 
 
 def parse_k(text: str) -> Any:
+    """Read `--k` as "auto", a number, or a range such as "2-8"."""
     if text == "auto":
         return text
     if not (match := re.fullmatch(r"(\d{1,9})(?:\s*(?:-|\.\.)\s*(\d{1,9}))?", text.strip())):
@@ -126,6 +145,7 @@ def parse_k(text: str) -> Any:
 
 
 def parse_weights(text: str | None) -> dict[str, float] | None:
+    """Read `--weights`, such as "age=2,income=0.5". A decimal comma is allowed."""
     if text is None:
         return None
     pair = r"(.+?)=\s*([-+]?(?:\d+(?:[.,]\d+)?|\.\d+))\s*(?:,|$)"
@@ -137,4 +157,5 @@ def parse_weights(text: str | None) -> dict[str, float] | None:
 
 
 def command_line(*words: str) -> str:
+    """Quote a `bateia` command for a shell."""
     return shlex.join(["bateia", *words])

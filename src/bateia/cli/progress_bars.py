@@ -9,10 +9,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from bateia.runtime.progress import Advance
 from bateia.text import Message, say
 
+# A judgement: a bar for shorter work would only flicker.
 _QUIET_SECONDS = 0.4
 
 
 class _LastingProgress(Progress):
+    """Draws a task's bar only once the task has lasted a moment."""
+
     def get_renderables(self) -> Iterable[RenderableType]:
         yield self.make_tasks_table(
             task for task in self.tasks if (task.elapsed or 0) > _QUIET_SECONDS
@@ -20,6 +23,8 @@ class _LastingProgress(Progress):
 
 
 class ProgressBars:
+    """Listens to the library's progress, and shows it."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._told_of_compiling = False
@@ -38,6 +43,7 @@ class ProgressBars:
 
     @contextmanager
     def task(self, label: Message, steps: int) -> Iterator[Advance]:
+        """Show a bar for as long as the `with` block lasts."""
         task = self._bars.add_task(str(label), total=steps)
         try:
             yield lambda: self._bars.advance(task)
@@ -45,6 +51,7 @@ class ProgressBars:
             self._bars.remove_task(task)
 
     def compiling(self) -> None:
+        """Say, once, that the wait is for the compiler."""
         if not self._told_of_compiling:
             self._told_of_compiling = True
             self._console.print(

@@ -24,7 +24,7 @@ _PIPE_WIDTH = 100
 
 
 def plain(text: object, style: str = "") -> Text:
-    """Shown as it is: no markup, no emoji codes, no escape sequences."""
+    """Make text that is shown as it is: no markup, no emoji codes, no escape sequences."""
     return Text(_UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text)), style)
 
 
@@ -39,6 +39,8 @@ def prepare_streams() -> None:
 
 
 class Terminal:
+    """Prints lines and tables to standard output, and notes and errors to standard error."""
+
     def __init__(self) -> None:
         self._out, self._errors = (
             Console(file=stream, width=None if stream.isatty() else _PIPE_WIDTH)
@@ -56,13 +58,13 @@ class Terminal:
         self._out.print(self._fitted(text, style))
 
     def command(self, text: str) -> None:
-        """Never wrapped, so that it can be copied."""
+        """Print a command without wrapping it, so that it can be copied."""
         self._out.print(plain(f"  {text}", "bold cyan"), soft_wrap=True)
 
     def table(
         self, title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], align: str
     ) -> None:
-        """`align` has a letter a column: l for left, r for right, b for bars."""
+        """Print a table. `align` has a letter a column: l for left, r for right, b for bars."""
         table = Table(
             box=box.SIMPLE_HEAD,
             show_edge=False,
@@ -92,6 +94,7 @@ class Terminal:
         print(json.dumps(value, allow_nan=False, default=date.isoformat), flush=True)
 
     def notes(self, notes: Sequence[object]) -> None:
+        """List the notes under a heading, if there are any."""
         if notes:
             self._errors.print()
             self._errors.print(plain(say("terminal.notes"), "bold"))
@@ -108,6 +111,7 @@ class Terminal:
 
     @contextmanager
     def progress(self) -> Iterator[None]:
+        """Show the progress of the work inside the `with` block."""
         from bateia.cli.progress_bars import ProgressBars
 
         bars = ProgressBars(self._errors)

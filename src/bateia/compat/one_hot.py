@@ -25,6 +25,7 @@ class OneHot:
 
     @classmethod
     def of(cls, df: Any, null_values: bool) -> "OneHot":
+        """Check and read a table. Blanks are refused unless `null_values` allows them."""
         if not isinstance(df, pd.DataFrame):
             raise InputError(Message("compat.not_frame", kind=type(df).__name__))
         if df.size and hasattr(df, "sparse") and not any(t.fill_value for t in df.dtypes):
@@ -57,6 +58,7 @@ class OneHot:
 
     @cached_property
     def _bits(self) -> list[list[int]]:
+        """Each column's true cells, and then its blank ones, as the bits of integers."""
         held = self.held.toarray() != 0
         return [
             [int.from_bytes(np.packbits(column, bitorder="little"), "little") for column in cells.T]

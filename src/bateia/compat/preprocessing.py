@@ -164,6 +164,7 @@ def _baskets(X: Any) -> list[tuple[Any, ...]]:
 
 
 def _basket(basket: Any, position: int) -> tuple[Any, ...]:
+    """Read one basket into a tuple. A blank is an empty basket, and text is refused."""
     if isinstance(basket, (str, bytes)):
         raise InputError(Message("compat.text_basket", position=position, value=basket))
     try:

@@ -71,6 +71,7 @@ class Splits:
     rights: Ints
 
     def side_supports(self) -> tuple[Floats, Floats]:
+        """Look up the support of both sides, and refuse a table that lacks one."""
         if len(missing := np.flatnonzero(self.lefts < 0)):
             (absent,), _ = self.sides(missing[:1])
             raise UnknownKeyError(Message("compat.no_subset", items=list(absent)))

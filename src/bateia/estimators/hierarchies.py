@@ -79,6 +79,7 @@ class _TreeEstimator(MethodEstimator, ABC):
         """The name that `bateia.cluster` gives to this tree."""
 
     def _fit_rows(self, method: Method, X: Any, workers: Workers) -> None:
+        """Build the tree from rows, and cut it."""
         rows = self._rows(X, reset=True)
         config = FitConfig(seed=random_seed(self.random_state))
         distinct = distinct_rows(self._metric().embed(rows), int(self.n_clusters or 1))
@@ -104,6 +105,7 @@ class _TreeEstimator(MethodEstimator, ABC):
         return replace(tree, merges=merges)
 
     def _fit_distances(self, method: Method, X: Any, workers: Workers) -> None:
+        """Build the tree from a square matrix of distances, and cut it."""
         if method.link_distances is None:
             raise InputError(
                 Message("groups.needs_euclidean", method=method.name, metric=self.metric)
@@ -113,7 +115,7 @@ class _TreeEstimator(MethodEstimator, ABC):
         self._keep_precomputed(labels, np.arange(len(labels)), labels)
 
     def _group_count(self) -> int:
-        """The groups to cut. As in scikit-learn, a merge at exactly the threshold is not made."""
+        """Count the groups to cut the tree into, by `distance_threshold` or `n_clusters`."""
         if self.distance_threshold is not None:
             return 1 + int(np.count_nonzero(self.linkage_[:, 2] >= self.distance_threshold))
         k = whole_number("n_clusters", self.n_clusters)

@@ -262,6 +262,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return min(fits, key=lambda fit: fit.inertia)
 
     def _assign(self, X: Any, sample_weight: Any = None) -> Fit:
+        """Find each row's nearest centre, and the inertia."""
         check_is_fitted(self)
         rows = self._rows(X, reset=False)
         weights = checked_weights(sample_weight, len(rows))
@@ -269,7 +270,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             return nearest_centers(row_blocks(rows, workers, weights), self.cluster_centers_)
 
     def _checked(self, start: Any, k: int) -> Floats:
-        """The caller's starting centres as an array, if they are k finite rows."""
+        """Check the centres that a user gave as a start."""
         with suppress(TypeError, ValueError):
             centers = np.asarray(start, np.float64)
             if centers.shape == (k, self.n_features_in_) and (np.abs(centers) <= LARGEST).all():
@@ -278,7 +279,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
 
 def _rows_that_count(rows: Floats, weights: Floats, k: int) -> tuple[Floats, Floats | None]:
-    """The rows of weight over 0, and their weights scaled to about 1, or None if all are equal."""
+    """Drop the rows of no weight, and rescale the other weights, or give None if they are equal."""
     if not weights.all():
         rows = frozen_floats(rows[weights > 0])
         weights = weights[weights > 0]

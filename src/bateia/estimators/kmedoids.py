@@ -156,6 +156,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
         return np.column_stack(columns)
 
     def _fit_rows(self, rows: Floats, k: int, config: FitConfig, workers: Workers) -> None:
+        """Choose medoids among the rows, and set the fitted attributes."""
         metric = self._metric()
         points = metric.embed(rows)
         require_distinct_rows(points, k)
@@ -168,6 +169,7 @@ class KMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MethodEstimato
         self.n_iter_ = partition.passes
 
     def _fit_distances(self, matrix: Floats, k: int, config: FitConfig, workers: Workers) -> None:
+        """Choose medoids from a square matrix of distances, and set the fitted attributes."""
         require_distinct_rows(matrix, k)
         distances = StoredDistances(matrix)
         search = best_search(distances, k, config, workers)

@@ -11,6 +11,8 @@ from bateia.text import Message
 
 @dataclass(frozen=True)
 class BasketSummary:
+    """How many baskets and items there are, the baskets' sizes, and the best sellers."""
+
     baskets: int
     items: int
     smallest: int
@@ -23,6 +25,8 @@ class BasketSummary:
 
 @dataclass(frozen=True)
 class Inspection:
+    """How a file was read, what it holds, and the command that suits it."""
+
     rows: int
     facts: list[Message]
     columns: list[ColumnSummary]
@@ -32,6 +36,7 @@ class Inspection:
     next_flags: list[str]
 
     def to_dict(self) -> dict[str, Any]:
+        """Give what `bateia inspect --json` prints."""
         found: dict[str, Any] = {
             "rows": self.rows,
             "read_as": [str(fact) for fact in self.facts],
@@ -44,6 +49,7 @@ class Inspection:
 
 
 def _column(column: ColumnSummary) -> dict[str, Any]:
+    """Turn a column's summary into JSON values, with None for an infinite end."""
     ends = {
         name: end if end is None or math.isfinite(end) else None
         for name, end in (("low", column.low), ("high", column.high))

@@ -59,6 +59,7 @@ class RecommenderFacts:
 
     @cached_property
     def evaluation(self) -> Evaluation:
+        """The hit rates, and a verdict that rests on the interval of their difference."""
         scorer, result = self.model.scorer, self.model.comparison
         if result is None:
             return Evaluation("untested", scorer.name, OFFERS)

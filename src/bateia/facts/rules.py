@@ -52,6 +52,7 @@ class RuleFacts:
 
     @property
     def headline(self) -> str:
+        """The sentence that says how many rules were found, and whether they were tested."""
         count = self.matches
         if not self.model.found.tests:
             least = self.mined.min_count

@@ -58,6 +58,7 @@ class RecommenderModel:
         }
 
     def _offers(self, basket: Codes, n: int) -> list[Recommendation]:
+        """Offer items for a basket of ranks, each with the links that add most to its score."""
         model = self.model
         (offers,), (scores,) = model.offers(Baskets(basket, np.array([0, len(basket)])), n)
         reasons: list[list[dict[str, Any]]] = [[] for _ in offers]

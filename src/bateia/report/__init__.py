@@ -13,7 +13,7 @@ class View(Protocol):
 
 
 def page(view: View, command: str) -> str:
-    """One file that needs no other, ending with the `command` that reproduces it."""
+    """Render one file that needs no other, ending with the `command` that reproduces it."""
     room = PageBudget()
     while True:
         html = render(f"{view.subject}.html", view=view, room=room, command=command)
@@ -23,5 +23,5 @@ def page(view: View, command: str) -> str:
 
 
 def compact(view: View) -> str:
-    """The headline and one small table. Its styles are attributes, so they reach nothing else."""
+    """Render the headline and one small table, with styles that reach nothing else."""
     return render(f"compact_{view.subject}.html", view=view)

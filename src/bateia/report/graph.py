@@ -18,6 +18,8 @@ _HEAD_PIXELS = 10
 
 
 class Arrow(NamedTuple):
+    """An SVG path from one item to another, and the rule that it stands for."""
+
     path: str
     thickness: float
     rule: dict[str, Any]
@@ -76,6 +78,7 @@ def _connected(pairs: list[Pair]) -> list[list[Item]]:
 
 
 def _family(items: list[Item], arrows: dict[Pair, dict[str, Any]]) -> Family:
+    """Draw the arrows among these items, the thicker the more confident."""
     drawn = [
         Arrow(_arc(*map(items.index, pair)), round(1 + 3 * rule["confidence"], 1), rule)
         for pair, rule in arrows.items()

@@ -76,12 +76,12 @@ class Savable(Reportable):
 
 
 def page_of(result: Reportable) -> str:
-    """The text of the result's report."""
+    """Give the text of the result's report."""
     from bateia.report import page
 
-    return page(result._view(in_full=True), result._command)
+    return page(result._view(in_full=True), result._command)  # noqa: SLF001
 
 
 def set_command(result: Reportable, command: str) -> None:
     """Record the call or command line that made a result, for its report and its saved model."""
-    result._command = command
+    result._command = command  # noqa: SLF001

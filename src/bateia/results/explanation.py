@@ -199,7 +199,14 @@ class Explanation(Reportable):
         Args:
             data: A file, a table, records or one row as a dictionary. Columns are matched by name,
                 or by position in an array.
-            **reading: Overrides for reading a file, as in `bateia.read`.
+            **reading: How to read a file. What is not given is worked out from it.
+
+                - `separator`: The character between fields, or "tab" or "space".
+                - `decimal`: The decimal mark, "." or ",".
+                - `encoding`: Any text encoding that Python knows, such as "latin-1".
+                - `sheet`: A workbook's sheet, by name or by position from 1.
+                - `header_row`: The header's line in the file, from 1, or "none".
+                - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
 
         Returns:
             Each row's group, or -1 for a row in no group.

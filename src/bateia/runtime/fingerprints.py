@@ -54,6 +54,7 @@ def _digest(*parts: object) -> str:
 
 
 def _describe_function(function: FunctionType, reached: list[Any]) -> str:
+    """Digest one function's code and the values it uses, and add its callees to `reached`."""
     names: list[str] = []
     code = _describe_code(function.__code__, names)
     cells = tuple(cell.cell_contents for cell in function.__closure__ or ())

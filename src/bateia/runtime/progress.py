@@ -38,5 +38,6 @@ def task(label: Message | None, steps: int) -> AbstractContextManager[Advance]:
 
 
 def announce_compiling() -> None:
+    """Tell the listener, if there is one, that a kernel is being compiled."""
     if listener := _listener.get():
         listener.compiling()

@@ -46,7 +46,7 @@ def least_island(rows: int) -> int:
 def point_islands(rows: Floats) -> Islands | None:
     """The islands of a table that is a few heavily repeated points, which blurring would merge.
 
-    Three or more points that differ in one column alone are the steps of a rating, and do not count.
+    Three or more points that differ in one column alone are the steps of a rating, not islands.
     """
     points, labels, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
     if not 1 < len(points) <= FEW_POINTS or counts.min() < least_island(len(rows)):

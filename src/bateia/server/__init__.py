@@ -44,6 +44,7 @@ Cell = Annotated[Whole | StrictFloat | StrictStr | StrictBool | None, _failing_a
 Item = Annotated[StrictStr | StrictInt, _failing_as("item")]
 
 
+# These are the bodies of requests and replies. A docstring would show, untranslated, at `/docs`.
 class Rows(BaseModel):
     rows: Annotated[list[dict[str, Cell]], Field(fail_fast=True)]
 
@@ -70,6 +71,7 @@ class Offers(BaseModel):
 
 
 def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
+    """Build the routes for a model. Given a token, all but the open ones require it."""
     app = FastAPI(title="Bateia", version=bateia.__version__, redoc_url=None)
     app.add_middleware(Gate, limits=limits, token=token)
     not_text = UnicodeError, PydanticSerializationError
@@ -112,11 +114,12 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
 
 
 def _reply(facts: dict[str, Any], notes: list[Message]) -> Response:
+    """Make a JSON reply, which has `notes` only if there are any."""
     reply = facts | ({"notes": list(map(str, notes))} if notes else {})
     return Response(to_json(reply), media_type="application/json")
 
 
 def _describe(model: Served) -> dict[str, Any]:
-    """What `/model` says."""
+    """Give what `/model` says."""
     about = groups.describe(model) if isinstance(model, Segmentation) else offers.describe(model)
     return {"kind": type(model).__name__.lower(), "summary": repr(model)} | about

@@ -50,6 +50,7 @@ class Gate:
         return await self._app(scope, receive, send)
 
     def _require_token(self, headers: Headers) -> None:
+        """Refuse a request without the token, comparing in constant time."""
         scheme, _, given = headers.get("authorization", "").partition(" ")
         if self._token is not None and not (
             scheme.lower() == "bearer"
@@ -58,6 +59,7 @@ class Gate:
             raise HTTPException(401, say("server.no_token"), {"WWW-Authenticate": "Bearer"})
 
     async def _checked_body(self, request: Request) -> bytes:
+        """Read a JSON body, and refuse it as soon as its type, size or outline is wrong."""
         limits = self._limits
         if int(request.headers.get("content-length", 0)) > limits.request_bytes:
             raise limit_error(limits, "request_bytes")
@@ -79,7 +81,7 @@ class Gate:
 
 
 def refusal(request: Request, error: Exception) -> JSONResponse:
-    """The reply for an error that is the client's to put right."""
+    """Make the reply for an error that is the client's to put right."""
     status = 413 if isinstance(error, LimitError) else 422
     detail = str(error)
     headers = None

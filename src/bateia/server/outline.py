@@ -39,7 +39,7 @@ def require_outline(body: bytes, limits: Limits, shape: str) -> None:
 
 
 def _punctuation(body: bytes) -> bytes:
-    """The brackets, braces, commas and colons that are outside strings."""
+    """Keep the brackets, braces, commas and colons that are outside strings."""
     unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = np.frombuffer(unescaped.translate(None, _NOT_PUNCTUATION), np.uint8)
     is_quote = marks == ord('"')

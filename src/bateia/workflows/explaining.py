@@ -46,7 +46,14 @@ def explain(
         seed: Sets the samples, and replaces a `random_state` of None.
         threads: How many threads to use. By default, one for each core.
         limits: The sizes past which work is refused.
-        **reading: Overrides for reading a file, as in `bateia.read`.
+        **reading: How to read a file. What is not given is worked out from it.
+
+            - `separator`: The character between fields, or "tab" or "space".
+            - `decimal`: The decimal mark, "." or ",".
+            - `encoding`: Any text encoding that Python knows, such as "latin-1".
+            - `sheet`: A workbook's sheet, by name or by position from 1.
+            - `header_row`: The header's line in the file, from 1, or "none".
+            - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
 
     Returns:
         The groups, which explain themselves on demand.

@@ -71,7 +71,14 @@ def cluster(
         scheduler: "local", a Dask scheduler's address or a client. `data` is then a folder or
             glob of Parquet or CSV files, or a Dask DataFrame, of any size.
         limits: The sizes past which work is refused, or done on a sample.
-        **reading: Overrides for reading a file, as in `bateia.read`.
+        **reading: How to read a file. What is not given is worked out from it.
+
+            - `separator`: The character between fields, or "tab" or "space".
+            - `decimal`: The decimal mark, "." or ",".
+            - `encoding`: Any text encoding that Python knows, such as "latin-1".
+            - `sheet`: A workbook's sheet, by name or by position from 1.
+            - `header_row`: The header's line in the file, from 1, or "none".
+            - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
 
     Returns:
         The groups, which explain themselves on demand.

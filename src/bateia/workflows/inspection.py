@@ -19,6 +19,7 @@ from bateia.tables.reading.files import FilePath
 from bateia.tables.reading.sources import holds_numbers, open_file, table_of
 from bateia.text import Message
 
+# A judgement of what fits a screen.
 _BEST_SELLERS = 10
 
 
@@ -29,6 +30,7 @@ def inspect(
     columns: Names | None,
     exclude: Names | None,
 ) -> Inspection:
+    """Read a file as a table or as baskets, and describe it."""
     source = open_file(path, reading, limits)
     layout, table = (reading.layout, None) if reading.layout else detect(source, reading, limits)
     if reading.layout is None and layout == "rows" and holds_numbers(source, table):

@@ -13,6 +13,7 @@ from bateia.runtime.keywords import checked_keywords
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result", bound=Reportable)
 
+# A judgement: the characters of one argument that the foot of a report has room for.
 _LONGEST = 400
 
 
@@ -36,11 +37,12 @@ def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
 
 
 def _data(value: Any) -> str:
-    """The rows themselves never go into a report or a model."""
+    """Name the data by its path, if it has one. Its rows never go into a report or a model."""
     return repr(os.fspath(value)) if isinstance(value, str | os.PathLike) else "data"
 
 
 def _option(value: Any) -> str:
+    """Write an argument as Python would, shortened if it is long."""
     shortener = reprlib.Repr()
     shortener.maxlist = shortener.maxdict = shortener.maxtuple = 50
     shortener.maxstring = shortener.maxother = _LONGEST

@@ -58,6 +58,7 @@ def as_tree(levels: list[Level], baskets: int) -> PrefixTree:
 
 
 def joined(parts: list[Level]) -> Level:
+    """Concatenate the columns of several levels."""
     columns = zip(*((part.parents, part.items, part.counts) for part in parts), strict=True)
     return Level(*map(np.concatenate, columns))
 

@@ -74,6 +74,7 @@ class Listing:
 
 
 def as_listing(found: Lattice | Listing) -> Listing:
+    """Write out the itemsets of a lattice. A listing is returned as it is."""
     if isinstance(found, Listing):
         return found
     levels = zip(found.members, found.levels, strict=True)

@@ -46,6 +46,7 @@ class Frequency:
 
     @classmethod
     def of(cls, min_support: Threshold | None, min_count: int | None) -> "Frequency":
+        """Check the two arguments, of which one at most may be given."""
         if min_support is not None and min_count is not None:
             raise InputError(Message("threshold.both"))
         count = None if min_count is None else whole_number("min_count", min_count)

@@ -10,6 +10,7 @@ from bateia.association.data.listing import as_listing
 from bateia.association.mining.miners import Mining
 from bateia.errors import LimitError
 
+# Stands for no cap: no itemset is this long.
 ANY_SIZE = 2**31
 # The next three are from the recipe for rules with no options, found by trial on six basket files.
 DEFAULT_SIZE = 3

@@ -25,6 +25,7 @@ class HiddenItems:
 
     @classmethod
     def of(cls, baskets: Baskets, chosen: Ints, random: np.random.Generator) -> "HiddenItems":
+        """Hide one item, at random, from each of the chosen baskets."""
         whole = baskets.take(chosen)
         at = whole.bounds[:-1] + random.integers(whole.sizes)
         shown = Baskets(np.delete(whole.items, at), whole.bounds - np.arange(len(whole.bounds)))

@@ -86,6 +86,7 @@ def among_known_rows(
 
 
 def _count_values(baskets: Baskets, of_item: Codes) -> Ints:
+    """Do `count_values` for one block of baskets."""
     width = int(of_item.max()) + 1
     rows = Baskets(of_item[baskets.items], baskets.bounds).count_items(width)
     values = np.zeros(width, np.int64)
@@ -102,6 +103,7 @@ def _count_known(
     wholes: Codes,
     workers: Workers,
 ) -> Ints:
+    """Do `count_known` for one block of baskets, with bitsets of a piece at a time."""
     counts = np.zeros(len(held), np.int64)
     ranks = ranks_of(codes, columns.taxonomy.nodes)
 

@@ -39,6 +39,7 @@ class RuleSet:
 
     @property
     def counts(self) -> Counts:
+        """The counts from which every measure of these rules follows."""
         both, left, right = (
             self.tree.counts[nodes].astype(np.int64)
             for nodes in (self.wholes, self.antecedents, self.consequents)
@@ -98,6 +99,7 @@ class _Filter(NamedTuple):
 
 
 def list_subsets(tree: PrefixTree) -> Subsets:
+    """Find, for every itemset, the nodes of those that are one item shorter."""
     sizes = np.repeat(np.arange(len(tree.level_starts) - 1), np.diff(tree.level_starts))
     offsets = np.concatenate([[0], np.cumsum(sizes)])
     return Subsets(offsets, _list_subsets(tree, offsets))

@@ -128,6 +128,7 @@ def _read_side(argument: str, wanted: Wanted, longest: int, vocabulary: Vocabula
 
 
 def _names(wanted: Wanted, vocabulary: Vocabulary) -> Iterable[Item]:
+    """List the names in a side. Text is split at commas, unless it is one item's name."""
     if isinstance(wanted, str):
         is_item = vocabulary.find(wanted) is not None
         return [wanted] if is_item else [name.strip() for name in wanted.split(",")]
@@ -137,6 +138,7 @@ def _names(wanted: Wanted, vocabulary: Vocabulary) -> Iterable[Item]:
 
 
 def _starting_with(pattern: str, vocabulary: Vocabulary) -> set[int]:
+    """Find the items that a pattern such as "viewed:*" matches."""
     if not pattern.endswith("*"):
         return set()
     spelled = folded if vocabulary.loose else str

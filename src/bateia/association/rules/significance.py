@@ -98,6 +98,7 @@ def _test_on_baskets(
 
 
 def _shorter_rules(rules: RuleSet, subsets: Subsets) -> _Shorter:
+    """List, for each rule, those with one item fewer on the "if" side."""
     bounds = np.concatenate([[0], np.cumsum(rules.sizes(rules.antecedents))])
     shorter = _Shorter(bounds, *np.empty((2, bounds[-1]), np.int32))
     _list_shorter(rules.antecedents, rules.wholes, rules.tree, subsets, shorter)

@@ -41,6 +41,7 @@ def cluster(
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
 ) -> None:
+    """Find the groups in a table, and print, write or save them."""
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
     from bateia.tables.options import Reading

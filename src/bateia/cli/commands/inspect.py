@@ -20,6 +20,7 @@ def inspect(
     reading: ReadingFlags = ReadingFlags(),
     output: LookFlags = LookFlags(),
 ) -> None:
+    """Print how a file is read, and the command to run on it next."""
     from bateia.cli.views.inspection import show
     from bateia.tables.baskets.loading import BasketReading
     from bateia.workflows import inspection

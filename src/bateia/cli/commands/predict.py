@@ -21,6 +21,7 @@ def predict(
     reading: ReadingFlags = ReadingFlags(),
     output: RunFlags = RunFlags(),
 ) -> None:
+    """Assign the rows of a file to a saved model's groups, a batch at a time."""
     from bateia.cli.views.scoring import show
     from bateia.tables.reading.folders import is_many
     from bateia.tables.writing.formats import write_batches

@@ -22,6 +22,7 @@ def recommend(
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
 ) -> None:
+    """Offer items for a basket, from a saved model or from one trained on a file of baskets."""
     from bateia.cli.views.offers import show
     from bateia.facts.offers import BasketOffers
     from bateia.models.offers import items_named
@@ -30,6 +31,7 @@ def recommend(
     from bateia.tables.writing.formats import write_batches
 
     def load_or_train() -> tuple[Recommending, bool]:
+        """Give the model, and whether it was a saved one."""
         shared: dict[str, Any] = {"limits": output.limits(), "threads": output.threads}
         with seekable(file, output.limits().file_bytes) as source:
             if not is_model(Path(source).expanduser()):
@@ -41,6 +43,7 @@ def recommend(
         return model, True
 
     def notes_on_saved(excluded: list[Any], unknown: list[str]) -> list[Message]:
+        """Note what the flags can and cannot do to a model that is already trained."""
         notes = []
         if excluded:
             notes.append(Message("recommender.not_offered", names=excluded))

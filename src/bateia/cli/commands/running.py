@@ -24,6 +24,7 @@ Writer = Callable[[Any, Path], list[Message]]
 
 as_typed = ContextVar("as_typed", default="")
 
+# A judgement, which affects speed alone.
 _CHUNK_BYTES = 1 << 20
 
 
@@ -37,7 +38,7 @@ def run(
     snapshot: "Snapshot | None" = None,
     out_is_folder: bool = False,
 ) -> None:
-    """`inputs` are all the files that are read, the data first."""
+    """Do the work, write the files asked for, and print. `inputs` are all read, the data first."""
     terminal = Terminal()
     check_destinations(output, inputs, out_is_folder=out_is_folder)
     with terminal.progress():
@@ -53,6 +54,7 @@ def run(
 
 
 def one_file(rows: Callable[[Any, Path], "pl.DataFrame"]) -> Writer:
+    """Make a writer that puts the table given by `rows` in a single file."""
     from bateia.tables.writing.formats import write_batches
 
     return lambda found, out: write_batches([rows(found, out)], out)
@@ -148,6 +150,7 @@ def finish(
     show: Callable[[Any, Terminal], None],
     more_facts: dict[str, Any] | None = None,
 ) -> None:
+    """Print the result as JSON or for a reader, then its notes and the files written."""
     if output.json:
         terminal.json(found.to_dict() | (more_facts or {}) | {"notes": notes})
     else:

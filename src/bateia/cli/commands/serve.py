@@ -22,6 +22,7 @@ def serve(
     threads: Annotated[int | None, flag("threads")] = None,
     output: BasicFlags = BasicFlags(),
 ) -> None:
+    """Answer HTTP requests from a saved model, until interrupted."""
     try:
         import uvicorn
 

@@ -15,6 +15,7 @@ _SHARES_SHOWN = 8
 
 
 def show_importance(facts: GroupFacts, most: int, terminal: Terminal) -> None:
+    """Print the `most` columns that matter most, and those that matter together."""
     rows = []
     for row in facts.ranked[:most]:
         impact = say("format.signed", value=row.impact)
@@ -33,6 +34,7 @@ def show_importance(facts: GroupFacts, most: int, terminal: Terminal) -> None:
 
 
 def show_tree(tree: ThresholdRules, preparation: Preparation, terminal: Terminal) -> None:
+    """Print the rules that cover the most rows."""
     largest = sorted(tree.rules, key=lambda rule: -rule.rows)[:_RULES_SHOWN]
     rows = [
         (
@@ -51,6 +53,7 @@ def show_tree(tree: ThresholdRules, preparation: Preparation, terminal: Terminal
 
 
 def show_why(row: int, why: Why, terminal: Terminal) -> None:
+    """Print what holds a row in its group, and what would move it."""
     if why.runner_up is None:
         return
     shares = sorted(why.contributions.items(), key=lambda share: -abs(share[1]))[:_SHARES_SHOWN]

@@ -6,11 +6,12 @@ _HEIGHTS = "▁▂▃▄▅▆▇█"
 
 
 def bar(share: float, width: int = 16) -> str:
+    """Draw a share as a bar of up to `width` blocks."""
     return "█" * round(min(max(share, 0), 1) * width)
 
 
 def histogram(counts: Sequence[int]) -> str:
-    """An empty bin is a space, and any other is at least the lowest block."""
+    """Draw a block a bin. An empty bin is a space, and any other is at least the lowest block."""
     top = max(counts, default=0)
     return "".join(
         _HEIGHTS[(len(_HEIGHTS) * count - 1) // top] if count else " " for count in counts
@@ -18,8 +19,10 @@ def histogram(counts: Sequence[int]) -> str:
 
 
 def shortened(text: str, width: int) -> str:
+    """Cut text to this width, ending with an ellipsis."""
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def listed(items: Iterable[object]) -> str:
+    """Join items with plus signs."""
     return " + ".join(map(str, items))

@@ -17,6 +17,7 @@ _LEFT_OUT_SHOWN = 4
 
 
 def show(found: Segmentation, terminal: Terminal) -> None:
+    """Print the verdict, the groups, what sets them apart, and how they were chosen."""
     facts, fit = facts_of(found, in_full=True)
     features = [row.feature for row in facts.ranked if row.feature in facts.explained]
     shown = features[:_FEATURES_SHOWN]
@@ -46,6 +47,7 @@ def show(found: Segmentation, terminal: Terminal) -> None:
 
 
 def _choice(facts: GroupFacts, fit: FitFacts, terminal: Terminal) -> None:
+    """Print the method that was chosen, why, and how the others did at the same k."""
     terminal.line()
     terminal.line(say("cluster.fit", method=fit.method, silhouette=facts.silhouette), "bold")
     if interval := facts.silhouette_interval:
@@ -72,6 +74,7 @@ def _choice(facts: GroupFacts, fit: FitFacts, terminal: Terminal) -> None:
 
 
 def _groups(facts: GroupFacts, terminal: Terminal) -> None:
+    """Print each group's name, size and steadiness."""
     groups = zip(facts.names, facts.sizes, facts.steadiness, strict=True)
     rows = [
         (group, str(name), figure(size), percent(size / facts.rows), str(steadiness))

@@ -9,11 +9,13 @@ from bateia.tables.inference.summary import ColumnSummary
 from bateia.text import say
 from bateia.text.figures import figure, percent
 
+# Judgements of what fits a screen.
 _SIZES_DRAWN = 40
 _VALUES_WIDTH = 24
 
 
 def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
+    """Print how the file was read, its columns or baskets, and the command to run next."""
     if found.baskets:
         terminal.headline(
             say("inspect.baskets", baskets=found.baskets.baskets, items=found.baskets.items)
@@ -38,6 +40,7 @@ def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
 
 
 def _column(column: ColumnSummary) -> tuple[str, ...]:
+    """Word a column as one row of the table."""
     if column.low is not None:
         values = say("inspect.range", low=figure(column.low), high=figure(column.high))
     else:
@@ -47,6 +50,7 @@ def _column(column: ColumnSummary) -> tuple[str, ...]:
 
 
 def _baskets(baskets: BasketSummary, terminal: Terminal) -> None:
+    """Print the sizes of the baskets, and the best sellers."""
     terminal.line(
         say(
             "inspect.sizes",

@@ -41,6 +41,7 @@ def show_evaluation(evaluation: Evaluation, terminal: Terminal) -> None:
 
 
 def _reason(offer: Recommendation) -> str:
+    """Word the main rule behind an offer."""
     if not offer.because:
         return say("recommender.best_seller")
     rule = offer.because[0]

@@ -38,6 +38,7 @@ def show(overview: RuleOverview, terminal: Terminal) -> None:
 
 
 def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: Terminal) -> None:
+    """Print tested rules, a sentence each."""
     terminal.line()
     terminal.headline(title)
     for rule in rules:
@@ -59,6 +60,7 @@ def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: 
 
 
 def _show_table(rules: list[RuleRow], terminal: Terminal) -> None:
+    """Print untested rules as a table, with a key to its measures."""
     rows = [
         (
             listed(rule["antecedent"]),

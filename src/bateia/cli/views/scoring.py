@@ -8,6 +8,7 @@ from bateia.workflows.scoring import Scoring
 
 
 def show(scoring: Scoring, terminal: Terminal) -> None:
+    """Print how many rows went to each group, and the first rows with their groups or reasons."""
     found, sizes = scoring.facts, scoring.counts[1:].tolist()
     total = int(scoring.counts.sum())
     terminal.headline(say("predict.headline", rows=total, k=found.k))

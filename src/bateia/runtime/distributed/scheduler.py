@@ -61,6 +61,7 @@ class Scheduler:
 
 
 def scheduler_of(given: Any, threads: int | None) -> Scheduler:
+    """Connect to the cluster that `scheduler=` names, unless it is a connection already."""
     return given if isinstance(given, Scheduler) else Scheduler(given, threads)
 
 

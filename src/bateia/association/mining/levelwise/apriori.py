@@ -12,6 +12,7 @@ from bateia.runtime.arrays import Codes
 
 
 def mine(job: Job) -> tuple[Listing, Stats]:
+    """Find all frequent itemsets, with a pass for each size."""
     ranking = job.ranking
     levels, joins, candidates = level_by_level(
         job,

@@ -46,6 +46,7 @@ def next_candidates(frequent: Codes, job: Job) -> tuple[Codes, int]:
 
 
 def count_candidates(blocks: Blocks[Baskets], candidates: Codes, job: Job) -> Counted:
+    """Count the baskets that hold each candidate, in one pass."""
     parts = blocks.map(count_leaves, prefix_tree(candidates), job.distinct, job.workers.stopped)
     return Counted(candidates, sum(parts[1:], parts[0]))
 

@@ -19,6 +19,7 @@ from bateia.runtime.arrays import Codes, Flags, Ints
 
 
 def mine(job: Job) -> tuple[Listing, Stats]:
+    """Find all frequent sets of items and groups."""
     reader = ExtendedReader(job)
     unrelated_pairs = len(reader.codes) * (len(reader.codes) - 1) // 2 - len(reader.related)
 
@@ -97,5 +98,6 @@ def _extended(baskets: Baskets, lineages: Baskets, distinct: int) -> Baskets:
 def _count_block(
     baskets: Baskets, lineages: Baskets, trees: list[PrefixTree], distinct: int, stopped: Flags
 ) -> list[Codes]:
+    """Add the ancestors to one block of baskets, and count the leaves of each tree in it."""
     extended = _extended(baskets, lineages, distinct)
     return [count_leaves(extended, tree, distinct, stopped) for tree in trees]

@@ -24,6 +24,7 @@ _BLOCKS = 10
 
 
 def mine(job: Job, block_size: int | None = None) -> tuple[Listing, Stats]:
+    """Find all frequent itemsets. `block_size` fixes the blocks, for tests."""
     total = len(job.baskets)
     step = block_size or -(-total // _BLOCKS)
     blocks = [job.baskets[at : min(at + step, total)] for at in range(0, total, step)]
@@ -101,6 +102,7 @@ class _Pairs:
         self.started = self.reached = self.ends_at = 0
 
     def extend(self, subsets: Codes, stop: int) -> None:
+        """Start a row of pairs for each item that has just reached the count."""
         rows = len(subsets)
         if rows * rows > self._job.limits.cells:
             raise limit_error(self._job.limits, "cells", rows=rows, columns=rows)
@@ -110,6 +112,7 @@ class _Pairs:
         self.started, self.ends_at = len(self._triangle), stop if rows > 1 else 0
 
     def read(self, block: Baskets, boundary: int) -> bool:
+        """Count the block. Tell whether more pairs have now reached the count."""
         job, before = self._job, self.reached
         for piece in block.recoded(ranks_of(self._items, job.distinct)).pieces():
             self.reached += _count_pairs(
@@ -118,6 +121,7 @@ class _Pairs:
         return self.reached > before
 
     def frequent(self) -> Counted:
+        """List the pairs that have reached the count, in lexicographic order."""
         cells = np.flatnonzero(self._triangle >= self._job.min_count)
         row_starts = np.cumsum(np.arange(len(self._items))) - np.arange(len(self._items))
         rows = np.searchsorted(row_starts, cells, "right") - 1

@@ -21,6 +21,7 @@ _SMALLEST_SAMPLE = 1000
 
 
 def mine(job: Job, sample: Ints | None = None) -> tuple[Listing, Stats]:
+    """Find all frequent sets of items and groups. `sample` fixes the sample, for tests."""
     total = len(job.baskets)
     if sample is None:
         drawn = min(total, max(_SMALLEST_SAMPLE, total // 10))

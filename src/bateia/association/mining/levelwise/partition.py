@@ -40,6 +40,7 @@ class _Union(NamedTuple):
 
 
 def mine(job: Job, slices: int | None = None) -> tuple[Listing, Stats]:
+    """Find all frequent itemsets. `slices` fixes how many slices to try first, for tests."""
     # At a low local threshold, nearly every subset of every basket is a candidate.
     slices = slices or (4 if job.min_count >= 40 else 2 if job.min_count >= 4 else 1)
     total, failures = len(job.baskets), 0
@@ -102,6 +103,7 @@ def _local_itemsets(
 
 
 def _united(job: Job, first: _Union, second: _Union) -> _Union:
+    """Unite what two runs of slices found."""
     shorter, longer = sorted((first.itemsets.parts, second.itemsets.parts), key=len)
     itemsets = Listing([*map(_either, shorter, longer), *longer[len(shorter) :]])
     job.admit(len(itemsets))
@@ -119,6 +121,7 @@ def _count(baskets: Baskets, job: Job, tree: PrefixTree, codes: Codes) -> Codes:
 
 
 def _mine_slice(job: Job) -> Listing:
+    """Mine one slice level by level, counting by tidsets."""
     baskets, codes = job.ranking.gathered(), job.ranking.codes
     if not len(codes):
         return Listing([])
