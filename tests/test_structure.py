@@ -41,6 +41,8 @@ def test_every_folder_of_tests_has_a_quick_one(request):
         pytest.skip("needs the whole suite to be collected")
     quick = {item.path for item in request.session.items if not item.get_closest_marker("slow")}
     folders = {file.parent for file in (ROOT / "tests").glob("*/**/test_*.py")}
+    # The one test of the released surface runs every command.
+    folders.remove(ROOT / "tests" / "released")
     assert folders - {parent for path in quick for parent in path.parents} == set()
 
 

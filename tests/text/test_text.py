@@ -171,7 +171,4 @@ def test_no_logic_reads_the_key_or_arguments_of_a_message():
         for node in nodes
         if isinstance(node, ast.Attribute) and node.attr in ("key", "arguments", "but")
     }
-    assert readers - {"results/fitted.py", "report/groups.py"} == {
-        "text/__init__.py",
-        "store/codec.py",
-    }
+    assert readers == {"text/__init__.py", "store/codec.py", "store/migrations.py"}

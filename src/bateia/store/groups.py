@@ -10,7 +10,7 @@ from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.models.groups import GroupModel
 from bateia.runtime.limits import Limits
 from bateia.store.codec import require
-from bateia.tables.preparing.preparation import Step
+from bateia.store.migrations import migrated_step
 
 
 def state_of_groups(groups: GroupFacts, fit: FitFacts, **more: Any) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def groups_of_state(
     require(state["predictor"].is_valid(width, k) and state["landmarks"].is_valid(width, k))
     require(radii.means.shape == (k, width) and radii.radii.shape == (k,))
     model = GroupModel(
-        preparation=replace(preparation, steps=list(map(_migrated, preparation.steps))),
+        preparation=replace(preparation, steps=list(map(migrated_step, preparation.steps))),
         predictor=state["predictor"],
         landmarks=state["landmarks"],
         units=np.ones(width),
@@ -64,11 +64,3 @@ def groups_of_state(
         return {field.name: known[field.name] for field in fields(kind) if field.name in known}
 
     return GroupFacts(**parts(GroupFacts)), FitFacts(**parts(FitFacts))
-
-
-def _migrated(step: Step) -> Step:
-    """Give a step of format version 1 its `is_filled`, which only its sentences recorded."""
-    if step.is_filled is not None:
-        return step
-    keys = {action.key for action in step.actions}
-    return replace(step, is_filled=bool(keys & {"action.median", "action.shares"}))

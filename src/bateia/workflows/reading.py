@@ -25,12 +25,14 @@ def read(
     Args:
         path: The file, or an open one. Its format is told from its content.
         limits: The sizes past which the file is refused.
-        separator: The character between fields, or "tab" or "space".
-        decimal: "." or ",".
-        encoding: Any encoding that Python knows.
-        sheet: A workbook's sheet, by name or by position from 1.
-        header_row: The header's line in the file, from 1, or "none".
-        dash: What a lone "-" among numbers means: "missing" or "zero".
+        **reading: How to read it. What is not given is worked out from the file.
+
+            - `separator`: The character between fields, or "tab" or "space".
+            - `decimal`: The decimal mark, "." or ",".
+            - `encoding`: Any text encoding that Python knows, such as "latin-1".
+            - `sheet`: A workbook's sheet, by name or by position from 1.
+            - `header_row`: The header's line in the file, from 1, or "none".
+            - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
 
     Returns:
         A Polars table, with the file's column names, or column_1, column_2 and so on.

@@ -24,8 +24,8 @@ class Side:
         """Apply `admits` to the empty set and then every itemset, in the order of the tree."""
         required = np.isin(lattice.codes, self.required).astype(np.int32)
         allowed = np.isin(lattice.codes, self.allowed or lattice.codes)
-        holds_all: Flags = lattice.folded(np.add, required) == len(self.required)
-        return holds_all & lattice.folded(np.logical_and, allowed)
+        holds_all = lattice.folded(np.add, required) == len(self.required)
+        return np.asarray(holds_all & lattice.folded(np.logical_and, allowed))
 
 
 @dataclass(frozen=True)
