@@ -9,7 +9,7 @@ import dask
 import polars as pl
 import psutil
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 from polars.testing import assert_frame_equal
 
 import bateia
@@ -20,10 +20,10 @@ from tests.scale_out.clusters import LOOPBACK
 
 
 class Killer:
-    """Kills one of the fixture's workers in the middle of some of the passes."""
+    """Kills a worker's process in the middle of the fourth pass."""
 
-    def __init__(self, client, passes):
-        self.client, self.passes, self.seen, self.killed = client, passes, 0, []
+    def __init__(self, process):
+        self.process, self.seen, self.has_killed = process, 0, False
 
     @contextmanager
     def task(self, label, steps):
@@ -31,17 +31,28 @@ class Killer:
         yield self.kill if label.key == "progress.parts" else lambda: None
 
     def kill(self):
-        if self.seen in self.passes:
-            self.passes = self.passes - {self.seen}
-            self.client.wait_for_workers(2)
-            self.killed.append(min(self.client.run(os.getpid).values()))
-            os.kill(self.killed[-1], signal.SIGKILL)
+        if self.seen == 4 and not self.has_killed:
+            os.kill(self.process, signal.SIGKILL)
+            self.has_killed = True
 
     def compiling(self):
         pass
 
 
-def test_killed_workers_change_nothing(client, in_parts, blobs, small_sample, small_slices):
+@pytest.fixture
+def three_workers():
+    """A cluster to kill workers of. Dask does not always bring a killed one back."""
+    with (
+        LocalCluster(n_workers=3, threads_per_worker=1, **LOOPBACK) as cluster,
+        Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+@pytest.mark.slow
+def test_killed_workers_change_nothing(three_workers, in_parts, blobs, small_sample, small_slices):
+    client = three_workers
+    first, second, _ = client.run(os.getpid).values()
     small_slices(10_000)
     table = in_parts(blobs, range(1000, 20_000, 1000))
     lines = blobs.select(order=pl.col("id") % 3000, item=pl.col("c").round().cast(pl.Int64))
@@ -57,15 +68,14 @@ def test_killed_workers_change_nothing(client, in_parts, blobs, small_sample, sm
         ).table
 
     (figures, labels), table_of_rules = groups(), rules()
-    with progress.reported_to(killer := Killer(client, {4, 6})):
+    with progress.reported_to(killer := Killer(first)):
         after = groups()
-    assert len(killer.killed) == 2
+    assert killer.has_killed
     assert_frame_equal(after[0], figures, check_exact=True)
     assert after[1].tolist() == labels.tolist()
-    with progress.reported_to(killer := Killer(client, {4, 8})):
+    with progress.reported_to(killer := Killer(second)):
         assert_frame_equal(rules(), table_of_rules, check_exact=True)
-    assert len(killer.killed) == 2
-    client.wait_for_workers(2)
+    assert killer.has_killed
 
 
 @pytest.mark.slow
