@@ -1,6 +1,8 @@
 """The registry of clustering methods. Each record is defined beside its algorithm."""
 
 from bateia.clustering.base import Method
+from bateia.clustering.graph.genie import GENIE
+from bateia.clustering.graph.spectral import SPECTRAL
 from bateia.clustering.hierarchy.bisecting import BISECTING
 from bateia.clustering.hierarchy.diana import DIANA
 from bateia.clustering.hierarchy.single import SINGLE
@@ -23,6 +25,8 @@ METHODS = {
         SINGLE,
         DIANA,
         BISECTING,
+        SPECTRAL,
+        GENIE,
     )
 }
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.clustering.tiles import EUCLIDEAN, FORMS, MANHATTAN, SQUARED
+from bateia.clustering.tiles import EUCLIDEAN, FORMS, MANHATTAN, SQUARED, ranking_form
 from bateia.runtime.arrays import Floats, frozen_floats
 
 _FORM_OF = {"euclidean": EUCLIDEAN, "manhattan": MANHATTAN, "cosine": SQUARED, "gower": MANHATTAN}
@@ -36,7 +36,7 @@ class Metric:
     @property
     def ranking_form(self) -> int:
         """A form that puts distances in the same order, with no square root."""
-        return SQUARED if self.form == EUCLIDEAN else self.form
+        return ranking_form(self.form)
 
     def embed(self, rows: Floats) -> Floats:
         """Map rows to points whose distances in `form` are the rows' distances in this metric."""

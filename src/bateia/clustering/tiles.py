@@ -15,6 +15,16 @@ FORMS = ("euclidean", "sqeuclidean", "manhattan")
 EUCLIDEAN, SQUARED, MANHATTAN = range(3)
 
 
+def ranking_form(form: int) -> int:
+    """A form that puts distances in the same order, with no square root."""
+    return SQUARED if form == EUCLIDEAN else form
+
+
+def from_ranking(ranked: Floats, form: int) -> Floats:
+    """Turn distances in the ranking form of `form` into distances in `form`."""
+    return np.sqrt(ranked) if form == EUCLIDEAN else ranked
+
+
 def in_lanes(values: Floats, spare: float) -> Floats:
     """Lay out one value or row a lane, tile after tile. Lanes past the end hold `spare`."""
     padded = np.full((-(-len(values) // LANES) * LANES, *values.shape[1:]), spare)

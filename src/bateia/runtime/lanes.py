@@ -116,6 +116,16 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
     return _select_less(builder, right, left, left, right)
 
 
+def _in_any_lane(comparison: str) -> Callable[..., Any]:
+    """Make an emitter that tells whether a comparison holds in any lane."""
+
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(comparison, left, right), ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return emit
+
+
 def folded(combine: Callable[..., Any]) -> Callable[..., Any]:
     """Make an emitter that reduces a vector to a scalar, by combining its halves repeatedly."""
 
@@ -203,6 +213,16 @@ def total(value: Lanes) -> float:
 @compiled_as(folded(_larger), types.float64)
 def largest(value: Lanes) -> float:
     return float(value.max())
+
+
+@compiled_as(_in_any_lane("<"), types.boolean)
+def any_less(left: Lanes, right: Lanes) -> bool:
+    return bool((left < right).any())
+
+
+@compiled_as(_in_any_lane("<="), types.boolean)
+def any_at_most(left: Lanes, right: Lanes) -> bool:
+    return bool((left <= right).any())
 
 
 @compiled_as(_prefetch, types.none)

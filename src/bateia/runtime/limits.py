@@ -19,11 +19,12 @@ class Limits:
         columns: Columns of a table to cluster or inspect.
         categories: Distinct values in a column that is used as a category.
         cells: Rows times columns of the prepared matrix, at 8 bytes each.
-        linkage_rows: Rows that Ward's and single linkage take whole. Past it they build on a
-            sample.
+        linkage_rows: Rows that Ward's and single linkage and Genie take whole. Past it they build
+            on a sample.
         pairwise_rows: The same for k-medoids and DIANA, which measure every pair of rows many
             times.
         matrix_rows: The same for average and complete linkage, which hold 8 bytes times its square.
+        spectral_rows: The same for spectral clustering.
         itemsets: Frequent itemsets, and the candidates that a miner holds at once.
         rules: Rules that meet the thresholds.
         model_bytes: Size of a saved model once decompressed.
@@ -48,6 +49,7 @@ class Limits:
     linkage_rows: int = 100_000
     pairwise_rows: int = 20_000
     matrix_rows: int = 10_000
+    spectral_rows: int = 20_000
     itemsets: int = 10_000_000
     rules: int = 10_000_000
     model_bytes: int = 1_000_000_000

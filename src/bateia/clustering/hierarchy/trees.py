@@ -68,14 +68,22 @@ class Tree:
         return Partition(labels, predictor, hierarchy=self, searched_rows=searched).by_size()
 
 
-def tree_method(name: str, link: Linker, row_limit: str, **fields: Any) -> Method:
+def tree_method(
+    name: str, link: Linker, row_limit: str, tree: type[Tree] = Tree, **fields: Any
+) -> Method:
     """Make the record of a method that builds a whole tree with `link`, and cuts it."""
-    fit = partial(_grow_and_cut, link, row_limit)
+    fit = partial(_grow_and_cut, link, row_limit, tree)
     return Method(name, fit, row_limit=row_limit, makes_tree=True, **fields)
 
 
 def _grow_and_cut(
-    link: Linker, row_limit: str, config: FitConfig, rows: Floats, k: int, workers: Workers
+    link: Linker,
+    row_limit: str,
+    tree: type[Tree],
+    config: FitConfig,
+    rows: Floats,
+    k: int,
+    workers: Workers,
 ) -> Partition:
     """Build the tree on all the rows, or on a sample if they pass the limit, and cut it at k."""
     metric = config.metric
@@ -83,4 +91,4 @@ def _grow_and_cut(
     size = limit if len(rows) <= limit else min(limit, SAMPLE_ROWS)
     leaves = sample_positions(metric.embed(rows), size, config.seed, k)
     merges = link(metric.embed(rows[leaves]), metric.form, workers)
-    return Tree(rows, metric, leaves, merges).cut(k, workers)
+    return tree(rows, metric, leaves, merges).cut(k, workers)

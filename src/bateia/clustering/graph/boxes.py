@@ -1,0 +1,69 @@
+"""The leaves of a k-d tree, each a tile of points with a box around it.
+
+The boxes are laid out in lanes too, so a search measures `LANES` of them at once and needs no
+inner nodes. Where there are too many columns for boxes to rule anything out, it is a plain scan.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bateia.clustering.tiles import MANHATTAN, in_lanes
+from bateia.runtime import lanes
+from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.jit import kernel_part
+from bateia.runtime.lanes import LANES, Lanes
+
+
+class Boxes(NamedTuple):
+    """Points in tiles of near ones. Spare lanes, and spare boxes, lie at infinity."""
+
+    order: Ints
+    """The point in each lane, tile after tile."""
+    tiles: Floats
+    lows: Floats
+    highs: Floats
+
+
+def boxes_of(points: Floats) -> Boxes:
+    """Halve the points along their widest column, again and again, until each part is a tile."""
+    order = np.arange(len(points))
+    columns = np.array(points.T, order="C")
+    waiting = [(0, len(points))]
+    while waiting:
+        start, stop = waiting.pop()
+        if stop - start > LANES:
+            part = columns[:, start:stop]
+            half = -(-(stop - start) // (2 * LANES)) * LANES
+            widest = (part.max(axis=1) - part.min(axis=1)).argmax()
+            moved = part[widest].argpartition(half)
+            part[:] = part.take(moved, axis=1)
+            order[start:stop] = order[start:stop][moved]
+            waiting += [(start, start + half), (start + half, stop)]
+    starts = np.arange(0, len(points), LANES)
+    return Boxes(
+        order=order,
+        tiles=in_lanes(columns.T, np.inf),
+        lows=in_lanes(np.minimum.reduceat(columns, starts, axis=1).T, np.inf),
+        highs=in_lanes(np.maximum.reduceat(columns, starts, axis=1).T, np.inf),
+    )
+
+
+@kernel_part
+def box_distances(lows: Floats, highs: Floats, points: Floats, point: int, form: int) -> Lanes:
+    """The distance from one point to each of `LANES` boxes, in a ranking form.
+
+    It rounds as `distances` does, so it is never more than the distance to a point in the box.
+    """
+    total = lanes.fill(0.0)
+    for feature in range(points.shape[1]):
+        value = lanes.fill(points[np.uint64(point), feature])
+        inside = lanes.maximum(
+            lanes.minimum(value, lanes.load(highs, feature)), lanes.load(lows, feature)
+        )
+        gap = inside - value
+        if form == MANHATTAN:
+            total = total + lanes.absolute(gap)
+        else:
+            total = lanes.multiply_add(gap, gap, total)
+    return total

@@ -1,0 +1,50 @@
+"""Slow, obvious twins of the graph methods. They take a square matrix of distances."""
+
+import numpy as np
+
+
+def neighbours(distances, count):
+    rows = range(len(distances))
+    ranked = [sorted(set(rows) - {row}, key=lambda to: (distances[row, to], to)) for row in rows]
+    return np.array(ranked, int)[:, :count]
+
+
+def spanning_edges(distances):
+    """Kruskal's edges as (length, one end, the other), shortest first."""
+    labels, edges = np.arange(len(distances)), []
+    pairs = sorted((distances[a, b], a, b) for a in labels for b in range(a))
+    for length, a, b in pairs:
+        if labels[a] != labels[b]:
+            labels[labels == labels[a]] = labels[b]
+            edges.append((length, a, b))
+    return edges
+
+
+def genie(distances, threshold):
+    """The labels for each number of groups."""
+    labels, edges = np.arange(len(distances)), spanning_edges(distances)
+    found = {len(labels): labels}
+    while edges:
+        sizes = np.unique(labels, return_counts=True)[1]
+        gini = np.abs(sizes[:, None] - sizes).sum() / 2 / ((len(sizes) - 1) * len(labels))
+        smallest = np.bincount(labels)[labels] == sizes.min()
+        edge = next(e for e in edges if gini <= threshold or smallest[e[1]] or smallest[e[2]])
+        edges.remove(edge)
+        labels = np.where(labels == labels[edge[1]], labels[edge[2]], labels)
+        found[len(edges) + 1] = labels
+    return found
+
+
+def affinities(distances):
+    near = neighbours(distances, 15)
+    scales = [distances[row, others[:7][-1]] for row, others in enumerate(near)]
+    graph = np.zeros_like(distances)
+    for a, others in enumerate(near):
+        for b in others:
+            exponent = distances[a, b] ** 2 / (scales[a] * scales[b])
+            graph[a, b] = graph[b, a] = np.exp(-min(exponent, 20))
+    return graph
+
+
+def normalised(graph):
+    return graph / np.sqrt(np.outer(graph.sum(axis=1), graph.sum(axis=1)))
