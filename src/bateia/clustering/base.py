@@ -1,11 +1,13 @@
 """What every clustering method is given, and what it declares about itself."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bateia.clustering.kmeans.starts import STARTS
+from bateia.clustering.layout import MatrixLayout
 from bateia.clustering.metric import METRICS, Metric
+from bateia.clustering.mixture.forms import COVARIANCES
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Nearest, Predictor
 from bateia.errors import InputError
@@ -34,12 +36,20 @@ class FitConfig:
     default is scikit-learn's."""
     breathing: bool = True
     """Whether k-means improves its best start, unless half of the starts found that optimum."""
+    covariance: str = "auto"
+    """The form of a mixture's covariances."""
+    layout: MatrixLayout = MatrixLayout()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         one_of("init", self.init, STARTS)
         whole_number("restarts", self.restarts)
         whole_number("max_iter", self.max_iter)
         whole_number("seed", self.seed, at_least=0)
+        one_of("covariance", self.covariance, COVARIANCES)
+
+    def without(self, columns: Iterable[int]) -> Self:
+        """The configuration for a fit on the matrix without these columns."""
+        return replace(self, layout=self.layout.without(columns))
 
     @property
     def changed_starts(self) -> list[str]:

@@ -11,6 +11,7 @@ from bateia.clustering.hierarchy.ward import WARD
 from bateia.clustering.kmeans.fitting import KMEANS
 from bateia.clustering.medoids.central_medoid import CENTRAL_MEDOID
 from bateia.clustering.medoids.kmedoids import KMEDOIDS
+from bateia.clustering.mixture.fitting import MIXTURE
 
 # In order of preference: a default is the first method that will do.
 METHODS = {
@@ -25,6 +26,7 @@ METHODS = {
         SINGLE,
         DIANA,
         BISECTING,
+        MIXTURE,
         SPECTRAL,
         GENIE,
     )

@@ -9,6 +9,7 @@ from bateia.clustering.predictors import NO_GROUP, Nearest, Predictor, renumber
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
+from bateia.text import Message
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Partition:
     """How many rows the method itself saw, if it only assigned the rest."""
     passes: int = 0
     """How many passes over the rows the search for medoids took."""
+    notes: tuple[Message, ...] = ()
+    """What the method has to tell of this fit."""
 
     @property
     def k(self) -> int:

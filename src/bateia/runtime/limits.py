@@ -25,6 +25,8 @@ class Limits:
             times.
         matrix_rows: The same for average and complete linkage, which hold 8 bytes times its square.
         spectral_rows: The same for spectral clustering.
+        mixture_rows: Rows that a mixture takes whole. Past it, it is fitted to a sample.
+        covariance_columns: Numeric columns of a mixture with tied or full covariance.
         itemsets: Frequent itemsets, and the candidates that a miner holds at once.
         rules: Rules that meet the thresholds.
         model_bytes: Size of a saved model once decompressed.
@@ -50,6 +52,8 @@ class Limits:
     pairwise_rows: int = 20_000
     matrix_rows: int = 10_000
     spectral_rows: int = 20_000
+    mixture_rows: int = 200_000
+    covariance_columns: int = 1_000
     itemsets: int = 10_000_000
     rules: int = 10_000_000
     model_bytes: int = 1_000_000_000

@@ -10,6 +10,7 @@ from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.significance import RuleTests
 from bateia.clustering.methods import METHODS
 from bateia.clustering.metric import Metric
+from bateia.clustering.mixture.encoding import MixtureEncoding
 from bateia.explanation.importance import Importance
 from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
@@ -28,6 +29,7 @@ RECORDS: dict[str, type] = {
     "scaling": Scaling,
     "metric": Metric,
     **{method.predictor.saved_as: method.predictor for method in METHODS.values()},
+    "mixture_encoding": MixtureEncoding,
     "reach": ClusterRadii,
     "importance": Importance,
     "stability": Stability,

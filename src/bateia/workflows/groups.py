@@ -55,7 +55,7 @@ def cluster(
         data: The rows to group.
         k: The number of groups, a range to choose from by silhouette, or "auto".
         method: "auto", "kmeans", "kmedoids", "central-medoid", "ward", "average", "complete",
-            "single", "diana", "bisecting", "spectral" or "genie".
+            "single", "diana", "bisecting", "mixture", "spectral" or "genie".
         columns: Use only these, even if they look like ids or dates.
         exclude: Leave these out.
         categories: Columns whose numbers are codes for categories.

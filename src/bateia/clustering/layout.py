@@ -1,0 +1,50 @@
+"""What the columns of a prepared matrix stand for, for methods that model each kind its own way."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from bateia.tables.preparing.features import CategoryFeature, Feature
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One input column, which takes `width` consecutive columns of the matrix."""
+
+    kind: Literal["number", "two-valued", "category"] = "number"
+    width: int = 1
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class MatrixLayout:
+    """The variables of a matrix, in order. With none, every column is a number of weight 1."""
+
+    variables: tuple[Variable, ...] = ()
+
+    @classmethod
+    def of(cls, features: Iterable[Feature]) -> Self:
+        """The layout of the matrix that these features make."""
+        return cls(tuple(Variable(_kind(one), one.width, one.weight) for one in features))
+
+    def placed(self, width: int) -> Iterator[tuple[Variable, range]]:
+        """Each variable of a matrix of `width` columns, and the columns that it takes."""
+        variables = self.variables or (Variable(),) * width
+        if sum(variable.width for variable in variables) != width:
+            raise ValueError("the layout is that of another matrix")
+        start = 0
+        for variable in variables:
+            yield variable, range(start, start + variable.width)
+            start += variable.width
+
+    def without(self, columns: Iterable[int]) -> Self:
+        """The layout once these matrix columns, which make up whole variables, are deleted."""
+        dropped = set(columns)
+        placed = self.placed(sum(variable.width for variable in self.variables))
+        return type(self)(tuple(variable for variable, own in placed if own.start not in dropped))
+
+
+def _kind(feature: Feature) -> Literal["number", "two-valued", "category"]:
+    if isinstance(feature, CategoryFeature):
+        return "category"
+    return "two-valued" if feature.scaling.two_valued else "number"

@@ -1,0 +1,1 @@
+"""Mixtures of Gaussian numbers and multinomial categories, fitted by EM."""
