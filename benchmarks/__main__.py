@@ -5,6 +5,7 @@ import sys
 SUITES = (
     "kmeans",
     "methods",
+    "mixture",
     "quality",
     "explanation",
     "mining",

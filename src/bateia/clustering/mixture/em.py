@@ -125,11 +125,15 @@ class MixtureRows:
         k = int(labels.max()) + 1
         shrinkage, pseudo_rows = self._priors(form, k)
         memberships = [_certain(labels[span], k) for span in self._spans]
+        # The first M step leaves out the rows in no group. Every later one has all the rows.
+        members_scatter = scatter
+        if labels.min() < 0:
+            members_scatter = self._sums(1 + pairs, memberships, workers).sum(axis=1)
         likelihood, converged, iterations = -math.inf, False, 0
         while iterations < max_iter and not converged:
             sums = self._sums(terms, memberships, workers)
             shares, means, covariances = estimate_numbers(
-                sums, scatter, pairs, self._floors, form.shared, shrinkage, pseudo_rows
+                sums, members_scatter, pairs, self._floors, form.shared, shrinkage, pseudo_rows
             )
             level_scores = self._level_scores(sums)
             coefficients, quadratic = weigh_terms(
@@ -139,7 +143,8 @@ class MixtureRows:
             memberships, winners, likelihoods, entropies = map(list, zip(*step, strict=True))
             left_out = float(np.einsum("i,i->", quadratic, scatter)) if form.shared else 0.0
             before, likelihood = likelihood, sum(likelihoods) + left_out
-            converged = k == 1 or abs(likelihood - before) < tolerance * self.count
+            converged = abs(likelihood - before) < tolerance * self.count
+            members_scatter = scatter
             iterations += 1
 
         blocks = zip(winners, self._spans, strict=True)
