@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 from bateia.clustering.kmeans.starts import STARTS
 from bateia.clustering.layout import MatrixLayout
