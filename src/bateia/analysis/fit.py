@@ -9,6 +9,7 @@ import polars as pl
 
 from bateia.analysis.groups import GroupAnalysis
 from bateia.clustering.base import FitConfig
+from bateia.clustering.mixture.predictor import covariance_of
 from bateia.clustering.partition import Partition
 from bateia.clustering.rows import distinct_rows, require_distinct_rows
 from bateia.errors import InputError
@@ -67,6 +68,10 @@ class FitAnalysis:
     @property
     def method(self) -> str:
         return self.choice.method
+
+    @property
+    def covariance(self) -> str | None:
+        return covariance_of(self.partition.predictor)
 
     @property
     def reason(self) -> Message | None:
@@ -155,6 +160,9 @@ class FitAnalysis:
         sizes = self.placement.all_rows.counts[1:]
         if self.choice.has_islands:
             notes.append(Message("groups.islands", sample=len(self.tests.positions)))
+        notes += self.partition.notes
+        if self.config.covariance != "auto" and self.covariance is None:
+            notes.append(Message("no_effect.covariance"))
         if not self.partition.converged:
             notes.append(Message("groups.not_converged", max_iter=self.config.max_iter))
         if len(sizes) > 1 and not splits_the_bulk(sizes):
@@ -165,4 +173,8 @@ class FitAnalysis:
     def _refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
         space = frozen_floats(np.delete(rows, dropped, axis=1))
         k = distinct_rows(self.config.metric.embed(space), self.partition.k)
-        return Grouping(space, self.choice.fit(space, k, workers).labels)
+        fit, method = self.choice.fit, self.choice.record
+        if method.uses_layout:
+            config = replace(self.config, covariance=self.covariance or self.config.covariance)
+            fit = method.fitter(config.without(dropped))
+        return Grouping(space, fit(space, k, workers).labels)

@@ -8,7 +8,7 @@ from typing import Self
 from bateia.clustering.kmeans.starts import STARTS
 from bateia.clustering.layout import MatrixLayout
 from bateia.clustering.metric import METRICS, Metric
-from bateia.clustering.mixture.forms import COVARIANCES
+from bateia.clustering.mixture.forms import COVARIANCE_FORMS
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Nearest, Predictor
 from bateia.errors import InputError
@@ -46,7 +46,7 @@ class FitConfig:
         whole_number("restarts", self.restarts)
         whole_number("max_iter", self.max_iter)
         whole_number("seed", self.seed, at_least=0)
-        one_of("covariance", self.covariance, COVARIANCES)
+        one_of("covariance", self.covariance, ("auto", *COVARIANCE_FORMS))
 
     def without(self, columns: Iterable[int]) -> Self:
         """The configuration for a fit on the matrix without these columns."""
@@ -78,6 +78,8 @@ class Method:
     """Whether `init`, `restarts` and `max_iter` have an effect."""
     rows_for_starts: int | None = None
     """Past this many rows, its starts are compared on a sample of this size."""
+    uses_layout: bool = False
+    """Whether it reads the `layout`, so that a fit on other columns needs another."""
     continues_by_lloyd: bool = False
     """Whether Lloyd's iterations can carry a fit on a sample on to all the rows."""
     makes_tree: bool = False

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.predictors import Nearest
 from bateia.runtime.arrays import Floats
 
@@ -28,3 +29,23 @@ def margin(
     runner_up = int(landmarks.labels[other])
     target = landmarks.points[landmarks.labels == runner_up].mean(axis=0)
     return Margin(runner_up, target, contributions)
+
+
+def mixture_margin(
+    row: Floats, cluster: int, mixture: Mixture, means: Nearest, features: Mapping[str, range]
+) -> Margin:
+    """Split the log of the odds for the row's own group against the next likeliest.
+
+    A larger group is likelier before any column is seen. The columns share that equally.
+    """
+    terms = mixture.log_densities(row)
+    priors = np.log(mixture.shares[np.argsort(mixture.labels)])
+    scores = terms.sum(axis=1) + priors
+    scores[cluster] = -np.inf
+    runner_up = int(scores.argmax())
+    shares = terms[cluster] - terms[runner_up]
+    used = [name for name, span in features.items() if span]
+    contributions = dict.fromkeys(features, 0.0)
+    head_start = (priors[cluster] - priors[runner_up]) / len(used)
+    contributions |= {name: float(shares[features[name]].sum() + head_start) for name in used}
+    return Margin(runner_up, means.points[runner_up], contributions)

@@ -117,6 +117,8 @@ class FitFacts:
     """What can be said of groups that Bateia itself chose and fitted."""
 
     method: str
+    covariance: str | None
+    """The form of a mixture's covariances."""
     verdict: Verdict
     evidence: tuple[Message, bool]
     """What the verdict rests on, and whether it is borderline."""
@@ -135,6 +137,10 @@ class FitFacts:
         offered = (self.alternatives or {}).items()
         return [say(f"cluster.{name}", **view) for name, view in offered if view]
 
+    @property
+    def covariance_in_words(self) -> str | None:
+        return self.covariance and say(f"covariance.{self.covariance}")
+
     def candidates_at(self, k: int) -> list[dict[str, Any]]:
         return [] if self.candidates is None else records(self.candidates.filter(k=k))
 
@@ -142,6 +148,7 @@ class FitFacts:
         finding, borderline = self.evidence
         return {
             "method": self.method,
+            "covariance": self.covariance,
             "verdict": self.verdict,
             "borderline": borderline,
             "evidence": str(finding),

@@ -8,10 +8,11 @@ from typing import Any, Protocol
 import numpy as np
 import polars as pl
 
+from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.predictors import Nearest
 from bateia.errors import InputError
 from bateia.explanation.counterfactual import counterfactual
-from bateia.explanation.margins import margin
+from bateia.explanation.margins import margin, mixture_margin
 from bateia.explanation.radii import ClusterRadii, are_out_of_range
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.limits import Limits
@@ -44,7 +45,8 @@ class Why:
     Attributes:
         cluster: The row's group.
         runner_up: The next nearest group, or None if there is only one.
-        margin: How much nearer the row is to its own group than to the runner-up.
+        margin: How much nearer the row is to its own group than to the runner-up. In a mixture it
+            is the log of how many times likelier its own group is.
         contributions: Each column's part of the margin. A positive one holds the row in its group.
         counterfactual: New values that move the row to the runner-up, or None if none were found.
     """
@@ -124,7 +126,10 @@ class GroupModel:
             raise InputError(Message("explain.noise_row"))
         if not self.landmarks.labels.any():
             return Why(cluster, None, 0.0, dict.fromkeys(features, 0.0), None)
-        found = margin(row, cluster, self.landmarks, self.units, features)
+        if isinstance(self.predictor, Mixture):
+            found = mixture_margin(row, cluster, self.predictor, self.landmarks, features)
+        else:
+            found = margin(row, cluster, self.landmarks, self.units, features)
 
         def place(tried: pl.DataFrame) -> tuple[Floats, Codes]:
             rows, labels = self.place(tried)

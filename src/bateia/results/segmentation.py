@@ -46,6 +46,11 @@ class Segmentation(Explanation, Savable):
         return self._fit.method
 
     @property
+    def covariance(self) -> str | None:
+        """The form of a mixture's covariances, or None for latent classes and other methods."""
+        return self._fit.covariance
+
+    @property
     def verdict(self) -> Verdict:
         """Whether there are natural groups: "none", "weak" if they overlap, or "clear"."""
         return self._fit.verdict

@@ -43,5 +43,6 @@ def describe(result: Segmentation) -> dict[str, Any]:
     columns = [
         {"column": s.column, "role": s.role} for s in preparation.steps if s.role != "ignored"
     ]
-    figures = {name: getattr(result, name) for name in ("k", "method", "verdict", "sizes", "names")}
+    names = "k", "method", "covariance", "verdict", "sizes", "names"
+    figures = {name: getattr(result, name) for name in names}
     return figures | {"columns": columns, "notes": result.notes}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bateia.clustering.mixture.predictor import covariance_of
 from bateia.clustering.predictors import Nearest
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.models.groups import GroupModel
@@ -19,7 +20,7 @@ def state_of_groups(groups: GroupFacts, fit: FitFacts, **more: Any) -> dict[str,
     figures = {
         field.name: getattr(facts, field.name) for facts in (groups, fit) for field in fields(facts)
     }
-    del figures["model"]
+    del figures["model"], figures["covariance"]
     figures["profiles"] = groups.profiles, figures.pop("explained")
     return {
         "preparation": model.preparation,
@@ -56,6 +57,7 @@ def groups_of_state(
         "linkage": None,
         **figures,
         "model": model,
+        "covariance": covariance_of(model.predictor),
         "profiles": profiles,
         "explained": explained,
     }

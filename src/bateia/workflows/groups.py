@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 
 from bateia.analysis.fit import FitAnalysis
 from bateia.clustering.base import FitConfig
+from bateia.clustering.layout import MatrixLayout
 from bateia.clustering.methods import METHODS
 from bateia.clustering.metric import METRICS, Metric
 from bateia.clustering.rows import require_distinct_rows
@@ -34,6 +35,7 @@ def cluster(
     *,
     k: int | range | Literal["auto"] = "auto",
     method: str = "auto",
+    covariance: str = "auto",
     columns: Names | None = None,
     exclude: Names | None = None,
     categories: Names | None = None,
@@ -56,6 +58,9 @@ def cluster(
         k: The number of groups, a range to choose from by silhouette, or "auto".
         method: "auto", "kmeans", "kmedoids", "central-medoid", "ward", "average", "complete",
             "single", "diana", "bisecting", "mixture", "spectral" or "genie".
+        covariance: The shape of a mixture's groups: "tied" for one shape with correlations, "diag"
+            for each group's own spreads, "full" for each group's own correlations too, "tied-diag"
+            for one shape with no correlations, or "auto" for the best of the first three.
         columns: Use only these, even if they look like ids or dates.
         exclude: Leave these out.
         categories: Columns whose numbers are codes for categories.
@@ -101,7 +106,14 @@ def cluster(
     )
     wanted = _checked_k(k)
     limits = limits or Limits()
-    config = FitConfig(init=init, restarts=restarts, max_iter=max_iter, seed=seed, limits=limits)
+    config = FitConfig(
+        init=init,
+        restarts=restarts,
+        max_iter=max_iter,
+        seed=seed,
+        limits=limits,
+        covariance=covariance,
+    )
     options = Reading(**reading)
     connected = None if scheduler is None else scheduler_of(scheduler, threads)
 
@@ -112,7 +124,8 @@ def cluster(
         unused = _unused_settings(method, config) + _unused_scale(scale, metric, table)
         table = replace(table, notes=table.notes + unused)
         weight = sum(feature.weight for feature in table.preparation.features)
-        config = replace(config, metric=Metric(metric, weight))
+        layout = MatrixLayout.of(table.preparation.features)
+        config = replace(config, metric=Metric(metric, weight), layout=layout)
         least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
         require_distinct_rows(config.metric.embed(table.rows), least_k)
         tests = gather_evidence(table, all_rows, seed, limits, workers)

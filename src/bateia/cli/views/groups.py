@@ -50,6 +50,8 @@ def _choice(facts: GroupFacts, fit: FitFacts, terminal: Terminal) -> None:
     """Print the method that was chosen, why, and how the others did at the same k."""
     terminal.line()
     terminal.line(say("cluster.fit", method=fit.method, silhouette=facts.silhouette), "bold")
+    if fit.covariance_in_words:
+        terminal.line(fit.covariance_in_words)
     if interval := facts.silhouette_interval:
         terminal.line(say("cluster.interval", low=interval[0], high=interval[1]))
     if fit.reason:

@@ -37,6 +37,7 @@ MIXTURE = Method(
     metrics=EUCLIDEAN_ONLY,
     row_limit="mixture_rows",
     uses_starts=True,
+    uses_layout=True,
 )
 
 

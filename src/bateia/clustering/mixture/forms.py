@@ -41,6 +41,3 @@ COVARIANCE_FORMS = {
     "diag": CovarianceForm(shared=False, correlated=False),
     "full": CovarianceForm(shared=False, correlated=True),
 }
-
-# What a user may ask for.
-COVARIANCES = ("auto", "tied", "diag", "full")

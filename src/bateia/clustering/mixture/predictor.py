@@ -56,6 +56,22 @@ class Mixture:
 
         return np.concatenate(workers.map(by_group, _blocks(rows)))
 
+    def log_densities(self, row: Floats) -> Floats:
+        """What each column adds to the log of the row's density in each group, less a constant.
+
+        Correlated numbers are first made independent by the symmetric root of their correlations,
+        which keeps each as like its own column as can be (Kessy, Lewin and Strimmer, 2018).
+        """
+        encoding = self.encoding
+        whiteners, log_variances = self._whitening
+        gaps = encoding.numbers(row[None]) - self.means
+        scores = gaps * whiteners if whiteners.ndim == 2 else (whiteners @ gaps[..., None])[..., 0]
+        parts = np.zeros((len(self.labels), encoding.width))
+        parts[:, encoding.number_columns] = -(np.square(scores) + log_variances) / 2
+        held = encoding.levels(row[None])[0]
+        parts[:, encoding.level_columns[held]] = self.level_scores[:, held]
+        return parts[np.argsort(self.labels)]
+
     def renumbered(self, numbers: Codes) -> Self:
         # Components stay in their fitted order, because a tie goes to the first.
         return replace(self, labels=renumber(self.labels, numbers))
@@ -77,6 +93,25 @@ class Mixture:
         return expect(self.encoding.tiles(rows), self._terms, self._coefficients)
 
     @cached_property
+    def _whitening(self) -> tuple[Floats, Floats]:
+        """For each covariance, what whitens a row, and each number's part of its log-determinant.
+
+        A diagonal covariance is whitened by a factor for each number, and any other by a matrix.
+        """
+        form, numbers = COVARIANCE_FORMS[self.covariance], self.means.shape[1]
+        if not form.correlated:
+            return 1 / np.sqrt(self.covariances), np.log(self.covariances)
+        left, right = form.pairs(numbers)
+        variances = self.covariances[:, left == right]
+        deviations = np.sqrt(variances)
+        correlations = np.zeros((len(variances), numbers, numbers))
+        correlations[:, left, right] = self.covariances / deviations[:, left] / deviations[:, right]
+        values, vectors = np.linalg.eigh(correlations, "L")
+        inverse_root = vectors / np.sqrt(values[:, None]) @ vectors.transpose(0, 2, 1)
+        log_diagonal = (np.square(vectors) * np.log(values[:, None])).sum(axis=2)
+        return inverse_root / deviations[:, None], np.log(variances) + log_diagonal
+
+    @cached_property
     def _terms(self) -> Ints:
         form = COVARIANCE_FORMS[self.covariance]
         return form.terms(self.means.shape[1], self.level_scores.shape[1])
@@ -88,6 +123,11 @@ class Mixture:
         return weigh_terms(
             self.shares, self.means, self.covariances, self.level_scores, pairs, form.shared
         )[0]
+
+
+def covariance_of(predictor: object) -> str | None:
+    """The form of a mixture's covariances. Latent classes and other predictors have none."""
+    return predictor.covariance if isinstance(predictor, Mixture) and predictor.means.size else None
 
 
 def in_row_order(winners: Floats, rows: int) -> Codes:
