@@ -38,6 +38,7 @@ AFTER_READING = {
     # Groups
     "--k": Flag("4"),
     "--method": Flag("ward"),
+    "--covariance": Flag("full", beside="--method mixture"),
     "--metric": Flag("manhattan", beside="--method kmedoids"),
     "--scale": Flag("none"),
     "--weights": Flag("zone=3"),
@@ -285,6 +286,9 @@ def test_each_flag_acts_or_gets_a_note_or_is_refused(observe, busy_port, command
         ({"metric": "gower", "scale": "robust"}, "Gower's distance scales"),
         ({"columns": "city", "scale": "robust"}, "none of the columns used is numeric"),
         ({"metric": "gower", "scale": "minmax", "restarts": 2}, None),
+        ({"method": "ward", "covariance": "full"}, "(--covariance) had no effect"),
+        ({"method": "mixture", "covariance": "full", "columns": "city"}, "(--covariance) had no"),
+        ({"method": "mixture", "covariance": "full", "restarts": 2}, None),
     ],
 )
 def test_settings_that_a_fit_has_no_use_for(folder, options, note):

@@ -103,7 +103,7 @@ def test_what_the_sample_missed_is_counted(
     assert found.why(19_999).cluster == found.labels[-1]
 
 
-@pytest.mark.parametrize("method", ["kmedoids", "ward", "bisecting", "central-medoid"])
+@pytest.mark.parametrize("method", ["kmedoids", "ward", "bisecting", "central-medoid", "mixture"])
 def test_other_methods_fit_the_sample_and_assign_all(client, in_parts, blobs, small_sample, method):
     found = bateia.cluster(in_parts(blobs, CUTS), k=4, method=method, scheduler=client)
     assert found.sizes == [9000, 6000, 3500, 1500]

@@ -44,8 +44,6 @@ def mixture_margin(
     scores[cluster] = -np.inf
     runner_up = int(scores.argmax())
     shares = terms[cluster] - terms[runner_up]
-    used = [name for name, span in features.items() if span]
-    contributions = dict.fromkeys(features, 0.0)
-    head_start = (priors[cluster] - priors[runner_up]) / len(used)
-    contributions |= {name: float(shares[features[name]].sum() + head_start) for name in used}
+    lead = (priors[cluster] - priors[runner_up]) / len(features)
+    contributions = {name: float(shares[span].sum() + lead) for name, span in features.items()}
     return Margin(runner_up, means.points[runner_up], contributions)
