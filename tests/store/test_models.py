@@ -122,6 +122,14 @@ def test_files_of_format_version_2_still_open(customers):
     assert [[offer.item, offer.score] for offer in offers] == expected["offers"]
 
 
+def test_a_mixture_of_format_version_2_still_opens(customers):
+    expected = json.loads((SAVED / "version-2.json").read_text(encoding="utf-8"))["mixture"]
+    loaded = bateia.load(SAVED / "mixture-2.bateia")
+    assert (loaded.method, loaded.covariance) == ("mixture", "full")
+    assert loaded.predict(customers[:30]).tolist() == expected["labels"]
+    assert loaded.why(customers.row(0, named=True)).margin == pytest.approx(expected["margin"])
+
+
 def rewritten(source, target, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
@@ -163,7 +171,9 @@ SPOILERS = {
 
 
 @pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
-@pytest.mark.parametrize("name", ["kmeans", "bisecting", "rules", "recommender"])
+@pytest.mark.parametrize(
+    "name", ["kmeans-1", "bisecting-1", "mixture-2", "rules-1", "recommender-1"]
+)
 def test_arrays_that_do_not_fit_are_refused(tmp_path, name, spoil):
     def change(member, content):
         if member == "model.json":
@@ -172,7 +182,7 @@ def test_arrays_that_do_not_fit_are_refused(tmp_path, name, spoil):
         return spoilt.getvalue()
 
     with pytest.raises(bateia.InputError, match="damaged"):
-        bateia.load(rewritten(SAVED / f"{name}-1.bateia", tmp_path / "bad", change))
+        bateia.load(rewritten(SAVED / f"{name}.bateia", tmp_path / "bad", change))
 
 
 @settings(max_examples=40)

@@ -16,7 +16,7 @@ from bateia.explanation.profiles import lone_driver, profile
 from bateia.explanation.radii import radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, resample
 from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
-from bateia.models.groups import Assigner, GroupModel
+from bateia.models.groups import Assigner, GroupModel, spread_notes
 from bateia.runtime.arrays import Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -126,7 +126,7 @@ class GroupAnalysis:
 
     @cached_property
     def own_notes(self) -> list[Message]:
-        notes = lone_driver(self.explained)
+        notes = lone_driver(self.explained) + spread_notes(self.model)
         if self.inputs.k == 1:
             notes.append(Message("groups.one_group"))
         if len(self.inputs.table.preparation.features) == 1:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 import polars as pl
 
-from bateia.clustering.mixture.predictor import Mixture
+from bateia.clustering.mixture.predictor import Mixture, covariance_of
 from bateia.clustering.predictors import Nearest
 from bateia.errors import InputError
 from bateia.explanation.counterfactual import counterfactual
@@ -138,6 +138,15 @@ class GroupModel:
         change = self.predictor and counterfactual(values, found, self.preparation, place)
         shares = dict(sorted(found.contributions.items(), key=lambda share: -share[1]))
         return Why(cluster, found.runner_up, sum(shares.values()), shares, change or None)
+
+
+def spread_notes(model: GroupModel) -> list[Message]:
+    """Name a mixture's groups that are so wide that their own typical row falls in another."""
+    if covariance_of(model.predictor) not in ("diag", "full"):
+        return []
+    labels = model.place(model.preparation.decode(model.landmarks.points))[1]
+    groups = np.flatnonzero(labels != model.landmarks.labels).tolist()
+    return [Message("mixture.by_spread", groups=groups)] if groups else []
 
 
 def far_notes(rows: int) -> list[Message]:
