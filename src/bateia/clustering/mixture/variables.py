@@ -14,7 +14,7 @@ from bateia.runtime.arrays import Floats, Ints
 _SLACK = 1e-9
 
 
-class _Level(NamedTuple):
+class _LevelCut(NamedTuple):
     column: int
     sign: float
     cut: float
@@ -43,7 +43,7 @@ def find_variables(rows: Floats, layout: MatrixLayout) -> MixtureVariables:
     placed = list(layout.placed(rows.shape[1]))
     heaviest = max(variable.weight for variable, _ in placed)
     columns, centers, spreads, steps, weights = [], [], [], [], []
-    levels: list[_Level] = []
+    levels: list[_LevelCut] = []
     for variable, own in placed:
         weight = variable.weight / heaviest
         number = levels[-1].variable + 1 if levels else 0
@@ -52,7 +52,7 @@ def find_variables(rows: Floats, layout: MatrixLayout) -> MixtureVariables:
             highest = rows[:, own.start : own.stop].max(axis=0)
             cut = float(highest.max()) * (1 - _SLACK)
             seen = own.start + np.flatnonzero(highest > cut)
-            levels += [_Level(column, 1, cut, number, weight) for column in seen.tolist()]
+            levels += [_LevelCut(column, 1, cut, number, weight) for column in seen.tolist()]
             continue
         values = np.ascontiguousarray(rows[:, own.start])
         distinct = np.unique(values)
@@ -60,8 +60,8 @@ def find_variables(rows: Floats, layout: MatrixLayout) -> MixtureVariables:
             continue
         low, extent = distinct[0], distinct[-1] - distinct[0]
         if len(distinct) == 2 or variable.kind == "two-valued":
-            levels.append(_Level(own.start, -1, -low - extent * (0.5 - _SLACK), number, weight))
-            levels.append(_Level(own.start, 1, low + extent * (0.5 + _SLACK), number, weight))
+            levels.append(_LevelCut(own.start, -1, -low - extent * (0.5 - _SLACK), number, weight))
+            levels.append(_LevelCut(own.start, 1, low + extent * (0.5 + _SLACK), number, weight))
             continue
         within_unit = (values - low) / extent
         columns.append(own.start)
