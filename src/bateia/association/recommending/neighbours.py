@@ -16,7 +16,7 @@ from bateia.text import Message
 _BLOCK_ITEMS = 1024
 
 
-class Neighbours(NamedTuple):
+class ItemNeighbours(NamedTuple):
     """Lists item x's neighbours as `items[bounds[x]:bounds[x + 1]]`, in rising codes."""
 
     bounds: Ints
@@ -34,7 +34,7 @@ class Neighbours(NamedTuple):
 
 def nearest(
     history: History, weights: Floats, scales: Floats, keep: int, workers: Workers
-) -> Neighbours:
+) -> ItemNeighbours:
     """Find for each item the `keep` of highest shared weight times scale, of those met twice."""
 
     def search(part: slice) -> list[np.ndarray]:
@@ -45,7 +45,7 @@ def nearest(
 
     parts = workers.map(search, spans(len(scales), _BLOCK_ITEMS), Message("recommender.counting"))
     sizes, items, counts, shared = map(np.concatenate, zip(*parts, strict=True))
-    return Neighbours(bounds_of(sizes), items, counts, shared)
+    return ItemNeighbours(bounds_of(sizes), items, counts, shared)
 
 
 @kernel

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from bateia.association.recommending.history import History, grouped
-from bateia.association.recommending.neighbours import Neighbours
+from bateia.association.recommending.neighbours import ItemNeighbours
 from bateia.runtime.arrays import Codes, Flags, Floats, Ints
 from bateia.runtime.jit import kernel
 from bateia.runtime.workers import Workers
@@ -18,7 +18,11 @@ _BLOCK_CELLS = 4_000_000
 
 
 def coefficients(
-    history: History, weights: Floats, near: Neighbours, ridges: Sequence[float], workers: Workers
+    history: History,
+    weights: Floats,
+    near: ItemNeighbours,
+    ridges: Sequence[float],
+    workers: Workers,
 ) -> Floats:
     """Solve (C[S, S] + ridge I) b = C[S, y] for each item y and its neighbours S; a row a ridge.
 
