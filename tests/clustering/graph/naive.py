@@ -1,6 +1,7 @@
 """Slow, obvious twins of the graph methods. They take a square matrix of distances."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 
 def neighbours(distances, count):
@@ -48,3 +49,42 @@ def affinities(distances):
 
 def normalised(graph):
     return graph / np.sqrt(np.outer(graph.sum(axis=1), graph.sum(axis=1)))
+
+
+def reachabilities(distances, core_rows):
+    cores = np.sort(distances, axis=1)[:, :core_rows].max(axis=1)
+    return np.maximum(distances, np.maximum.outer(cores, cores))
+
+
+def hdbscan(distances, min_size, core_rows):
+    """The paper's algorithm: take away the longest links, and see what falls apart."""
+    links = reachabilities(distances, core_rows)
+    edges = spanning_edges(links)
+    if not any(length for length, _, _ in edges):
+        return np.zeros(len(links), int)
+    least = min(length for length, _, _ in edges if length) / 2
+    links, heights = np.maximum(links, least), {max(length, least) for length, _, _ in edges}
+
+    def follow(members, birth):
+        """Give a cluster's own stability, the best total below it, and the clusters of that."""
+        stability = 0
+        for height in sorted((one for one in heights if one < birth), reverse=True):
+            count, parts = connected_components(links[np.ix_(members, members)] < height)
+            large = [members[parts == p] for p in range(count) if sum(parts == p) >= min_size]
+            staying = large[0] if len(large) == 1 else []
+            stability += (len(members) - len(staying)) * (1 / height - 1 / birth)
+            if len(large) != 1:
+                break
+            members = staying
+        total, chosen = 0, []
+        for child in large:
+            own, below, lower = follow(child, height)
+            total += max(own, below)
+            chosen += [child] if own >= below else lower
+        return stability, total, chosen
+
+    chosen = follow(np.arange(len(links)), np.inf)[2]
+    labels = np.full(len(links), -1 if chosen else 0)
+    for label, members in enumerate(chosen):
+        labels[members] = label
+    return labels

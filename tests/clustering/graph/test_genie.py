@@ -6,7 +6,8 @@ from scipy.cluster.hierarchy import is_monotonic, is_valid_linkage
 from scipy.spatial.distance import cdist
 
 import bateia
-from bateia.clustering.graph.genie import genie_linkage, merge_along
+from bateia.clustering.graph.genie import genie_linkage
+from bateia.clustering.graph.merging import merge_along
 from bateia.clustering.graph.spanning import spanning_tree
 from bateia.clustering.hierarchy.linkage import cut
 from bateia.clustering.tiles import EUCLIDEAN

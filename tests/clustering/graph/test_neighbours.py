@@ -6,13 +6,24 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
+from bateia.clustering.graph.boxes import boxes_of
 from bateia.clustering.graph.neighbours import nearest_neighbours
 from bateia.clustering.tiles import EUCLIDEAN, MANHATTAN, SQUARED
+from bateia.runtime.lanes import LANES
 from bateia.runtime.workers import Workers
 from tests.clustering.graph import naive
 from tests.clustering.tables import blobs, tables
 
 NAMES = {EUCLIDEAN: "euclidean", SQUARED: "sqeuclidean", MANHATTAN: "cityblock"}
+
+
+@given(tables(least_rows=1, most_rows=500), st.sampled_from([2**-20, 8]))
+def test_boxes_cut_the_only_column_that_varies_into_sorted_runs(rows, step):
+    values = np.round(rows[:, 0] / step)
+    order = boxes_of(np.column_stack([np.ones(len(rows)), values])).order
+    assert sorted(order) == list(range(len(rows)))
+    runs = np.split(values[order], range(LANES, len(rows), LANES))
+    assert_array_equal(np.concatenate([np.sort(run) for run in runs]), np.sort(values))
 
 
 @settings(max_examples=60)

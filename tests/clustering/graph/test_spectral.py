@@ -6,7 +6,9 @@ from numpy.testing import assert_allclose
 from scipy.linalg import subspace_angles
 from scipy.spatial.distance import cdist
 from sklearn import manifold
+from sklearn.cluster import SpectralClustering
 from sklearn.datasets import make_circles, make_moons
+from sklearn.metrics import adjusted_rand_score
 
 import bateia
 from bateia.clustering.graph.neighbours import nearest_neighbours
@@ -63,6 +65,15 @@ def test_the_embedding_spans_that_of_scikit_learn():
     theirs = manifold.spectral_embedding(graph, n_components=5, drop_first=False, random_state=0)
     ours = embed(rows, 5).vectors / np.sqrt(graph.sum(axis=1))[:, None]
     assert subspace_angles(ours, theirs).max() < 1e-5
+
+
+def test_the_groups_are_those_of_scikit_learn_on_the_same_graph():
+    """Scikit-learn does not scale the embedded rows to length 1, so a few at the borders differ."""
+    rows = blobs(600, features=3, groups=4, deviation=4)[0]
+    graph = naive.affinities(cdist(rows, rows))
+    peer = SpectralClustering(4, affinity="precomputed", random_state=0)
+    ours = embed(rows, 4).labels(4, 0, WORKERS)
+    assert adjusted_rand_score(ours, peer.fit_predict(graph)) > 0.97
 
 
 def test_with_more_components_than_k_the_nearest_are_joined():

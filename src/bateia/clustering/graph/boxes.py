@@ -11,7 +11,7 @@ import numpy as np
 from bateia.clustering.tiles import MANHATTAN, in_lanes
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Floats, Ints
-from bateia.runtime.jit import kernel_part
+from bateia.runtime.jit import kernel, kernel_part
 from bateia.runtime.lanes import LANES, Lanes
 
 
@@ -33,13 +33,9 @@ def boxes_of(points: Floats) -> Boxes:
     while waiting:
         start, stop = waiting.pop()
         if stop - start > LANES:
-            part = columns[:, start:stop]
-            half = -(-(stop - start) // (2 * LANES)) * LANES
-            widest = (part.max(axis=1) - part.min(axis=1)).argmax()
-            moved = part[widest].argpartition(half)
-            part[:] = part.take(moved, axis=1)
-            order[start:stop] = order[start:stop][moved]
-            waiting += [(start, start + half), (start + half, stop)]
+            middle = start + -(-(stop - start) // (2 * LANES)) * LANES
+            _split(columns, order, start, middle, stop)
+            waiting += [(start, middle), (middle, stop)]
     starts = np.arange(0, len(points), LANES)
     return Boxes(
         order=order,
@@ -47,6 +43,39 @@ def boxes_of(points: Floats) -> Boxes:
         lows=in_lanes(np.minimum.reduceat(columns, starts, axis=1).T, np.inf),
         highs=in_lanes(np.maximum.reduceat(columns, starts, axis=1).T, np.inf),
     )
+
+
+@kernel
+def _split(columns: Floats, order: Ints, start: int, middle: int, stop: int) -> None:
+    """Move the points that are lowest in the widest column before `middle`, by Hoare's FIND."""
+    widest, most = 0, 0.0
+    for column in range(len(columns)):
+        low = high = columns[column, start]
+        for point in range(start, stop):
+            low, high = min(low, columns[column, point]), max(high, columns[column, point])
+        if high - low > most:
+            widest, most = column, high - low
+    values, first, last = columns[widest], start, stop - 1
+    while first < last:
+        # A scattered choice of pivot, since sorted halves are a worst case of any fixed one.
+        pivot = values[first + (first + last) * 7919 % (last - first + 1)]
+        left, right = first, last
+        while left <= right:
+            while values[left] < pivot:
+                left += 1
+            while values[right] > pivot:
+                right -= 1
+            if left <= right:
+                order[left], order[right] = order[right], order[left]
+                for column in range(len(columns)):
+                    held = columns[column, left]
+                    columns[column, left] = columns[column, right]
+                    columns[column, right] = held
+                left, right = left + 1, right - 1
+        if right < middle:
+            first = left
+        if middle < left:
+            last = right
 
 
 @kernel_part
