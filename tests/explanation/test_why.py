@@ -10,6 +10,8 @@ import bateia
 from bateia.clustering.methods import METHODS
 from tests.clustering.tables import blobs
 
+TAKING_K = [name for name, method in METHODS.items() if method.takes_k]
+
 
 def mixed_table(seed):
     random = np.random.default_rng(seed)
@@ -26,7 +28,7 @@ def mixed_table(seed):
 
 @pytest.mark.slow
 @settings(max_examples=30)
-@given(seed=st.integers(0, 999), method=st.sampled_from(list(METHODS)), k=st.integers(2, 6))
+@given(seed=st.integers(0, 999), method=st.sampled_from(TAKING_K), k=st.integers(2, 6))
 def test_every_counterfactual_moves_its_row_and_is_a_possible_value(seed, method, k):
     table = mixed_table(seed)
     found = bateia.cluster(table, k=k, method=method, restarts=1)

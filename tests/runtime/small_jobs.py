@@ -48,5 +48,8 @@ JOBS = {
     "taxonomy": partial(rules, min_count=60, max_size=3, taxonomy=TAXONOMY, min_interest=1.1),
     "offers": offers,
     "groups": groups,
-    **{method: partial(groups, k=3, method=method, restarts=2) for method in METHODS},
+    **{
+        method: partial(groups, k=3 if record.takes_k else "auto", method=method, restarts=2)
+        for method, record in METHODS.items()
+    },
 }

@@ -103,7 +103,9 @@ def test_what_the_sample_missed_is_counted(
     assert found.why(19_999).cluster == found.labels[-1]
 
 
-@pytest.mark.parametrize("method", ["kmedoids", "ward", "bisecting", "central-medoid", "mixture"])
+@pytest.mark.parametrize(
+    "method", ["kmedoids", "ward", "bisecting", "central-medoid", "mixture", "spectral"]
+)
 def test_other_methods_fit_the_sample_and_assign_all(client, in_parts, blobs, small_sample, method):
     found = bateia.cluster(in_parts(blobs, CUTS), k=4, method=method, scheduler=client)
     assert found.sizes == [9000, 6000, 3500, 1500]
@@ -115,6 +117,21 @@ def test_other_methods_fit_the_sample_and_assign_all(client, in_parts, blobs, sm
     if method == "ward":
         halves = found.cut(2)
         assert np.bincount(halves.labels).tolist() == halves.sizes
+
+
+def test_genie_joins_the_smallest_group_to_its_neighbour(client, in_parts, blobs, small_sample):
+    found = bateia.cluster(in_parts(blobs, CUTS), k=3, method="genie", scheduler=client)
+    assert found.sizes == np.bincount(found.labels).tolist() == [9000, 7500, 3500]
+    assert any(note.startswith("genie ran on 2,000 rows drawn") for note in found.notes)
+
+
+def test_hdbscan_counts_the_rows_in_no_group_among_all(client, in_parts, blobs, small_sample):
+    found = bateia.cluster(in_parts(blobs, CUTS), method="hdbscan", scheduler=client)
+    ungrouped, *sizes = np.bincount(found.labels + 1).tolist()
+    assert found.sizes == sizes == pytest.approx([9000, 6000, 3500, 1500], rel=0.02)
+    assert any(note.startswith(f"{ungrouped} of the 20,000 rows are in no") for note in found.notes)
+    assert found.predict(blobs).tolist() == found.labels.tolist()
+    assert found.to_dict()["importance"]
 
 
 def test_a_dask_dataframe_gives_pandas_tables(address, blobs, small_sample):

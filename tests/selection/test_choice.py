@@ -83,7 +83,7 @@ def test_every_method_chooses_k_predicts_and_explains(method):
     assert found.predict(rows + 0.01).tolist() == found.labels.tolist()
     assert found.importance()["importance"].to_list() == pytest.approx([1, 0], abs=0.05)
     assert (found.medoids is None) == ("medoid" not in method)
-    assert (found.linkage is None) == (method in ("auto", "kmeans") or "medoid" in method)
+    assert (found.linkage is not None) == METHODS[found.method].makes_tree
     assert found.to_dict() == again.to_dict()
 
 

@@ -42,7 +42,7 @@ def reloaded(tmp_path):
     "options", [*({"method": method} for method in METHODS), {"metric": "gower"}], ids=str
 )
 def test_a_segmentation_predicts_and_explains_as_before(customers, reloaded, options):
-    found = bateia.cluster(customers, k=4, **options)
+    found = bateia.cluster(customers, k="auto" if "hdbscan" in options.values() else 4, **options)
     facts = found.to_dict()
     loaded = reloaded(reloaded(found))
     assert loaded.to_dict() == facts
@@ -130,6 +130,15 @@ def test_a_mixture_of_format_version_2_still_opens(customers):
     assert loaded.why(customers.row(0, named=True)).margin == pytest.approx(expected["margin"])
 
 
+@pytest.mark.parametrize("method", ["spectral", "genie", "hdbscan"])
+def test_graph_methods_of_format_version_2_still_open(customers, method):
+    expected = json.loads((SAVED / "version-2.json").read_text(encoding="utf-8"))[method]
+    loaded = bateia.load(SAVED / f"{method}-2.bateia")
+    assert loaded.method == method
+    assert loaded.predict(customers[-30:]).tolist() == expected["labels"]
+    assert loaded.sizes == expected["sizes"]
+
+
 def rewritten(source, target, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
@@ -172,7 +181,7 @@ SPOILERS = {
 
 @pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
 @pytest.mark.parametrize(
-    "name", ["kmeans-1", "bisecting-1", "mixture-2", "rules-1", "recommender-1"]
+    "name", ["kmeans-1", "bisecting-1", "mixture-2", "hdbscan-2", "rules-1", "recommender-1"]
 )
 def test_arrays_that_do_not_fit_are_refused(tmp_path, name, spoil):
     def change(member, content):

@@ -158,6 +158,9 @@ class FitAnalysis:
     def _notes(self) -> list[Message]:
         notes = self.table.notes + self.tests.notes + self.selector.notes + self.placement.notes
         sizes = self.placement.all_rows.counts[1:]
+        if ungrouped := int(self.placement.all_rows.counts[0]):
+            rows = ungrouped + int(sizes.sum())
+            notes.append(Message("groups.ungrouped", count=ungrouped, rows=rows))
         if self.choice.has_islands:
             notes.append(Message("groups.islands", sample=len(self.tests.positions)))
         notes += self.partition.notes

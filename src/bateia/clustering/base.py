@@ -96,6 +96,10 @@ class Method:
         if metric not in self.metrics:
             raise InputError(Message("groups.needs_euclidean", method=self.name, metric=metric))
 
+    def require_k(self, k: int | range | None) -> None:
+        if k is not None and not self.takes_k:
+            raise InputError(Message("groups.takes_no_k", method=self.name))
+
     def sampling_note(self, sample: int, rows: int) -> Message:
         """Say that the method passed its row limit, and so saw only a sample."""
         return Message(

@@ -2,6 +2,7 @@
 
 from bateia.clustering.base import Method
 from bateia.clustering.graph.genie import GENIE
+from bateia.clustering.graph.hdbscan import HDBSCAN
 from bateia.clustering.graph.spectral import SPECTRAL
 from bateia.clustering.hierarchy.bisecting import BISECTING
 from bateia.clustering.hierarchy.diana import DIANA
@@ -29,6 +30,7 @@ METHODS = {
         MIXTURE,
         SPECTRAL,
         GENIE,
+        HDBSCAN,
     )
 }
 
@@ -36,6 +38,11 @@ METHODS = {
 def default_method(metric: str) -> Method:
     """The method that `method="auto"` starts from."""
     return next(method for method in METHODS.values() if metric in method.metrics)
+
+
+def finds_its_own_k(name: str) -> bool:
+    """Whether the method of this name, which may come from a model file, takes no k."""
+    return name in METHODS and not METHODS[name].takes_k
 
 
 def default_tree_method(metric: str) -> Method:

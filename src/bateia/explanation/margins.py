@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bateia.clustering.mixture.predictor import Mixture
-from bateia.clustering.predictors import Nearest
+from bateia.clustering.predictors import NO_GROUP, Nearest
 from bateia.runtime.arrays import Floats
 
 
@@ -23,7 +23,8 @@ def margin(
     """Compare the row's distance to the nearest landmark of another group and of its own."""
     terms = landmarks.distances(row, units)
     costs, is_own = terms.sum(axis=1), landmarks.labels == cluster
-    own, other = (np.flatnonzero(side)[costs[side].argmin()] for side in (is_own, ~is_own))
+    is_other = ~is_own & (landmarks.labels != NO_GROUP)
+    own, other = (np.flatnonzero(side)[costs[side].argmin()] for side in (is_own, is_other))
     shares = terms[other] - terms[own]
     contributions = {name: float(shares[span].sum()) for name, span in features.items()}
     runner_up = int(landmarks.labels[other])

@@ -54,6 +54,13 @@ class ThresholdRules:
     rules: list[Rule]
     agreement: float
     grown_by: str
+    has_ungrouped: bool = False
+    """Whether some fitted rows are in no group. They do not count in `agreement`."""
+
+    @property
+    def summary(self) -> Message:
+        key = "explain.tree_of_grouped" if self.has_ungrouped else "explain.tree"
+        return Message(key, rules=len(self.rules), agreement=self.agreement)
 
     def assign(self, values: pl.DataFrame, features: list[Feature]) -> Codes:
         labels = np.zeros(len(values), np.int32)
@@ -95,7 +102,9 @@ def grow_rules(inputs: ExplanationInput, workers: Workers) -> ThresholdRules:
     rules = [_rule(_conditions(path, tests), cluster, inputs) for path, cluster in paths.items()]
     hits = sum(rule.coverage * np.count_nonzero(inputs.labels == rule.cluster) for rule in rules)
     rules.sort(key=lambda rule: (rule.cluster, -rule.coverage))
-    return ThresholdRules(rules, round(hits) / len(grouped), name)
+    return ThresholdRules(
+        rules, round(hits) / len(grouped), name, len(grouped) < len(inputs.labels)
+    )
 
 
 def meets(conditions: list[Condition], values: pl.DataFrame, features: list[Feature]) -> Flags:

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 
 import polars as pl
 
+from bateia.clustering.methods import finds_its_own_k
 from bateia.explanation.importance import Importance
 from bateia.explanation.stability import Stability, in_a_word
 from bateia.explanation.tree import ThresholdRules
@@ -130,6 +131,10 @@ class FitFacts:
     linkage: Floats | None
     candidates: pl.DataFrame | None = None
     alternatives: dict[str, OtherView | None] | None = None
+
+    @property
+    def takes_k(self) -> bool:
+        return not finds_its_own_k(self.method)
 
     @property
     def other_views(self) -> list[str]:

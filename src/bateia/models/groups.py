@@ -8,8 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 import polars as pl
 
+from bateia.clustering.graph.hdbscan import NearestInReach
 from bateia.clustering.mixture.predictor import Mixture, covariance_of
-from bateia.clustering.predictors import Nearest
+from bateia.clustering.predictors import NO_GROUP, Nearest
 from bateia.errors import InputError
 from bateia.explanation.counterfactual import counterfactual
 from bateia.explanation.margins import margin, mixture_margin
@@ -96,21 +97,28 @@ class GroupModel:
         """Give the groups of new rows, and the notes on them."""
         if not reading and (rows := self.plain_rows.matrix(data)) is not None:
             labels = self.assign(rows)
-            return labels, far_notes(int(self.radii.are_beyond(rows, labels).sum()))
-        values, notes = self.read(data, reading)
-        rows, labels = self.place(values)
-        return labels, notes + far_notes(self.count_far(values, rows, labels))
+            notes: list[Message] = []
+            far = int(self.radii.are_beyond(rows, labels).sum())
+        else:
+            values, notes = self.read(data, reading)
+            rows, labels = self.place(values)
+            far = self.count_far(values, rows, labels)
+        return labels, notes + placing_notes(far, int(np.count_nonzero(labels == NO_GROUP)))
 
     def count_far(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> int:
-        """Count the rows that are unlike any fitted one."""
-        beyond = self.radii.are_beyond(rows, labels)
-        return int((beyond | are_out_of_range(values, self.preparation)).sum())
+        """Count the rows that were given a group, though they are unlike any fitted one."""
+        are_far = self.radii.are_beyond(rows, labels) | are_out_of_range(values, self.preparation)
+        return int((are_far & (labels != NO_GROUP)).sum())
 
     def place(self, values: pl.DataFrame) -> tuple[Floats, Codes]:
         """Give the rows in prepared form, and their groups."""
         with Workers(self.threads) as workers:
             rows = self.preparation.matrix(values, self.limits, workers)
-        return rows, self.assign(rows)
+        labels = self.assign(rows)
+        if isinstance(self.predictor, NearestInReach):
+            # Clipping may have brought such a row within a group's reach.
+            labels[are_out_of_range(values, self.preparation)] = NO_GROUP
+        return rows, labels
 
     def assign(self, rows: Floats) -> Codes:
         if self.predictor is None:
@@ -124,7 +132,7 @@ class GroupModel:
         features = self.preparation.matrix_columns()
         if cluster < 0:
             raise InputError(Message("explain.noise_row"))
-        if not self.landmarks.labels.any():
+        if self.landmarks.labels.max() == 0:
             return Why(cluster, None, 0.0, dict.fromkeys(features, 0.0), None)
         if isinstance(self.predictor, Mixture):
             found = mixture_margin(row, cluster, self.predictor, self.landmarks, features)
@@ -149,8 +157,10 @@ def spread_notes(model: GroupModel) -> list[Message]:
     return [Message("mixture.by_spread", groups=groups)] if groups else []
 
 
-def far_notes(rows: int) -> list[Message]:
-    return [Message("predict.far", rows=rows)] if rows else []
+def placing_notes(far: int, ungrouped: int) -> list[Message]:
+    """Tell how many new rows are far from their groups, and how many are in none."""
+    counts = {"predict.far": far, "predict.ungrouped": ungrouped}
+    return [Message(key, rows=rows) for key, rows in counts.items() if rows]
 
 
 def _is_one_row(data: Any) -> bool:

@@ -11,7 +11,6 @@ from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.tables.options import ReadOptions
 from bateia.tables.reading.frames import for_user
-from bateia.text import say
 
 
 class RuleTree:
@@ -23,11 +22,14 @@ class RuleTree:
         self._as_pandas = as_pandas
 
     def __repr__(self) -> str:
-        return say("explain.tree", rules=len(self._rules.rules), agreement=self.agreement)
+        return str(self._rules.summary)
 
     @property
     def agreement(self) -> float:
-        """The share of the fitted rows that the rules put in their own group."""
+        """The share of the fitted rows that the rules put in their own group.
+
+        Rows in no group do not count, and the rules give every row a group.
+        """
         return self._rules.agreement
 
     @property

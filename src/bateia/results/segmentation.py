@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from bateia.analysis.fit import FitAnalysis
 from bateia.analysis.groups import GroupAnalysis, gathered
-from bateia.clustering.methods import METHODS
+from bateia.clustering.methods import METHODS, finds_its_own_k
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.models.groups import GroupModel
 from bateia.results.base import Savable, set_command
@@ -37,8 +37,14 @@ class Segmentation(Explanation, Savable):
         self._fit = fit
 
     def __repr__(self) -> str:
-        key = "headline.whole" if self.k == 1 else f"headline.{self.verdict}"
-        return say(key, k=self.k, rows=self._groups.rows)
+        if self.k > 1:
+            key = f"headline.{self.verdict}"
+        else:
+            key = "headline.undivided" if finds_its_own_k(self.method) else "headline.whole"
+        headline = say(key, k=self.k, rows=self._groups.rows)
+        if ungrouped := self._groups.rows - sum(self._groups.sizes):
+            return say("headline.ungrouped", headline=headline, rows=ungrouped)
+        return headline
 
     @property
     def method(self) -> str:

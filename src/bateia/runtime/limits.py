@@ -19,8 +19,8 @@ class Limits:
         columns: Columns of a table to cluster or inspect.
         categories: Distinct values in a column that is used as a category.
         cells: Rows times columns of the prepared matrix, at 8 bytes each.
-        linkage_rows: Rows that Ward's and single linkage and Genie take whole. Past it they build
-            on a sample.
+        linkage_rows: Rows that Ward's and single linkage, Genie and HDBSCAN take whole. Past it
+            they build on a sample.
         pairwise_rows: The same for k-medoids and DIANA, which measure every pair of rows many
             times.
         matrix_rows: The same for average and complete linkage, which hold 8 bytes times its square.

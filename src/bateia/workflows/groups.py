@@ -57,7 +57,8 @@ def cluster(
         data: The rows to group.
         k: The number of groups, a range to choose from by silhouette, or "auto".
         method: "auto", "kmeans", "kmedoids", "central-medoid", "ward", "average", "complete",
-            "single", "diana", "bisecting", "mixture", "spectral" or "genie".
+            "single", "diana", "bisecting", "mixture", "spectral", "genie" or "hdbscan". Only
+            "hdbscan" leaves rows in no group, with the label -1, and it takes no `k`.
         covariance: The shape of a mixture's groups: "tied" for one shape with correlations, "diag"
             for each group's own spreads, "full" for each group's own correlations too, "tied-diag"
             for one shape with no correlations, or "auto" for the best of the first three.
@@ -101,6 +102,7 @@ def cluster(
     one_of("scale", scale, SCALES)
     if method in METHODS:
         METHODS[method].require_metric(metric)
+        METHODS[method].require_k(_checked_k(k))
     column_options = ColumnOptions(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale
     )

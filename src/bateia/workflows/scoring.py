@@ -12,7 +12,7 @@ import polars as pl
 from bateia.clustering.partition import label_counts
 from bateia.clustering.predictors import NO_GROUP
 from bateia.errors import InputError
-from bateia.models.groups import GroupModel, Why, changes_in_words, far_notes
+from bateia.models.groups import GroupModel, Why, changes_in_words, placing_notes
 from bateia.results.segmentation import Segmentation, facts_of
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints
@@ -141,7 +141,7 @@ class Scoring:
         notes = list(self._notes)
         if self._blanks is not None:
             notes += missing_notes(self._blanks, self.facts.model.preparation)
-        return [str(note) for note in notes + far_notes(self._far)]
+        return [str(note) for note in notes + placing_notes(self._far, int(self.counts[0]))]
 
     def to_dict(self) -> dict[str, Any]:
         facts = {

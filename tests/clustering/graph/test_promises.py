@@ -36,9 +36,9 @@ def test_there_are_k_groups_and_the_predictor_repeats_them(method, rows, step, k
     assert_array_equal(partition.predictor.assign(rows, WORKERS), partition.labels)
 
 
-@pytest.mark.parametrize("method", ["spectral", "genie"])
+@pytest.mark.parametrize("method", ["spectral", "genie", "hdbscan"])
 def test_threads_do_not_change_the_groups(method):
-    rows = frozen_floats(np.round(blobs(4000, features=14, deviation=20)[0] / 8))
+    rows = frozen_floats(np.round(blobs(5000, features=8, groups=9, deviation=5)[0] / 4))
     alone = METHODS[method].fit(FitConfig(), rows, 25, WORKERS)
     with Workers(3) as workers:
         assert_array_equal(METHODS[method].fit(FitConfig(), rows, 25, workers).labels, alone.labels)

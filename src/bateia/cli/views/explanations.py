@@ -47,8 +47,7 @@ def show_tree(tree: ThresholdRules, preparation: Preparation, terminal: Terminal
         if rule in largest
     ]
     headers = [say(f"heading.{name}") for name in ("group", "if", "coverage", "precision")]
-    title = say("explain.tree", rules=len(tree.rules), agreement=tree.agreement)
-    terminal.table(title, headers, rows, "rlrr")
+    terminal.table(str(tree.summary), headers, rows, "rlrr")
     terminal.line(say("cluster.tree_key"), "dim")
 
 

@@ -3,6 +3,7 @@
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.explanations import show_importance, show_tree
 from bateia.cli.views.figures import shortened
+from bateia.clustering.predictors import NO_GROUP
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.profiles import cell_name, cell_text
 from bateia.facts.records import records
@@ -83,9 +84,12 @@ def _groups(facts: GroupFacts, terminal: Terminal) -> None:
         for group, (name, size, steadiness) in enumerate(groups)
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "resampled")]
-    terminal.table(say("cluster.groups"), headers, rows[:_GROUPS_SHOWN], "rlrrl")
-    if facts.ungrouped:
-        terminal.line(say("card.noise", rows=facts.ungrouped))
+    del rows[_GROUPS_SHOWN:]
+    if size := facts.ungrouped:
+        rows.append(
+            (NO_GROUP, say("cluster.no_group"), figure(size), percent(size / facts.rows), "")
+        )
+    terminal.table(say("cluster.groups"), headers, rows, "rlrrl")
 
 
 def _medians(facts: GroupFacts, features: list[str], terminal: Terminal) -> None:

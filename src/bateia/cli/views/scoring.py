@@ -1,6 +1,7 @@
 """New rows' groups in the terminal."""
 
 from bateia.cli.terminal import Terminal
+from bateia.clustering.predictors import NO_GROUP
 from bateia.models.groups import changes_in_words
 from bateia.text import say
 from bateia.text.figures import figure, percent
@@ -11,12 +12,13 @@ def show(scoring: Scoring, terminal: Terminal) -> None:
     """Print how many rows went to each group, and the first rows with their groups or reasons."""
     found, sizes = scoring.facts, scoring.counts[1:].tolist()
     total = int(scoring.counts.sum())
-    terminal.headline(say("predict.headline", rows=total, k=found.k))
+    terminal.headline(say("predict.headline", rows=sum(sizes), k=found.k))
+    groups = list(zip(range(found.k), map(str, found.names), sizes, found.sizes, strict=True))
+    if (ungrouped := int(scoring.counts[0])) or found.ungrouped:
+        groups.append((NO_GROUP, say("cluster.no_group"), ungrouped, found.ungrouped))
     rows = [
-        (group, str(name), figure(size), percent(size / total), percent(then / found.rows))
-        for group, (name, size, then) in enumerate(
-            zip(found.names, sizes, found.sizes, strict=True)
-        )
+        (group, name, figure(size), percent(size / total), percent(then / found.rows))
+        for group, name, size, then in groups
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "when_fitted")]
     terminal.table(say("cluster.groups"), headers, rows, "rlrrr")

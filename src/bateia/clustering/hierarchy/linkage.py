@@ -79,6 +79,11 @@ def _roots(linkage: Floats, merges: Ints) -> Ints:
     leaves = len(linkage) + 1
     parents = np.arange(2 * leaves - 1)
     parents[linkage[merges, :2].astype(np.int64)] = leaves + merges[:, None]
+    return tops(parents)[:leaves]
+
+
+def tops(parents: Ints) -> Ints:
+    """Follow each node's parents up to a node that is its own parent."""
     while not np.array_equal(grandparents := parents[parents], parents):
         parents = grandparents
-    return parents[:leaves]
+    return parents

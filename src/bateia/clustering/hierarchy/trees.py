@@ -76,6 +76,12 @@ def tree_method(
     return Method(name, fit, row_limit=row_limit, makes_tree=True, **fields)
 
 
+def leaf_positions(points: Floats, limit: int, seed: int, distinct: int = 1) -> Ints:
+    """The points that a tree is built on: all of them, or a sample if they pass the limit."""
+    size = limit if len(points) <= limit else min(limit, SAMPLE_ROWS)
+    return sample_positions(points, size, seed, distinct)
+
+
 def _grow_and_cut(
     link: Linker,
     row_limit: str,
@@ -87,8 +93,6 @@ def _grow_and_cut(
 ) -> Partition:
     """Build the tree on all the rows, or on a sample if they pass the limit, and cut it at k."""
     metric = config.metric
-    limit = getattr(config.limits, row_limit)
-    size = limit if len(rows) <= limit else min(limit, SAMPLE_ROWS)
-    leaves = sample_positions(metric.embed(rows), size, config.seed, k)
+    leaves = leaf_positions(metric.embed(rows), getattr(config.limits, row_limit), config.seed, k)
     merges = link(metric.embed(rows[leaves]), metric.form, workers)
     return tree(rows, metric, leaves, merges).cut(k, workers)
