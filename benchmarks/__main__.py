@@ -6,6 +6,7 @@ SUITES = (
     "kmeans",
     "methods",
     "mixture",
+    "graph",
     "quality",
     "explanation",
     "mining",
