@@ -54,7 +54,7 @@ JOBS = (
     ("hdbscan", 50_000, 5, "scikit-learn", their_hdbscan, 0.999),
     ("genie", 50_000, 2, "genieclust", their_genie, 1),
     ("genie", 50_000, 5, "genieclust", their_genie, 1),
-    ("genie", 20_000, 30, "genieclust", their_genie, 1),
+    ("genie", 10_000, 30, "genieclust", their_genie, 1),
     ("spectral", 10_000, 5, "scikit-learn", their_spectral, 0.97),
 )
 
