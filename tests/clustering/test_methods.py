@@ -18,7 +18,7 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import Trials
 from bateia.selection.choice import ModelSelector
-from bateia.selection.verdict import StructureTests
+from bateia.selection.structure.verdict import StructureTests
 from bateia.store.codec import Decoder, Encoder
 from bateia.text import in_language, say
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import bateia
-from bateia.selection.copies import without_copies
+from bateia.selection.structure.copies import without_copies
 from benchmarks.structureless import structureless
 
 

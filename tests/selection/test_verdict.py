@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 import bateia
 from bateia.runtime.workers import Workers
-from bateia.selection import blurring, depth, islands, projection, tightness, valley
+from bateia.selection.structure import blurring, depth, islands, projection, tightness, valley
 from benchmarks.structureless import KINDS, structureless
 from tests.clustering.tables import blobs, tables
 

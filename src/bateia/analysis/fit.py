@@ -21,8 +21,8 @@ from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import splits_the_bulk
 from bateia.selection.choice import ModelSelector, SelectedFit
+from bateia.selection.structure.verdict import StructureTests, Verdict
 from bateia.selection.ties import tie_notes
-from bateia.selection.verdict import StructureTests, Verdict
 from bateia.tables.preparing.centers import group_centers
 from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
@@ -43,7 +43,7 @@ class FitAnalysis:
 
     @cached_property
     def placement(self) -> Placement:
-        return self.placer(self.table, self.choice.partition, self.choice.record, self.config)
+        return self.placer(self.table, self.choice.partition, self.choice.method, self.config)
 
     @property
     def partition(self) -> Partition:
@@ -67,7 +67,7 @@ class FitAnalysis:
 
     @property
     def method(self) -> str:
-        return self.choice.method
+        return self.choice.method.name
 
     @property
     def covariance(self) -> str | None:
@@ -76,6 +76,15 @@ class FitAnalysis:
     @property
     def reason(self) -> Message | None:
         return self.choice.reason
+
+    @cached_property
+    def agreement(self) -> float | None:
+        with Workers(self.threads) as workers:
+            return self.selector.support(self.partition, workers)
+
+    @property
+    def close_call(self) -> bool:
+        return bool(self.choice.is_close)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -123,7 +132,7 @@ class FitAnalysis:
     @cached_property
     def alternatives(self) -> dict[str, OtherView | None]:
         with Workers(self.threads) as workers:
-            found = self.selector.alternatives(self.partition.k, workers)
+            found = self.selector.alternatives(self._placed_choice, workers)
         return {
             name: OtherView(method=one.method, k=one.k, silhouette=one.silhouette) if one else None
             for name, one in zip(("coarser", "finer"), found, strict=True)
@@ -131,11 +140,11 @@ class FitAnalysis:
 
     @cached_property
     def candidates(self) -> pl.DataFrame:
-        choice = replace(self.choice, partition=self.partition)
         with Workers(self.threads) as workers:
-            found = self.selector.candidates(choice, workers)
-        names = "method", "k", "silhouette", "inertia", "smallest"
-        return pl.DataFrame({name: [getattr(one, name) for one in found] for name in names})
+            found = self.selector.candidates(self._placed_choice, workers)
+        names = "method", "k", "silhouette", "inertia", "smallest", "support"
+        columns = {name: [getattr(one, name) for one in found] for name in names}
+        return pl.DataFrame(columns, schema_overrides={"support": pl.Float64})
 
     def cut(self, k: int | None, height: float | None) -> "FitAnalysis":
         """Cut the same hierarchy into `k` groups, or at a `height`."""
@@ -149,11 +158,15 @@ class FitAnalysis:
                 k = hierarchy.groups_at(not_negative("height", height), workers)
             k = whole_number("k", k)
             require_distinct_rows(self.config.metric.embed(rows), k)
-            if k > (sample := self.partition.searched_rows or k):
+            if k > (sample := len(hierarchy.leaves)):
                 raise InputError(Message("groups.past_the_sample", k=k, sample=sample))
-            choice = replace(self.choice, partition=hierarchy.cut(k, workers), reason=None)
-        selector = ModelSelector(rows, k, self.method, self.config, self.tests)
+            choice = SelectedFit(self.choice.method, self.choice.fit, hierarchy.cut(k, workers))
+        selector = ModelSelector(rows, k, [choice.method], self.config, self.tests)
         return replace(self, selector=selector, choice=choice)
+
+    @property
+    def _placed_choice(self) -> SelectedFit:
+        return replace(self.choice, partition=self.partition)
 
     def _notes(self) -> list[Message]:
         notes = self.table.notes + self.tests.notes + self.selector.notes + self.placement.notes
@@ -161,8 +174,6 @@ class FitAnalysis:
         if ungrouped := int(self.placement.all_rows.counts[0]):
             rows = ungrouped + int(sizes.sum())
             notes.append(Message("groups.ungrouped", count=ungrouped, rows=rows))
-        if self.choice.has_islands:
-            notes.append(Message("groups.islands", sample=len(self.tests.positions)))
         notes += self.partition.notes
         if self.config.covariance != "auto" and self.covariance is None:
             notes.append(Message("no_effect.covariance"))
@@ -176,7 +187,7 @@ class FitAnalysis:
     def _refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
         space = frozen_floats(np.delete(rows, dropped, axis=1))
         k = distinct_rows(self.config.metric.embed(space), self.partition.k)
-        fit, method = self.choice.fit, self.choice.record
+        fit, method = self.choice.fit, self.choice.method
         if method.uses_layout:
             config = replace(self.config, covariance=self.covariance or self.config.covariance)
             fit = method.fitter(config.without(dropped))

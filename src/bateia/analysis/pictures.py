@@ -33,7 +33,7 @@ def pictures_of(groups: GroupAnalysis, fit: FitAnalysis | None, facts: GroupFact
 
 def _at_other_k(fit: FitAnalysis, rows: Floats, workers: Workers) -> list[Codes]:
     """Fit the coarser and finer views that were offered, and k's neighbours: three in all."""
-    if not fit.choice.record.takes_k:
+    if not fit.choice.method.takes_k:
         return []
     k = fit.partition.k
     offered = [view["k"] for view in fit.alternatives.values() if view]
@@ -47,7 +47,7 @@ def _at_other_k(fit: FitAnalysis, rows: Floats, workers: Workers) -> list[Codes]
 def _tree(fit: FitAnalysis, workers: Workers) -> GroupTree:
     """Give the fit's own tree where it is at hand, or else one grown on a sample."""
     rows, labels = fit.table.rows, fit.partition.labels
-    tree, method = fit.partition.hierarchy, fit.choice.record
+    tree, method = fit.partition.hierarchy, fit.choice.method
     is_own = tree is not None and (tree.is_complete or len(rows) <= _TREE_ROWS)
     if not is_own:
         method = method if tree else default_tree_method(fit.config.metric.name)

@@ -35,6 +35,9 @@ class Partition:
     def k(self) -> int:
         return int(self.labels.max()) + 1
 
+    def with_note(self, note: Message) -> "Partition":
+        return replace(self, notes=(*self.notes, note))
+
     def by_size(self) -> "Partition":
         """Renumber the groups from the largest to the smallest."""
         return self.in_order(size_order(self.labels))

@@ -31,6 +31,12 @@ def sample_positions(rows: Floats, size: int, seed: int, distinct: int = 1) -> I
     return np.union1d(drawn, _first_distinct(rows, distinct))
 
 
+def standard_order(rows: Floats) -> Ints:
+    """List the positions of the rows in an order that depends only on their values."""
+    mixing = np.random.default_rng(0).uniform(1, 2, rows.shape[1])
+    return np.argsort(np.einsum("ij,j->i", rows, mixing))
+
+
 def _first_distinct(rows: Floats, enough: int) -> list[int]:
     """The positions of up to `enough` different rows, reading no further than it must."""
     seen: dict[bytes, int] = {}

@@ -19,8 +19,12 @@ from bateia.facts.profiles import Trait, ranked_traits
 from bateia.facts.records import records
 from bateia.models.groups import GroupModel
 from bateia.runtime.arrays import Floats, Ints
-from bateia.selection.verdict import Verdict
+from bateia.selection.structure.verdict import Verdict
 from bateia.text import Message, say
+
+# The least agreement for each word. Clean synthetic groups get over 0.8, and business tables 0.4
+# to 0.65.
+_AGREEMENT = {"high": 0.75, "partial": 0.5, "low": 0.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,6 +128,9 @@ class FitFacts:
     evidence: tuple[Message, bool]
     """What the verdict rests on, and whether it is borderline."""
     reason: Message | None
+    agreement: float | None
+    """How far the candidates agree with the groups, if the method was open to choice."""
+    close_call: bool
     inertia: float
     centers: pl.DataFrame
     medoids: Ints | None
@@ -146,8 +153,30 @@ class FitFacts:
     def covariance_in_words(self) -> str | None:
         return self.covariance and say(f"covariance.{self.covariance}")
 
-    def candidates_at(self, k: int) -> list[dict[str, Any]]:
-        return [] if self.candidates is None else records(self.candidates.filter(k=k))
+    @property
+    def how_sure(self) -> list[str]:
+        """A sentence on how far the methods agree, and one if the choice was close."""
+        said = []
+        if self.agreement is not None:
+            word = next(word for word, least in _AGREEMENT.items() if self.agreement >= least)
+            said.append(say(f"agreement.{word}", agreement=self.agreement))
+        return [*said, say("cluster.close_call")] if self.close_call else said
+
+    @property
+    def was_voted(self) -> bool:
+        tried = self.candidates
+        return tried is not None and "support" in tried.columns and not tried["support"].has_nulls()
+
+    def rivals(self, k: int) -> list[dict[str, Any]]:
+        """The chosen fit, and then each other method at its best supported k, or else at this k."""
+        if self.candidates is None:
+            return []
+        if not self.was_voted:
+            return records(self.candidates.filter(k=k))
+        chosen = self.candidates.filter(method=self.method, k=k)
+        others = self.candidates.filter(pl.col("method") != self.method)
+        ranked = others.sort("support", descending=True, maintain_order=True)
+        return records(chosen) + records(ranked.unique("method", keep="first", maintain_order=True))
 
     def to_dict(self) -> dict[str, Any]:
         finding, borderline = self.evidence
@@ -158,6 +187,8 @@ class FitFacts:
             "borderline": borderline,
             "evidence": str(finding),
             "reason": self.reason and str(self.reason),
+            "agreement": self.agreement,
+            "close_call": self.close_call,
             **(self.alternatives or {"coarser": None, "finer": None}),
             "inertia": self.inertia,
             "centers": records(self.centers),

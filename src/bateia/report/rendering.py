@@ -8,6 +8,7 @@ from markupsafe import Markup, escape
 
 from bateia import __version__
 from bateia.report.plots import PALETTE, tint
+from bateia.report.scores import method_style
 from bateia.text import language, say
 from bateia.text.figures import figure, percent
 
@@ -42,6 +43,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"say": say, "tint": tint, "palette": PALETTE, "version": __version__}
+    environment.globals["method_style"] = method_style
     environment.filters |= {"figure": figure, "percent": percent, "clip": clip, "listed": listed}
     environment.filters["emphasised"] = emphasised
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}

@@ -36,6 +36,11 @@ def silhouette_plot(values: Floats, labels: Codes, sizes: list[int], mean: float
     return plot
 
 
+def method_style(place: int) -> str:
+    """The style of a method's line. The chosen one is first, and dashes help where colour fails."""
+    return f"rival {tint(place - 1)} dash{(place - 1) % 3}" if place else "lead"
+
+
 def score_plot(candidates: list[dict[str, Any]], score: str, title: str, k: int) -> Plot:
     """A line for each method. The first method is the chosen one, and `k` is ringed on it."""
     ks = [tried["k"] for tried in candidates]
@@ -50,8 +55,8 @@ def score_plot(candidates: list[dict[str, Any]], score: str, title: str, k: int)
     methods = dict.fromkeys(tried["method"] for tried in candidates)
     for place, method in reversed(list(enumerate(methods))):
         own = {tried["k"]: tried[score] for tried in candidates if tried["method"] == method}
-        plot.line(placed(list(own)), list(own.values()), f"m{place}")
-        plot.dots(placed(list(own)), list(own.values()), f"m{place}")
+        plot.line(placed(list(own)), list(own.values()), method_style(place))
+        plot.dots(placed(list(own)), list(own.values()), method_style(place))
         if place == 0 and k in own:
             plot.pin(placed(k), own[k], "", "ring")
     return plot

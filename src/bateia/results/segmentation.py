@@ -12,7 +12,7 @@ from bateia.results.base import Savable, set_command
 from bateia.results.explanation import Explanation, kept
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.limits import Limits
-from bateia.selection.verdict import Verdict
+from bateia.selection.structure.verdict import Verdict
 from bateia.text import say
 
 if TYPE_CHECKING:
@@ -62,6 +62,19 @@ class Segmentation(Explanation, Savable):
         return self._fit.verdict
 
     @property
+    def agreement(self) -> float | None:
+        """How far the best scored candidates agree with these groups, from 0 to 1.
+
+        It is None unless `method="auto"`, or a list of methods, compared them.
+        """
+        return self._fit.agreement
+
+    @property
+    def close_call(self) -> bool:
+        """Whether another seed might well choose other groups."""
+        return self._fit.close_call
+
+    @property
     def inertia(self) -> float:
         """The sum of squared distances from the rows to their groups' means, for any method."""
         return self._fit.inertia
@@ -92,7 +105,8 @@ class Segmentation(Explanation, Savable):
     def candidates(self) -> Any:
         """A table of every `method` and `k` tried, with its scores.
 
-        `smallest` is the smallest group's share of the rows.
+        `smallest` is the smallest group's share of the rows. `support` is how far the best scored
+        candidates agree with this one, and is blank where k was chosen in another way.
 
         Raises:
             InputError: If the model was saved before this was computed.

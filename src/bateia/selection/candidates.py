@@ -1,20 +1,22 @@
-"""A method tried at several values of k, and the best of them by silhouette."""
+"""The rows on which groupings are compared, and the figures that are shown for each grouping."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
-from bateia.clustering.base import Fitter
+import numpy as np
+
+from bateia.clustering.base import FitConfig, Fitter
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Partition, group_sizes, squared_errors
-from bateia.clustering.predictors import NO_GROUP, Predictor
+from bateia.clustering.predictors import NO_GROUP
 from bateia.clustering.quality.sampling import silhouettes_in
-from bateia.runtime import progress
-from bateia.runtime.arrays import Floats, Ints
+from bateia.clustering.rows import sample_positions
+from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
-from bateia.text import Message
 
 # A judgement: a group with less than this share of the rows is a few outliers.
-_TINY_SHARE = 0.01
+TINY_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,28 @@ class Candidate:
     smallest: float
     """The smallest group's share of the rows."""
     splits_the_bulk: bool
-    predictor: Predictor
+    labels: Codes = field(repr=False, compare=False)
+    support: float | None = None
+    """How far the best scored groupings agree with it, if there was a vote."""
 
 
 @dataclass(frozen=True)
 class Trials:
-    """The rows on which every candidate is scored."""
+    """The rows on which every candidate is scored, and their positions in the table."""
 
     rows: Floats
+    positions: Ints
     metric: Metric
 
-    def score(self, name: str, partition: Partition, workers: Workers) -> Candidate:
-        """Score a partition of these rows. Rows in no group count in no silhouette or inertia."""
-        labels = partition.labels
+    @classmethod
+    def draw(cls, rows: Floats, among: Ints, size: int, distinct: int, config: FitConfig) -> Self:
+        """Draw `size` of the rows at `among` in random order, with `distinct` different ones."""
+        drawn = sample_positions(config.metric.embed(rows[among]), size, config.seed, distinct)
+        positions = among[np.random.default_rng(config.seed).permutation(drawn)]
+        return cls(frozen_floats(rows[positions]), positions, config.metric)
+
+    def score(self, name: str, labels: Codes, workers: Workers) -> Candidate:
+        """Score a grouping of these rows. Rows in no group count in no silhouette or inertia."""
         sizes = group_sizes(labels)
         silhouettes = silhouettes_in(self.metric, self.rows, labels, workers)[labels != NO_GROUP]
         return Candidate(
@@ -50,17 +61,8 @@ class Trials:
             inertia=float(squared_errors(self.rows, labels).sum()),
             smallest=float(sizes.min() / len(labels)) if len(sizes) else 0.0,
             splits_the_bulk=splits_the_bulk(sizes),
-            predictor=partition.predictor,
+            labels=labels,
         )
-
-    def run(self, name: str, fit: Fitter, ks: Sequence[int], workers: Workers) -> list[Candidate]:
-        """Fit and score a method at each k."""
-        candidates = []
-        with progress.task(Message("progress.choosing", method=name), len(ks)) as advance:
-            for partition in fit_each(fit, self.rows, ks, workers):
-                candidates.append(self.score(name, partition, workers))
-                advance()
-        return candidates
 
 
 def fit_each(fit: Fitter, rows: Floats, ks: Sequence[int], workers: Workers) -> Iterator[Partition]:
@@ -74,7 +76,7 @@ def fit_each(fit: Fitter, rows: Floats, ks: Sequence[int], workers: Workers) -> 
 
 def splits_the_bulk(sizes: Ints) -> bool:
     """Whether at least two groups are not tiny. Silhouettes reward splitting off stray rows."""
-    return bool((sizes >= max(2, _TINY_SHARE * sizes.sum())).sum() > 1)
+    return bool((sizes >= max(2, TINY_SHARE * sizes.sum())).sum() > 1)
 
 
 def best(candidates: Sequence[Candidate]) -> Candidate:

@@ -1,329 +1,332 @@
-"""The choice of k and of the method, and the other candidates.
+"""The choice of k and of the method, and the other candidates."""
 
-The silhouette never chooses between methods: a linkage would split off a few outliers and win.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-import numpy as np
-
 from bateia.clustering.base import FitConfig, Fitter, Method
-from bateia.clustering.hierarchy.single import SINGLE, single_linkage
-from bateia.clustering.hierarchy.trees import Tree
-from bateia.clustering.methods import METHODS, default_method, rival_methods
-from bateia.clustering.metric import Metric
+from bateia.clustering.kmeans.fitting import KMEANS
+from bateia.clustering.methods import default_method, rival_methods
+from bateia.clustering.mixture.fitting import MIXTURE
 from bateia.clustering.partition import Partition
-from bateia.clustering.rows import distinct_rows, sample_positions
-from bateia.runtime.arrays import Floats, Ints, frozen_floats
+from bateia.clustering.quality.agreement import agreement
+from bateia.clustering.rows import distinct_rows
+from bateia.runtime import progress
+from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
-from bateia.selection import islands, stable_k
-from bateia.selection.candidates import Candidate, Trials, best
-from bateia.selection.depth import Boundaries
-from bateia.selection.verdict import StructureTests
+from bateia.selection import stable_k
+from bateia.selection.candidates import Candidate, Trials, best, fit_each
+from bateia.selection.consensus.measures import measure_entries
+from bateia.selection.consensus.pool import CHAINING, ISLANDS, Pool, pool_ks, pool_rows
+from bateia.selection.consensus.vote import ALIKE, Vote, weights_for
+from bateia.selection.full_fits import fit_in_standard_order, fit_on_trials
+from bateia.selection.many_groups import MOST_GROUPS, many_groups
+from bateia.selection.structure.verdict import StructureTests
 from bateia.text import Message
 
-# The constants of this file are judgements. Candidates are scored on at most this many rows.
+# The constants of this file are judgements. Without a vote, candidates are scored on at most this
+# many rows, and on these values of k unless others are asked for.
 COMPARED_ROWS = 5_000
-
 _USUAL_KS = range(2, 11)
-# Steps of about a fifth, tried only as far as leaves `_ROWS_A_GROUP` rows for each group.
-_FURTHER_KS = (12, 15, 18, 22, 26, 31, 37, 44, 52, 60)
-_ROWS_A_GROUP = 20
-# A candidate with this share of the best silhouette is a close rival.
-_CLOSE = 0.85
+_TRIAL_RESTARTS = 3
 # Another view has at least this many times more groups, or fewer: 2 against 3 is the least step.
 _OTHER_VIEW = 1.5
-_TRIAL_RESTARTS = 3
-_ROWS_FOR_STABILITY = 2_000
-_LEAST_ROWS_FOR_STABILITY = 30
+_MAY_WIN = (KMEANS, MIXTURE, *CHAINING)
 
 
 @dataclass(frozen=True)
 class SelectedFit:
     """The chosen partition, the method that made it, and the reason if there was a choice."""
 
-    method: str
+    method: Method
     fit: Fitter
     partition: Partition
     reason: Message | None = None
-    has_islands: bool = False
-
-    @property
-    def record(self) -> Method:
-        """What the registry says of the method."""
-        return METHODS[self.method]
+    is_close: bool = False
+    """Whether another seed might well choose otherwise."""
 
 
 class ModelSelector:
     """Chooses k and the method, and remembers the candidates that it tried.
 
-    `k` is a number, a range to choose from, or None. `method` is a name or "auto".
+    `k` is a number, a range to choose from, or None. With no `methods`, it chooses among its own.
     """
 
     def __init__(
         self,
         rows: Floats,
         k: int | range | None,
-        method: str,
+        methods: Sequence[Method],
         config: FitConfig,
         evidence: StructureTests,
     ) -> None:
-        self._rows = rows
-        self._k = k
-        self._config = config
-        self._evidence = evidence
-        self.compares_methods = method == "auto"
-        self._method = default_method(config.metric.name) if method == "auto" else METHODS[method]
-        self._name = self._method.name
+        self._rows, self._k, self._config, self._evidence = rows, k, config, evidence
+        self._listed = methods
+        self._default = methods[0] if methods else default_method(config.metric.name)
         self._quick = replace(config, restarts=min(config.restarts, _TRIAL_RESTARTS))
-        self._tried: list[Candidate] = []
-        self.notes: list[Message] = []
-        self._shallow: list[Candidate] = []
-        if len(self._pool) > COMPARED_ROWS:
-            self.notes.append(
-                Message("groups.k_sampled", sample=COMPARED_ROWS, rows=evidence.all_rows)
-            )
+        may_vote = (
+            config.metric.name == "euclidean" and self._default.takes_k and bool(self._voted_ks)
+        )
+        # Whoever sets the starts has k-means in mind.
+        is_open = len(methods) > 1 or not (methods or config.changed_starts)
+        self._chooses_method = may_vote and is_open
+        self._votes = self._chooses_method or (may_vote and k is None)
+        self._held_vote: Vote | None = None
+        self._tried: dict[int, Candidate] = {}
+
+    @property
+    def notes(self) -> list[Message]:
+        if len(self._originals) <= self._trial_rows:
+            return []
+        return [Message("groups.k_sampled", sample=self._trial_rows, rows=self._evidence.all_rows)]
 
     def choose(self, workers: Workers) -> SelectedFit:
-        """Fit the method at the k that was given or is best, unless islands describe it better."""
-        fit = self._method.fitter(self._config)
-        if not self._method.takes_k:
-            return SelectedFit(self._name, fit, fit(self._rows, 1, workers))
+        """Settle on a method and a k, and fit them to all the rows."""
+        evidence = self._evidence
+        if not self._default.takes_k:
+            return self._fit(self._default, 1, workers)
         if isinstance(self._k, int):
-            choice = SelectedFit(self._name, fit, fit(self._rows, self._k, workers))
+            return self._choose_method(self._k, workers)
+        if isinstance(self._k, range):
+            return self._by_silhouette(self._k, workers)
+        if evidence.finds_groups:
+            choice = self._choose_among_groups(workers)
         else:
-            choice = self._choose_k(fit, workers)
-        if self._may_take_islands(choice.partition):
-            return self._islands(workers) or choice
-        return choice
+            choice = self._by_stability(workers) or self._by_silhouette(_USUAL_KS, workers)
+        return replace(choice, is_close=choice.is_close or evidence.is_borderline)
+
+    def support(self, partition: Partition, workers: Workers) -> float | None:
+        """How far the candidates agree with a partition, if the method was open to choice."""
+        if not self._chooses_method:
+            return None
+        return self._vote(workers).support_of(partition.labels[self._trials.positions])
 
     def candidates(self, choice: SelectedFit, workers: Workers) -> list[Candidate]:
         """List what the choice was made from, and the rival methods at the same values of k."""
-        found = {(tried.method, tried.k): tried for tried in self._tried + self._shallow}
-        if self.compares_methods:
-            ks = sorted({choice.partition.k, *(k for _, k in found if k <= _USUAL_KS[-1])})
-            for rival in rival_methods(self._config.metric.name):
+        found = {(one.method, one.k): one for one in self._compared(workers)}
+        chosen = self._score(choice.method, choice.partition, workers)
+        if len(self._listed) != 1:
+            ks = sorted({chosen.k, *(k for _, k in found if k <= _USUAL_KS[-1])})
+            for rival in self._listed or rival_methods(self._config.metric.name):
                 untried = [k for k in ks if (rival.name, k) not in found]
-                fit = rival.fitter(self._quick)
-                for tried in self._trials.run(rival.name, fit, untried, workers):
-                    found[rival.name, tried.k] = tried
-        if choice.reason is None or choice.has_islands:
-            found[choice.method, choice.partition.k] = self._score(
-                choice.method, choice.partition, workers
-            )
-        return sorted(found.values(), key=lambda c: (c.method != choice.method, c.method, c.k))
+                found |= {(one.method, one.k): one for one, _ in self._run(rival, untried, workers)}
+        found[chosen.method, chosen.k] = chosen
+        listed = sorted(found.values(), key=lambda c: (c.method != chosen.method, c.method, c.k))
+        return [self._with_support(one, workers) for one in listed]
 
-    def alternatives(self, k: int, workers: Workers) -> tuple[Candidate | None, Candidate | None]:
-        """Pick a coarser and a finer candidate. The best silhouette is often at 2, too few."""
-        coarser = [tried for tried in self._tried if tried.k * _OTHER_VIEW <= k]
-        finer = [tried for tried in self._tried if tried.k >= k * _OTHER_VIEW]
-        if finer and k < stable_k.KS[-1] and self._evidence.finds_groups:
-            stable = self._stable_k(workers)
-            finer = [tried for tried in finer if tried.k == stable] or finer
-        elif finer and not self._evidence.finds_groups:
-            finer, coarser = finer[:1], coarser[-1:]
-        return best(coarser) if coarser else None, best(finer) if finer else None
+    def alternatives(
+        self, choice: SelectedFit, workers: Workers
+    ) -> tuple[Candidate | None, Candidate | None]:
+        """Pick a coarser and a finer view by the same method, which really differ from it."""
+        k, labels = choice.partition.k, choice.partition.labels[self._trials.positions]
+        others = [
+            self._with_support(one, workers)
+            for one in self._compared(workers, choice.method)
+            if one.splits_the_bulk and agreement(one.labels, labels) < ALIKE
+        ]
 
-    def _choose_k(self, fit: Fitter, workers: Workers) -> SelectedFit:
-        """Fit the best candidate in full. Its figures replace the trial's, so it must win again."""
-        stable = self._try_all(workers)
-        fitted: dict[int, Partition] = {}
-        hierarchy = None
-        while True:
-            k, reason = stable or self._by_silhouette(workers)
-            if k in fitted:
-                return SelectedFit(self._name, fit, fitted[k], reason)
-            fitted[k] = hierarchy.cut(k, workers) if hierarchy else fit(self._rows, k, workers)
-            hierarchy = fitted[k].hierarchy
-            scored = self._score(self._name, fitted[k], workers)
-            others = [tried for tried in self._tried if tried.k != k]
-            self._tried = sorted([*others, scored], key=lambda tried: tried.k)
+        def pick(views: list[Candidate]) -> Candidate | None:
+            return max(views, key=lambda one: one.support or one.silhouette, default=None)
 
-    def _try_all(self, workers: Workers) -> tuple[int, Message] | None:
-        """Try each k. Where there are no natural groups, return the stable one and its reason."""
-        wanted = self._k if isinstance(self._k, range) else _USUAL_KS
-        ks = self._possible(wanted) or [wanted[0]]
-        if ks[-1] < wanted[-1]:
-            self.notes.append(Message("groups.k_capped", k=ks[-1], distinct=self._distinct))
-        self._try(ks, workers)
-        if self._k is None and self._evidence.has_valley:
-            self._try_further(workers)
-        elif (
-            self._k is None
-            and len(self._pool) >= _LEAST_ROWS_FOR_STABILITY
-            and not self._evidence.finds_groups
-            and (stable := self._stable_k(workers))
-        ):
-            return stable, Message("reason.stable", method=self._name, k=stable)
-        return None
+        coarser = pick([one for one in others if one.k * _OTHER_VIEW <= k])
+        return coarser, pick([one for one in others if one.k >= k * _OTHER_VIEW])
 
-    def _by_silhouette(self, workers: Workers) -> tuple[int, Message]:
-        """The k to take, and a reason that accounts for every higher silhouette."""
-        winner = best(self._tried)
-        k = winner.k
-        if self._k is None and (rival := self._rival_with_valleys(winner, workers)):
-            k = rival.k
-            reason = Message("reason.valleys", method=self._name, k=k, best=winner.k)
+    def _choose_method(self, k: int, workers: Workers) -> SelectedFit:
+        """Choose the method for a given k. With no natural groups, the plainest will do."""
+        if not self._chooses_method:
+            return self._fit(self._default, k, workers)
+        if self._vote(workers).winner.method is self._default or self._evidence.finds_groups:
+            return self._by_vote(workers)
+        reason = Message("reason.plainest", method=self._default.name)
+        choice = self._fit(self._default, k, workers)
+        return replace(choice, reason=reason, is_close=self._evidence.is_borderline)
+
+    def _choose_among_groups(self, workers: Workers) -> SelectedFit:
+        """Choose k, and perhaps the method, where the table has natural groups."""
+        if not self._votes or self._evidence.points:
+            return self._many_groups(_USUAL_KS, workers) or self._by_silhouette(_USUAL_KS, workers)
+        return self._many_groups(self._voted_ks, workers) or self._by_vote(workers)
+
+    def _by_vote(self, workers: Workers) -> SelectedFit:
+        vote = self._vote(workers)
+        winner = vote.winner
+        choice = self._fit(winner.method, winner.k, workers, winner.covariance)
+        if self._k is None:
+            reason = Message("reason.consensus", k=winner.k, tried=len(vote.entries))
         else:
-            span = {"first": self._tried[0].k, "last": self._tried[-1].k}
-            reason = Message("reason.silhouette", method=self._name, k=k, **span)
-        if higher := [tried.k for tried in self._tried if tried.silhouette > winner.silhouette]:
-            reason = Message("reason.but_outliers", reason=reason, ks=higher)
-        if shallow := [tried for tried in self._shallow if tried.silhouette > winner.silhouette]:
-            reason = Message(
-                "reason.but_shallow", reason=reason, k=best(shallow).k, most=_USUAL_KS[-1]
-            )
-        return k, reason
+            reason = Message("reason.consensus_at_k", k=winner.k, tried=len(vote.entries))
+        if self._chooses_method:
+            reason = Message(_why(winner.method), reason=reason, method=winner.method.name)
+        # Where the full fit falls elsewhere than the trial did, so may that of another seed.
+        moved = agreement(winner.labels, choice.partition.labels[self._trials.positions]) < ALIKE
+        return replace(choice, reason=reason, is_close=vote.is_close or moved)
 
-    def _score(self, name: str, partition: Partition, workers: Workers) -> Candidate:
-        """Score a partition of all the rows on those that the candidates are compared on."""
-        compared = replace(partition, labels=partition.labels[self._compared])
-        return replace(self._trials.score(name, compared, workers), k=partition.k)
-
-    def _boundaries(self, tried: Candidate, workers: Workers) -> Boundaries:
-        sample = self._rows[self._evidence.positions]
-        return self._evidence.boundaries(tried.predictor.assign(sample, workers))
-
-    def _rival_with_valleys(self, winner: Candidate, workers: Workers) -> Candidate | None:
-        """Find the finest close rival that has a valley at every boundary.
-
-        The silhouette lumps groups that are near each other, and halves long ones.
-        """
+    def _many_groups(self, usual: Sequence[int], workers: Workers) -> SelectedFit | None:
         if not self._evidence.has_valley:
             return None
-        boundaries = partial(self._boundaries, workers=workers)
-        least_k = winner.k + 1 if boundaries(winner).are_deep else 2
-        rivals = (
-            tried
-            for tried in reversed(self._tried)
-            if tried.k >= least_k and tried.silhouette >= _CLOSE * winner.silhouette
-        )
-        return next((tried for tried in rivals if boundaries(tried).are_all_significant), None)
+        sample = self._rows[self._evidence.positions]
 
-    def _try_further(self, workers: Workers) -> None:
-        """Try larger values of k in widening steps, then each one around a peak that may win."""
-        most = min(_FURTHER_KS[-1], len(self._pool) // _ROWS_A_GROUP)
-        steps = self._possible(sorted({min(k, most) for k in _FURTHER_KS} - set(range(11))))
-        if not steps:
-            return
-        peak = best(self._tried[-1:] + self._try_many_groups(steps, workers))
-        if peak.silhouette >= _CLOSE * best(self._tried).silhouette:
-            low = max((k for k in steps if k < peak.k), default=_USUAL_KS[-1])
-            high = min((k for k in steps if k > peak.k), default=peak.k)
-            self._try_many_groups([k for k in range(low + 1, high) if k != peak.k], workers)
+        def deep_ones(ks: Sequence[int]) -> list[Candidate]:
+            deep = [
+                tried
+                for tried, fitted in self._run(self._default, ks, workers)
+                if self._evidence.boundaries(fitted.predictor.assign(sample, workers)).are_deep
+            ]
+            self._tried |= {tried.k: tried for tried in deep}
+            return deep
 
-    def _try_many_groups(self, ks: Sequence[int], workers: Workers) -> list[Candidate]:
-        """Try each k, and keep those with deep boundaries.
+        peak = many_groups(self._try(self._possible(usual), workers), self._most_k, deep_ones)
+        if peak is None:
+            return None
+        reason = Message("reason.many", method=self._default.name, k=peak.k)
+        return replace(self._fit(self._default, peak.k, workers), reason=reason)
 
-        The silhouette also rises as the groups come to be the combinations of a few categories or
-        ratings.
-        """
-        deep = []
-        for tried in self._try(ks, workers):
-            if self._boundaries(tried, workers).are_deep:
-                deep.append(tried)
-            else:
-                self._shallow.append(tried)
-        shallow = {tried.k for tried in self._shallow}
-        self._tried = [tried for tried in self._tried if tried.k not in shallow]
-        return deep
+    def _by_stability(self, workers: Workers) -> SelectedFit | None:
+        if len(self._originals) < stable_k.LEAST_ROWS or not (ks := self._possible(stable_k.KS)):
+            return None
+        k, is_close = stable_k.stable_k(self._default, self._quick, self._trials.rows, ks, workers)
+        reason = Message("reason.stable", method=self._default.name, k=k)
+        return replace(self._fit(self._default, k, workers), reason=reason, is_close=is_close)
+
+    def _by_silhouette(self, wanted: range, workers: Workers) -> SelectedFit:
+        """Fit the best candidate in full. Its figures replace the trial's, so it must win again."""
+        ks = self._possible(wanted) or [wanted[0]]
+        fitted: dict[int, SelectedFit] = {}
+        while (winner := best(self._try(ks, workers))).k not in fitted:
+            fitted[winner.k] = self._fit(self._default, winner.k, workers)
+            self._tried[winner.k] = self._score(self._default, fitted[winner.k].partition, workers)
+        name = self._default.name
+        reason = Message("reason.silhouette", method=name, k=winner.k, first=ks[0], last=ks[-1])
+        if higher := [k for k in ks if self._tried[k].silhouette > winner.silhouette]:
+            reason = Message("reason.but_outliers", reason=reason, ks=higher)
+        choice = fitted[winner.k]
+        if ks[-1] < wanted[-1]:
+            capped = Message("groups.k_capped", k=ks[-1], distinct=self._distinct)
+            choice = replace(choice, partition=choice.partition.with_note(capped))
+        return replace(choice, reason=reason)
+
+    def _fit(
+        self, method: Method, k: int, workers: Workers, covariance: str = "auto"
+    ) -> SelectedFit:
+        """Fit to all the rows. A method that was named takes them as they come, as with any k."""
+        config = self._config
+        if covariance != "auto":
+            config = replace(config, covariance=covariance)
+        if method is ISLANDS or (method in CHAINING and self._chooses_method):
+            fit, partition = fit_on_trials(method, config, self._rows, self._trials, k, workers)
+            return SelectedFit(method, fit, partition)
+        fit = method.fitter(config)
+        in_order = self._chooses_method and not method.makes_tree
+        run: Callable[..., Partition] = partial(fit_in_standard_order, fit) if in_order else fit
+        return SelectedFit(method, fit, run(self._rows, k, workers))
+
+    def _vote(self, workers: Workers) -> Vote:
+        if self._held_vote is None:
+            pool = Pool(self._trials.rows, self._quick, workers)
+            entries = pool.entries(self._voted_ks, self._listed)
+            allowed = self._listed or (_MAY_WIN if self._chooses_method else [self._default])
+            self._held_vote = Vote(
+                entries,
+                measure_entries(pool, entries),
+                weights_for(self._rows.shape[1]),
+                {method.name for method in allowed},
+            )
+        return self._held_vote
+
+    def _compared(self, workers: Workers, only: Method | None = None) -> list[Candidate]:
+        """Score what was tried, with the best supported form for each method and k of a vote."""
+        if self._k is None and self._default.takes_k and not self._votes:
+            self._try(self._possible(_USUAL_KS), workers)
+        shown = {method.name for method in ([only] if only else self._listed)}
+        found = [one for one in self._tried.values() if not shown or one.method in shown]
+        if not self._votes:
+            return found
+        known = {(one.method, one.k) for one in found}
+        return found + [
+            replace(self._trials.score(name, entry.labels, workers), support=support)
+            for (name, k), (entry, support) in self._vote(workers).best_forms().items()
+            if (name, k) not in known and (not shown or name in shown)
+        ]
+
+    def _with_support(self, one: Candidate, workers: Workers) -> Candidate:
+        if not self._votes or one.support is not None:
+            return one
+        return replace(one, support=self._vote(workers).support_of(one.labels))
 
     def _try(self, ks: Sequence[int], workers: Workers) -> list[Candidate]:
-        tried = self._trials.run(self._name, self._method.fitter(self._quick), ks, workers)
-        self._tried = sorted(self._tried + tried, key=lambda tried: tried.k)
-        return tried
+        """Score the default method at each k, once."""
+        untried = [k for k in ks if k not in self._tried]
+        runs = self._run(self._default, untried, workers)
+        self._tried |= {k: tried for k, (tried, _) in zip(untried, runs, strict=True)}
+        return [self._tried[k] for k in ks]
 
-    def _stable_k(self, workers: Workers) -> int | None:
-        if not (ks := self._possible(stable_k.KS)):
-            return None
-        points = self._config.metric.embed(self._trials.rows)
-        rows = self._trials.rows[
-            sample_positions(points, _ROWS_FOR_STABILITY, self._config.seed, ks[-1])
-        ]
-        fit = self._method.fitter(self._quick)
-        return stable_k.stable_k(fit, frozen_floats(rows), ks, self._config.seed, workers)
+    def _run(
+        self, method: Method, ks: Sequence[int], workers: Workers
+    ) -> list[tuple[Candidate, Partition]]:
+        """Fit a method to the trial rows at each k, and score it."""
+        trials, runs = self._trials, []
+        with progress.task(Message("progress.choosing", method=method.name), len(ks)) as advance:
+            for fitted in fit_each(method.fitter(self._quick), trials.rows, ks, workers):
+                runs.append((trials.score(method.name, fitted.labels, workers), fitted))
+                advance()
+        return runs
 
-    def _may_take_islands(self, partition: Partition) -> bool:
-        """Whether the partition cuts through islands that the options allow in its place."""
-        evidence = self._evidence
-        may_switch = self.compares_methods and self._config.metric.name == "euclidean"
-        if not may_switch and not (self._method is SINGLE and self._k is None):
-            return False
-        labels = partition.labels[evidence.positions]
-        if not evidence.can_measure or not (
-            evidence.boundaries(labels).cut_through_groups or evidence.cut_through_islands(labels)
-        ):
-            return False
-        allowed = [self._k] if isinstance(self._k, int) else self._k or [evidence.islands.k]
-        return (
-            evidence.islands.score >= islands.USABLE
-            and evidence.islands.k in allowed
-            and not evidence.are_islands(labels)
-            and evidence.finds_groups
-        )
-
-    def _islands(self, workers: Workers) -> SelectedFit | None:
-        """Fit the islands, which were found on blurred numbers, if the prepared rows have them."""
-        evidence, k = self._evidence, self._evidence.islands.k
-        if distinct_rows(self._rows[evidence.positions], k) < k:
-            return None
-        fit = partial(_cut_islands, evidence.positions, self._config.metric)
-        partition = fit(self._rows, k, workers)
-        if not evidence.are_islands(partition.labels[evidence.positions]):
-            return None
-        return SelectedFit(
-            SINGLE.name, fit, partition, Message("reason.islands", k=k), has_islands=True
-        )
+    def _score(self, method: Method, partition: Partition, workers: Workers) -> Candidate:
+        """Score a partition of all the rows on those that the candidates are compared on."""
+        labels = partition.labels[self._trials.positions]
+        return replace(self._trials.score(method.name, labels, workers), k=partition.k)
 
     def _possible(self, ks: Sequence[int]) -> list[int]:
         """Those values of k for which there are enough distinct rows."""
+        return [k for k in ks[: self._distinct] if k <= self._most_k]
+
+    @property
+    def _most_k(self) -> int:
         # With a group for every distinct row the silhouette is a perfect 1, and means nothing,
         # unless those rows are the groups.
-        most = self._distinct if self._evidence.points else self._distinct - 1
-        return [k for k in ks[: self._distinct] if k <= most]
+        return self._distinct if self._evidence.points else self._distinct - 1
 
     @cached_property
-    def _pool(self) -> Floats:
-        """The rows to compare candidates on. A group for each set of copies would score a 1."""
-        return self._rows if self._originals is None else self._rows[self._originals]
+    def _voted_ks(self) -> list[int]:
+        """The values of k at which a vote compares groupings, if there is room for one."""
+        if isinstance(self._k, range) or not self._evidence.has_enough_rows:
+            return []
+        ks = [k for k in pool_ks(len(self._originals)) if k < self._distinct]
+        return [k for k in ks if self._k in (None, k)]
 
     @cached_property
-    def _originals(self) -> Ints | None:
-        """The rows that are not copies, unless they are too few for the k that was asked for."""
-        if (originals := self._evidence.originals) is None:
-            return None
+    def _originals(self) -> Ints:
+        """The rows that are not copies, unless they are too few for the k that was asked for.
+
+        A group for each set of copies would score a silhouette of 1.
+        """
+        originals, order = self._evidence.originals, self._evidence.order
         least = self._k[0] if isinstance(self._k, range) else self._k or _USUAL_KS[0]
+        if len(originals) == len(order):
+            return order
         points = self._config.metric.embed(self._rows[originals])
-        return originals if distinct_rows(points, least) == least else None
+        return originals if distinct_rows(points, least) == least else order
 
     @cached_property
     def _distinct(self) -> int:
         """The number of distinct rows, counted as far as the largest k needs."""
-        largest = self._k[-1] if isinstance(self._k, range) else self._k or _FURTHER_KS[-1]
-        return distinct_rows(
-            self._config.metric.embed(self._pool), min(largest + 1, len(self._pool))
-        )
+        largest = self._k[-1] if isinstance(self._k, range) else self._k or MOST_GROUPS
+        has_copies = len(self._originals) < len(self._rows)
+        rows = self._rows[self._originals] if has_copies else self._rows
+        return distinct_rows(self._config.metric.embed(rows), min(largest + 1, len(rows)))
 
-    @cached_property
-    def _compared(self) -> Ints:
-        """The positions of the rows on which the candidates are scored."""
-        points = self._config.metric.embed(self._pool)
-        drawn = sample_positions(points, COMPARED_ROWS, self._config.seed, self._distinct)
-        return drawn if self._originals is None else self._originals[drawn]
+    @property
+    def _trial_rows(self) -> int:
+        return pool_rows(self._rows.shape[1]) if self._votes else COMPARED_ROWS
 
     @cached_property
     def _trials(self) -> Trials:
-        return Trials(frozen_floats(self._rows[self._compared]), self._config.metric)
+        size = self._trial_rows
+        return Trials.draw(self._rows, self._originals, size, self._distinct, self._config)
 
 
-def _cut_islands(leaves: Ints, metric: Metric, rows: Floats, k: int, workers: Workers) -> Partition:
-    """Cut the single-linkage tree of the rows at `leaves`, passing over stray rows."""
-    if len(rows) < leaves[-1] + 1:  # a resample, which is in random order already
-        leaves = np.arange(min(len(leaves), len(rows)))
-    points = metric.embed(rows[leaves])
-    merges = single_linkage(points, metric.form, workers)
-    tree = Tree(rows, metric, leaves, merges, islands.least_island(len(leaves)))
-    # The note on islands says that they come from a sample.
-    return replace(tree.cut(distinct_rows(points, k), workers), searched_rows=None)
+def _why(method: Method) -> str:
+    """The key of the message that says what speaks for the winning method."""
+    if method in CHAINING:
+        return "reason.by_chains"
+    return {KMEANS: "reason.by_kmeans", MIXTURE: "reason.by_mixture"}.get(method, "reason.by_other")

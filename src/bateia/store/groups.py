@@ -55,6 +55,8 @@ def groups_of_state(
     profiles, explained = figures["profiles"]
     known = {
         "linkage": None,
+        "agreement": None,
+        "close_call": False,
         **figures,
         "model": model,
         "covariance": covariance_of(model.predictor),

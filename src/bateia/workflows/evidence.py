@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from bateia.clustering.rows import standard_order
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.selection.copies import without_copies
-from bateia.selection.verdict import LEAST_ROWS, MOST_COLUMNS, MOST_ROWS, StructureTests
+from bateia.selection.structure.copies import without_copies
+from bateia.selection.structure.verdict import LEAST_ROWS, MOST_COLUMNS, MOST_ROWS, StructureTests
 from bateia.tables.preparing.features import Feature, NumericFeature
 from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
@@ -28,7 +29,9 @@ def gather_evidence(
         if isinstance(feature, NumericFeature)
     ]
     judged = replace(preparation, features=numbers or preparation.features)
-    values = prepared.values[[feature.name for feature in judged.features]]
+    # Every draw is made in this order, so that the file's own order changes nothing.
+    order = standard_order(prepared.rows)
+    values = prepared.values[[feature.name for feature in judged.features]][order]
     originals = without_copies(values, seed)
     is_complete = values.select(pl.all_horizontal(pl.all().is_not_null())).to_series().to_numpy()
     positions = originals[is_complete[originals]]
@@ -52,5 +55,13 @@ def gather_evidence(
         notes.append(Message("verdict.components", most=MOST_COLUMNS))
     threads = workers.threads if sample.size > _CELLS_FOR_THREADS else 1
     return StructureTests(
-        sample, positions, categories, seed, threads, notes, all_rows, originals if copies else None
+        sample,
+        order[positions],
+        categories,
+        seed,
+        threads,
+        notes,
+        all_rows,
+        order,
+        order[originals],
     )

@@ -1,11 +1,11 @@
 """`bateia.cluster`: read, prepare, choose and fit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 from bateia.analysis.fit import FitAnalysis
-from bateia.clustering.base import FitConfig
+from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.layout import MatrixLayout
 from bateia.clustering.methods import METHODS
 from bateia.clustering.metric import METRICS, Metric
@@ -34,7 +34,7 @@ def cluster(
     data: Any,
     *,
     k: int | range | Literal["auto"] = "auto",
-    method: str = "auto",
+    method: str | Sequence[str] = "auto",
     covariance: str = "auto",
     columns: Names | None = None,
     exclude: Names | None = None,
@@ -59,6 +59,7 @@ def cluster(
         method: "auto", "kmeans", "kmedoids", "central-medoid", "ward", "average", "complete",
             "single", "diana", "bisecting", "mixture", "spectral", "genie" or "hdbscan". Only
             "hdbscan" leaves rows in no group, with the label -1, and it takes no `k`.
+            A list of methods limits "auto" to them.
         covariance: The shape of a mixture's groups: "tied" for one shape with correlations, "diag"
             for each group's own spreads, "full" for each group's own correlations too, "tied-diag"
             for one shape with no correlations, or "auto" for the best of the first three.
@@ -97,16 +98,13 @@ def cluster(
         >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).labels.tolist()
         [0, 0, 0, 1, 1]
     """
-    one_of("method", method, ("auto", *METHODS))
     one_of("metric", metric, METRICS)
     one_of("scale", scale, SCALES)
-    if method in METHODS:
-        METHODS[method].require_metric(metric)
-        METHODS[method].require_k(_checked_k(k))
+    wanted = _checked_k(k)
+    methods = _checked_methods(method, metric, wanted)
     column_options = ColumnOptions(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale
     )
-    wanted = _checked_k(k)
     limits = limits or Limits()
     config = FitConfig(
         init=init,
@@ -123,7 +121,7 @@ def cluster(
         table, all_rows, placer = prepare_anywhere(
             data, options, column_options, config, connected, workers
         )
-        unused = _unused_settings(method, config) + _unused_scale(scale, metric, table)
+        unused = _unused_settings(methods, config) + _unused_scale(scale, metric, table)
         table = replace(table, notes=table.notes + unused)
         weight = sum(feature.weight for feature in table.preparation.features)
         layout = MatrixLayout.of(table.preparation.features)
@@ -131,7 +129,7 @@ def cluster(
         least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
         require_distinct_rows(config.metric.embed(table.rows), least_k)
         tests = gather_evidence(table, all_rows, seed, limits, workers)
-        selector = ModelSelector(table.rows, wanted, method, config, tests)
+        selector = ModelSelector(table.rows, wanted, methods, config, tests)
         fit = FitAnalysis(
             table=table,
             config=config,
@@ -145,11 +143,29 @@ def cluster(
     return Segmentation(fit.groups(), fit, as_pandas=is_pandas(data) or is_dask(data))
 
 
-def _unused_settings(method: str, config: FitConfig) -> list[Message]:
+def _checked_methods(asked: object, metric: str, k: int | range | None) -> list[Method]:
+    """The methods that were named, the plainest first. "auto" names none."""
+    if isinstance(asked, str):
+        asked = [name.strip() for name in asked.split(",")]
+    names = list(asked) if isinstance(asked, list | tuple | set) and asked else [asked]
+    if names == ["auto"]:
+        return []
+    for name in names:
+        one_of("method", name, ("auto", *METHODS) if len(names) == 1 else METHODS)
+    methods = [method for method in METHODS.values() if method.name in names]
+    for method in methods:
+        method.require_metric(metric)
+        method.require_k(k)
+        if len(methods) > 1 and not method.takes_k:
+            raise InputError(Message("groups.not_in_a_list", method=method.name))
+    return methods
+
+
+def _unused_settings(methods: list[Method], config: FitConfig) -> list[Message]:
     """Note the settings that were changed for a method that has no starts or iterations."""
     changed = [f"{name} (--{name.replace('_', '-')})" for name in config.changed_starts]
-    if changed and method in METHODS and not METHODS[method].uses_starts:
-        return [Message("no_effect.method", names=changed, method=method)]
+    if changed and methods and not any(method.uses_starts for method in methods):
+        return [Message("no_effect.method", names=changed, method=[one.name for one in methods])]
     return []
 
 

@@ -1,5 +1,8 @@
 """A segmentation in the terminal."""
 
+from collections.abc import Callable
+from typing import Any
+
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.explanations import show_importance, show_tree
 from bateia.cli.views.figures import shortened
@@ -57,23 +60,31 @@ def _choice(facts: GroupFacts, fit: FitFacts, terminal: Terminal) -> None:
         terminal.line(say("cluster.interval", low=interval[0], high=interval[1]))
     if fit.reason:
         terminal.line(str(fit.reason))
-    if fit.other_views:
-        terminal.line(" ".join(fit.other_views))
-    rows = [
-        (
-            row["method"],
-            say("format.score", value=row["silhouette"]),
-            figure(row["inertia"]),
-            percent(row["smallest"]),
-        )
-        for row in fit.candidates_at(facts.k)
-    ]
-    if len(rows) > 1 and facts.k > 1:
-        headers = [
-            say(f"heading.{name}") for name in ("method", "silhouette", "inertia", "smallest")
-        ]
-        terminal.table(say("cluster.compared", k=facts.k), headers, rows, "lrrr")
-        terminal.line(say("cluster.compared_key"), "dim")
+    for sentences in (fit.how_sure, fit.other_views):
+        if sentences:
+            terminal.line(" ".join(sentences))
+    if len(rivals := fit.rivals(facts.k)) > 1 and facts.k > 1:
+        _rivals(rivals, fit.was_voted, terminal)
+
+
+def _rivals(rivals: list[dict[str, Any]], was_voted: bool, terminal: Terminal) -> None:
+    """Print how the other methods did: each at its best k after a vote, or else at the same k."""
+
+    def score(value: float) -> str:
+        return say("format.score", value=value)
+
+    cells: dict[str, Callable[[Any], str]] = {
+        "method": str,
+        **({"k": figure, "support": score} if was_voted else {}),
+        "silhouette": score,
+        **({} if was_voted else {"inertia": figure}),
+        "smallest": percent,
+    }
+    rows = [[shown(row[name]) for name, shown in cells.items()] for row in rivals]
+    headers = [say(f"heading.{name}") for name in cells]
+    title = say("cluster.rivals") if was_voted else say("cluster.compared", k=rivals[0]["k"])
+    terminal.table(title, headers, rows, "l" + "r" * (len(cells) - 1))
+    terminal.line(say("cluster.rivals_key") if was_voted else say("cluster.compared_key"), "dim")
 
 
 def _groups(facts: GroupFacts, terminal: Terminal) -> None:

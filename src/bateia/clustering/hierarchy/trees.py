@@ -1,9 +1,9 @@
 """A finished tree over a table's rows, or over a sample of them, and its cuts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -39,6 +39,15 @@ class Tree:
 
     def linkage(self, workers: Workers) -> Floats:
         return self.merges
+
+    def within(self, rows: Floats, positions: Ints) -> Self:
+        """The same tree in a table whose rows at `positions` are its own. Leaves stay in order."""
+        leaves = positions[self.leaves]
+        nodes = np.arange(2 * len(leaves) - 1)
+        nodes[: len(leaves)] = leaves.argsort().argsort()
+        children = np.sort(nodes[self.merges[:, :2].astype(np.int64)], axis=1)
+        merges = np.column_stack([children, self.merges[:, 2:]])
+        return replace(self, rows=rows, leaves=np.sort(leaves), merges=merges)
 
     def groups_at(self, height: float, workers: Workers) -> int:
         counted = linkage.smaller_sides(self.merges) >= self.least_group

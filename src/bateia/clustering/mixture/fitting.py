@@ -1,14 +1,19 @@
-"""The mixture method: k-means for a start, then EM with the form of covariance that fits best."""
+"""The mixture method: two starts, then EM with the form of covariance that fits best."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from bateia.clustering.base import FitConfig, Method
+from bateia.clustering.graph.spectral import spectral
 from bateia.clustering.kmeans.fitting import kmeans
 from bateia.clustering.metric import EUCLIDEAN_ONLY
 from bateia.clustering.mixture.em import MixtureFit, MixtureRows
 from bateia.clustering.mixture.forms import COVARIANCE_FORMS
 from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.partition import Partition
+from bateia.clustering.predictors import NO_GROUP
 from bateia.clustering.rows import sample_positions
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.limits import limit_error
@@ -18,6 +23,10 @@ from bateia.text import Message
 # A judgement: past this many numbers, a full covariance costs 50 times a diagonal one, and few
 # tables have the rows to estimate it.
 _NUMBERS_FOR_FULL = 100
+# Judgements: starts are compared after this many iterations, or once one gains this little a row.
+_SHORT_ITERATIONS, _SHORT_TOLERANCE = 30, 1e-3
+# Judgements: the spectral start looks at this many rows, and is too slow for more groups than this.
+_SPECTRAL_ROWS, _SPECTRAL_GROUPS = 2_000, 12
 
 
 def mixture(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
@@ -53,8 +62,16 @@ def covariances_to_try(config: FitConfig, numbers: int) -> list[str]:
     return ["tied", "diag", "full"] if 1 < numbers <= _NUMBERS_FOR_FULL else ["tied", "diag"]
 
 
+def short_fit(
+    ready: MixtureRows, starts: Sequence[Codes], form: str, workers: Workers
+) -> MixtureFit:
+    """Run a few iterations from each start, and keep the likeliest fit that loses no group."""
+    fits = (ready.fit(one, form, _SHORT_ITERATIONS, _SHORT_TOLERANCE, workers) for one in starts)
+    return max(fits, key=lambda fit: (fit.k, fit.log_likelihood))
+
+
 def _fit(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
-    """Take the form with the best AIC, of those that keep k groups.
+    """Take the start and the form with the best AIC, of those that keep k groups, and run it on.
 
     Against known classes, the AIC chose as well as the BIC and the ICL on real tables, and better
     on synthetic ones.
@@ -62,14 +79,27 @@ def _fit(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition
     ready = MixtureRows(rows, config.layout)
     forms = covariances_to_try(config, ready.numbers)
     start = kmeans(config, rows, k, workers)
-    fits = [ready.fit(start.labels, form, config.max_iter, workers=workers) for form in forms]
-    best = max(fits, key=lambda fit: (fit.k == start.k, fit.aic))
+    starts = [start.labels]
+    if 1 < k <= _SPECTRAL_GROUPS:
+        starts.append(_spectral_start(config, rows, k, workers))
+    fits = [short_fit(ready, starts, form, workers) for form in forms]
+    begun = max(fits, key=lambda fit: (fit.k, fit.aic))
+    labels = begun.labels if begun.k == start.k else start.labels
+    best = ready.fit(labels, begun.predictor.covariance, config.max_iter, workers=workers)
     if best.k == start.k:
         return Partition(best.labels, best.predictor, best.converged)
-    if earlier := _before_a_group_is_lost(ready, start.labels, best, workers):
+    if earlier := _before_a_group_is_lost(ready, labels, best, workers):
         note = Message("mixture.stopped_early", k=k)
         return Partition(earlier.labels, earlier.predictor, notes=(note,))
     return replace(start, notes=(Message("mixture.kept_start", k=k),))
+
+
+def _spectral_start(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Codes:
+    """Label a sample by spectral clustering, which finds long groups that k-means cuts across."""
+    drawn = sample_positions(rows, _SPECTRAL_ROWS, config.seed, k)
+    labels = np.full(len(rows), NO_GROUP, np.int32)
+    labels[drawn] = spectral(config, frozen_floats(rows[drawn]), k, workers).labels
+    return labels
 
 
 def _before_a_group_is_lost(

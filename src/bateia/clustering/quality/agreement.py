@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bateia.runtime.arrays import Codes, Ints
+from bateia.runtime.arrays import Codes, Floats, Ints
 
 
 def adjusted_rand(first: Codes, second: Codes) -> float:
@@ -27,6 +27,28 @@ def rand_of_counts(shared: Ints, first: Ints, second: Ints) -> float:
     chance = 2 * in_first * in_second
     best = (in_first + in_second) * pairs - chance
     return (2 * together * pairs - chance) / best if best else 1.0
+
+
+def contingency_tables(groupings: Codes) -> tuple[Floats, Ints]:
+    """Count the rows that each two groups share, over all the groups of several groupings.
+
+    `groupings` has a row of labels for each. Also gives the position of each one's first group.
+    """
+    counts = groupings.max(axis=1) + 1
+    starts = np.cumsum(counts) - counts
+    # Single precision counts exactly up to 16 million rows, and multiplies twice as fast.
+    members = np.zeros((counts.sum(), groupings.shape[1]), np.float32)
+    members[groupings + starts[:, None], np.arange(groupings.shape[1])] = 1
+    return (members @ members.T).astype(np.float64), starts
+
+
+def adjusted_rands(shared: Floats, starts: Ints) -> Floats:
+    """The adjusted Rand index between each two groupings, from their `contingency_tables`."""
+    together = np.add.reduceat(np.add.reduceat(shared * (shared - 1) / 2, starts), starts, axis=1)
+    own, rows = np.diag(together), np.trace(shared) / len(starts)
+    chance = np.outer(own, own) / (rows * (rows - 1) / 2)
+    best = (own[:, None] + own) / 2 - chance
+    return np.divide(together - chance, best, out=np.ones_like(best), where=best > 0)
 
 
 def agreement(first: Codes, second: Codes) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Flags, Floats, Ints
-from bateia.selection.islands import FEW_POINTS, least_island
+from bateia.selection.structure.islands import FEW_POINTS, least_island
 
 # Fewer copies than the smallest island cannot pass for a group.
 _LEAST_COPIES = 10

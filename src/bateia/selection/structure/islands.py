@@ -9,7 +9,7 @@ from bateia.clustering.hierarchy.single import single_linkage
 from bateia.clustering.tiles import EUCLIDEAN
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
-from bateia.selection.blurring import blur, despike
+from bateia.selection.structure.blurring import blur, despike
 
 # Found by experiment: see `verdict.py`.
 THRESHOLD = 2.0

@@ -5,8 +5,8 @@ import numpy as np
 from bateia.clustering.kmeans.fitting import rough_kmeans
 from bateia.runtime.arrays import Codes, Floats, frozen_floats
 from bateia.runtime.workers import Workers
-from bateia.selection.blurring import blur, despike
-from bateia.selection.projection import counts_near, neighbours, project_between
+from bateia.selection.structure.blurring import blur, despike
+from bateia.selection.structure.projection import counts_near, neighbours, project_between
 from bateia.text import Message
 
 # The constants of this file were found by experiment: see `verdict.py`.

@@ -7,7 +7,7 @@ import numpy as np
 from bateia.clustering.kmeans.fitting import rough_kmeans
 from bateia.runtime.arrays import Floats, frozen_floats
 from bateia.runtime.workers import Workers
-from bateia.selection.blurring import normal_scores
+from bateia.selection.structure.blurring import normal_scores
 from bateia.text import Message
 
 # The constants of this file were found by experiment: see `verdict.py`. This threshold gave about

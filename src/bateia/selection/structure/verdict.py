@@ -13,9 +13,9 @@ import numpy as np
 from bateia.clustering.quality.agreement import agreement
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
-from bateia.selection import islands, tightness, valley
-from bateia.selection.depth import Boundaries, measure_boundaries
-from bateia.selection.islands import Islands
+from bateia.selection.structure import islands, tightness, valley
+from bateia.selection.structure.depth import Boundaries, measure_boundaries
+from bateia.selection.structure.islands import Islands
 from bateia.text import Message
 
 Verdict = Literal["clear", "weak", "none"]
@@ -28,6 +28,8 @@ MOST_COLUMNS = 100
 
 # A judgement: groups with this adjusted Rand index to the islands are the islands.
 _SAME_GROUPS = 0.9
+# A judgement: groups that leave out a larger share of the rows do not describe the table.
+_MOST_UNGROUPED = 0.25
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,10 @@ class StructureTests:
     notes: list[Message]
     all_rows: int
     """How many rows the user's table has. On a cluster, more than are at hand."""
-    originals: Ints | None
-    """The positions of the rows that are not copies, if the table has copies."""
+    order: Ints
+    """The positions of all the rows at hand, in their standard order."""
+    originals: Ints
+    """Those of them that are not copies."""
 
     @property
     def has_enough_rows(self) -> bool:
@@ -81,23 +85,13 @@ class StructureTests:
         if self.categories:
             return "weak"
         labels = labels[self.positions]
+        if np.mean(labels < 0) > _MOST_UNGROUPED:
+            return "weak"
         return "clear" if self.boundaries(labels).are_deep or self.are_islands(labels) else "weak"
 
     def boundaries(self, labels: Codes) -> Boundaries:
         """Measure the boundaries between groups. `labels` label the sample, here and below."""
         return measure_boundaries(self._rows, labels, self.seed)
-
-    def cut_through_islands(self, labels: Codes) -> bool:
-        """Whether most boundaries inside the islands are flat.
-
-        Those between islands are left out: they are deep, and would hide the others.
-        """
-        if self.islands.score < islands.THRESHOLD:
-            return False
-        members = (self.islands.labels == island for island in range(self.islands.k))
-        inner = [measure_boundaries(self._rows[on], labels[on], self.seed) for on in members]
-        total = sum(len(boundaries.midway) for boundaries in inner)
-        return 2 * sum(boundaries.flat for boundaries in inner) > total
 
     def are_islands(self, labels: Codes) -> bool:
         """Whether the groups are the islands, stray rows aside."""

@@ -5,16 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bateia.runtime.arrays import Codes, Floats
-from bateia.selection.blurring import blur
-from bateia.selection.projection import counts_near, neighbours, project_between
+from bateia.selection.structure.blurring import blur
+from bateia.selection.structure.projection import counts_near, neighbours, project_between
 
 # The constants of this file are judgements. A boundary is deep if it holds at most this share of
-# the rows at the thinner centre, and flat if it holds more than the next.
+# the rows at the thinner centre.
 _DEEP = 0.5
-_FLAT = 0.75
-# With this share of flat boundaries, a partition cuts through groups.
-_FLAT_SHARE = 0.25
-_STANDARD_ERRORS = 4.0
 # Rows are counted within `_REACH` of the two centres and of the middle between them.
 _MARKS = np.array([0, 0.5, 1])
 _REACH = 0.175
@@ -28,28 +24,11 @@ class Boundaries:
 
     midway: Floats
     central: Floats
-    groups: int
 
     @property
     def are_deep(self) -> bool:
         """Whether the median boundary holds at most half as many rows as the centres beside it."""
         return len(self.midway) > 0 and bool(np.median(self.midway / self.central) <= _DEEP)
-
-    @property
-    def flat(self) -> int:
-        """How many boundaries show no dip at all."""
-        return int(np.count_nonzero(self.midway > _FLAT * self.central))
-
-    @property
-    def cut_through_groups(self) -> bool:
-        return self.flat >= _FLAT_SHARE * len(self.midway)
-
-    @property
-    def are_all_significant(self) -> bool:
-        """Whether every boundary is deep, by more than chance could make it."""
-        margin = _STANDARD_ERRORS * np.sqrt(self.central + self.midway)
-        sure = (self.midway <= _DEEP * self.central) & (self.central - self.midway >= margin)
-        return bool(np.count_nonzero(sure) == self.groups - 1)
 
 
 def measure_boundaries(rows: Floats, labels: Codes, seed: int) -> Boundaries:
@@ -59,7 +38,7 @@ def measure_boundaries(rows: Floats, labels: Codes, seed: int) -> Boundaries:
     rows, labels = blur(rows, random)[order], labels[order]
     counts = [_counts(rows, labels, *pair) + 0.5 for pair in neighbours(rows, labels)]
     start, middle, end = np.reshape(counts, (-1, len(_MARKS))).T
-    return Boundaries(middle, np.minimum(start, end), int(labels.max()) + 1)
+    return Boundaries(middle, np.minimum(start, end))
 
 
 def _counts(rows: Floats, labels: Codes, first: int, second: int) -> Floats:

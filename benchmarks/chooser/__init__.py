@@ -1,0 +1,1 @@
+"""Fitting the weights by which `auto` scores groupings. Run `python -m benchmarks.chooser`."""

@@ -1,0 +1,1 @@
+"""Choosing among the groupings of many methods, by what the best of them agree on."""

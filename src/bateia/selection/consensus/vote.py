@@ -1,0 +1,114 @@
+"""The vote: every grouping is scored, and the one that is most like the best scored ones wins."""
+
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from bateia.clustering.kmeans.fitting import KMEANS
+from bateia.clustering.quality.agreement import adjusted_rand
+from bateia.runtime.arrays import Codes, Flags, Floats
+from bateia.selection.candidates import TINY_SHARE
+from bateia.selection.consensus.measures import Measured
+from bateia.selection.consensus.pool import CHAINING, Entry
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.toml")
+# In a table this narrow, groups of any shape show plainly, and other weights serve better.
+NARROW_COLUMNS = 3
+# Groupings with a lower adjusted Rand index between them really differ. It is a judgement.
+ALIKE = 0.8
+
+# These were set by experiment on the tables that the weights were fitted on. A grouping's say in
+# the vote is exp(score) to this power.
+_SHARPNESS = 1.5
+# K-means is the easiest to explain and to deploy, so it gets this much support for nothing.
+_FOR_KMEANS = 0.02
+# A chaining method slices a continuum into ragged shapes. So it must cut no more than this share
+# of the links between near rows, and of those that k-means cuts at the same k.
+_CLEAN_CUT, _OF_KMEANS_CUT = 0.05, 0.75
+# With a rival this near in support, another seed often chose otherwise.
+_CLOSE_MARGIN = 0.05
+
+
+@cache
+def _weights_file() -> dict[str, dict[str, float]]:
+    return tomllib.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+
+
+def weights_for(columns: int) -> dict[str, float]:
+    """The weight of one unit of each measure, for a matrix with this many columns."""
+    kind = "narrow" if columns <= NARROW_COLUMNS else "wide"
+    return {name: one[kind] / one["deviation"] for name, one in _weights_file().items()}
+
+
+@dataclass(frozen=True)
+class Vote:
+    """The groupings of a pool, of which only those by the methods named in `allowed` may win."""
+
+    entries: list[Entry]
+    measured: Measured
+    weights: Mapping[str, float]
+    allowed: Collection[str]
+
+    @cached_property
+    def says(self) -> Floats:
+        """Each grouping's share of the vote, which grows with its score."""
+        scores = sum(self.measured.measures[name] * one for name, one in self.weights.items())
+        says = np.exp(_SHARPNESS * (scores - np.max(scores)))
+        return np.asarray(says / says.sum())
+
+    @cached_property
+    def supports(self) -> Floats:
+        """Each grouping's mean adjusted Rand index with all of them, weighted by their say."""
+        return np.asarray((self.measured.likeness @ self.says).clip(0, 1))
+
+    def support_of(self, labels: Codes) -> float:
+        """The support for any grouping of the same rows."""
+        likeness = [adjusted_rand(labels, entry.labels) for entry in self.entries]
+        return float(np.clip(likeness @ self.says, 0, 1))
+
+    def best_forms(self) -> dict[tuple[str, int], tuple[Entry, float]]:
+        """The best supported grouping of each method and k, and its support."""
+        rising = sorted(zip(self.entries, self.supports.tolist(), strict=True), key=lambda x: x[1])
+        return {(entry.method.name, entry.k): (entry, support) for entry, support in rising}
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        """The positions of the groupings that may win, the winner first."""
+        may_win = np.array([entry.method.name in self.allowed for entry in self.entries])
+        is_sizeable = self.measured.measures["smallest_share"] >= np.log(TINY_SHARE)
+        for wanted in (is_sizeable, self._are_plain_or_clean()):
+            if (may_win & wanted).any():
+                may_win &= wanted
+        return [at for at in np.argsort(-self._merits, kind="stable").tolist() if may_win[at]]
+
+    @property
+    def winner(self) -> Entry:
+        return self.entries[self.ranking[0]]
+
+    @property
+    def is_close(self) -> bool:
+        """Whether a grouping that really differs from the winner came close to winning."""
+        first = self.ranking[0]
+        rivals = [at for at in self.ranking if self.measured.likeness[first, at] < ALIKE]
+        return bool(rivals and self._merits[first] - self._merits[rivals[0]] < _CLOSE_MARGIN)
+
+    @cached_property
+    def _merits(self) -> Floats:
+        """The supports, rounded so that of equal groupings the first always wins."""
+        is_kmeans = np.array([entry.method is KMEANS for entry in self.entries])
+        return np.asarray((self.supports + _FOR_KMEANS * is_kmeans).round(9))
+
+    def _are_plain_or_clean(self) -> Flags:
+        cuts = list(zip(self.entries, self.measured.measures["cut_links"], strict=True))
+        by_kmeans = {entry.k: cut for entry, cut in cuts if entry.method is KMEANS}
+        return np.array(
+            [
+                entry.method not in CHAINING
+                or cut <= min(_CLEAN_CUT, _OF_KMEANS_CUT * by_kmeans[entry.k])
+                for entry, cut in cuts
+            ]
+        )

@@ -1,0 +1,1 @@
+"""The tests of whether a table has natural groups."""
