@@ -28,6 +28,9 @@ IMPORTANCE = {"real": 3, "shapes": 1.5, "subsets": 1, "synthetic": 0.7, "drawn":
 # A grouping whose adjusted Rand index is this much higher should have e times the say.
 TEMPERATURE = 0.06
 RIDGES = {"wide": 0.01, "narrow": 0.005}
+# Too few tasks have such boundaries to fit this. From -0.25 to -2 it changes none of their scores
+# by more than 0.01.
+JUDGED = {"category_boundaries": {"wide": -1.0, "narrow": -1.0, "deviation": 1.0}}
 
 
 class Example(NamedTuple):
@@ -77,7 +80,7 @@ def fold_of(source):
 
 def fit_weights(examples):
     """For each measure, its deviation within a table, and its weights for one deviation."""
-    names = list(examples[0].measured.measures)
+    names = [name for name in examples[0].measured.measures if name not in JUDGED]
     tables = [np.column_stack([one.measured.measures[name] for name in names]) for one in examples]
     tables = [table - table.mean(axis=0) for table in tables]
     deviations = np.vstack(tables).std(axis=0)
@@ -90,7 +93,8 @@ def fit_weights(examples):
         ),
         "deviation": deviations,
     }
-    return {name: {key: one[at] for key, one in fitted.items()} for at, name in enumerate(names)}
+    weights = {name: {key: one[at] for key, one in fitted.items()} for at, name in enumerate(names)}
+    return weights | JUDGED
 
 
 def _softmax_regression(scaled, ridge):

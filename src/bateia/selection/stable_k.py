@@ -55,5 +55,5 @@ def stable_k(
         return max(zip(useful, np.minimum(stability, _STABLE), ks, strict=True))[-1]
 
     k = choose(stability)
-    is_sure = k == choose(stability + 2 * errors) == choose(stability - 2 * errors)
+    is_sure = k == choose(stability + errors) == choose(stability - errors)
     return k, not is_sure or stability[ks.index(k)] < _STABLE

@@ -54,7 +54,7 @@ def gather_evidence(
     if len(numbers) > MOST_COLUMNS:
         notes.append(Message("verdict.components", most=MOST_COLUMNS))
     threads = workers.threads if sample.size > _CELLS_FOR_THREADS else 1
-    return StructureTests(
+    tests = StructureTests(
         sample,
         order[positions],
         categories,
@@ -65,3 +65,19 @@ def gather_evidence(
         order,
         order[originals],
     )
+    return replace(tests, of_categories=_of_categories(prepared, tests) if numbers else None)
+
+
+def _of_categories(prepared: Prepared, tests: StructureTests) -> StructureTests | None:
+    """Make the same tests on the categories and two-valued numbers, if there are several."""
+    columns = prepared.preparation.matrix_columns()
+    spans = [
+        columns[feature.name]
+        for feature in prepared.preparation.features
+        if not isinstance(feature, NumericFeature) or feature.scaling.two_valued
+    ]
+    if len(spans) < 2:
+        return None
+    ends = np.cumsum([0, *map(len, spans)]).tolist()
+    sample = prepared.rows[np.ix_(tests.positions, np.concatenate(spans))]
+    return replace(tests, sample=sample, categories=list(map(range, ends, ends[1:])))

@@ -28,6 +28,8 @@ _PSEUDO_LINKS, _SPARSE_RANK = 5, 0.8
 _FLAT_FLOOR = 0.8
 _SURE = 1.5
 _SIZEABLE = 0.05
+# A boundary is partly one category's from this share of the squared distance on, and then wholly.
+_ONE_CATEGORY = 0.5, 0.9
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ class _Measurer:
         self._neighbours = pool.neighbours.positions[:, :_LINKS_A_ROW]
         reaches = pool.neighbours.distances[:, :_LINKS_A_ROW].mean(axis=1)
         self._sparseness = reaches.argsort(kind="stable").argsort() / len(rows)
+        placed = pool.config.layout.placed(rows.shape[1])
+        self._categories = [columns for variable, columns in placed if variable.kind != "number"]
         self._mixtures, self._islands = pool.mixtures, pool.islands
         self._forms = {
             form: form if self._mixtures.numbers <= most else "diag"
@@ -95,6 +99,7 @@ class _Measurer:
             "mean_valley_floor": valleys.floors.mean(),
             "highest_valley_floor": valleys.floors.max(),
             "flat_boundaries": np.count_nonzero(valleys.floors > _FLAT_FLOOR),
+            "category_boundaries": self._category_boundaries(np.square(means[others] - means)),
             "least_separation": np.log(valleys.separations.min() + 0.1),
             "islands_match": self._islands_match(labels),
             "size_entropy": entropy,
@@ -127,6 +132,16 @@ class _Measurer:
             "full_entropy": full.entropy,
             "diagonal_entropy": diagonal.entropy,
         }
+
+    def _category_boundaries(self, gaps: Floats) -> float:
+        """Count the groups that only one category parts from their closest.
+
+        Any category splits any group cleanly, so such a boundary is no finding. `gaps` are the
+        squared gaps between the two means, by column.
+        """
+        parts = [gaps[:, columns].sum(axis=1) for columns in self._categories]
+        shares = np.max(parts, axis=0, initial=0) / np.maximum(gaps.sum(axis=1), 1e-12)
+        return float(np.interp(shares, _ONE_CATEGORY, (0, 1)).sum())
 
     def _islands_match(self, labels: Codes) -> float:
         if self._islands is None:

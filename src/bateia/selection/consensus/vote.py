@@ -30,7 +30,7 @@ _FOR_KMEANS = 0.02
 # of the links between near rows, and of those that k-means cuts at the same k.
 _CLEAN_CUT, _OF_KMEANS_CUT = 0.05, 0.75
 # With a rival this near in support, another seed often chose otherwise.
-_CLOSE_MARGIN = 0.05
+_CLOSE_MARGIN = 0.03
 
 
 @cache

@@ -52,6 +52,8 @@ class StructureTests:
     """The positions of all the rows at hand, in their standard order."""
     originals: Ints
     """Those of them that are not copies."""
+    of_categories: "StructureTests | None" = None
+    """The tests on the categories alone, in a table that has numbers and several of them."""
 
     @property
     def has_enough_rows(self) -> bool:
@@ -82,7 +84,7 @@ class StructureTests:
         """Judge how well the groups stand apart. `labels` label the whole table."""
         if not self.finds_groups:
             return "none"
-        if self.categories:
+        if self.categories or not self._in_sample(0.0):
             return "weak"
         labels = labels[self.positions]
         if np.mean(labels < 0) > _MOST_UNGROUPED:
@@ -128,6 +130,12 @@ class StructureTests:
 
     def _strongest(self, margin: float) -> Message | None:
         """The finding of the first test to pass, with `margin` added to the valley's threshold."""
+        if found := self._in_sample(margin):
+            return found
+        others = self.of_categories
+        return others.finding() if others and others.finds_groups else None
+
+    def _in_sample(self, margin: float) -> Message | None:
         if self.valley_score > valley.THRESHOLD + margin:
             return Message("finding.valley")
         if self.islands.score >= islands.THRESHOLD:
