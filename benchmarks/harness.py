@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -30,6 +31,16 @@ def data_file(name):
     if not (DATA / name).exists():
         raise FileNotFoundError(f"needs the public data file ../shared/data/{name}")
     return DATA / name
+
+
+def on_both_cores(work, *arguments):
+    """Map work that is not timed over two processes, each with one thread of linear algebra."""
+    spawn = multiprocessing.get_context("spawn")
+    with (
+        patch.dict(os.environ, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"),
+        ProcessPoolExecutor(2, spawn) as processes,
+    ):
+        return list(processes.map(work, *arguments))
 
 
 def megabytes(usage):

@@ -16,6 +16,12 @@ def _repeated(random, shape):
     return random.permutation(np.repeat(rows, copies, axis=0))
 
 
+def _with_yes_or_no(random, shape):
+    """Correlated numbers, beside as many yes/no columns that go with nothing."""
+    answers = random.random(shape) < random.uniform(0.2, 0.8, shape[1])
+    return np.hstack([_correlated(random, shape), answers])
+
+
 KINDS = {
     "uniform": lambda random, shape: random.random(shape),
     "Gaussian": lambda random, shape: random.normal(size=shape),
@@ -24,6 +30,7 @@ KINDS = {
     "Likert": lambda random, shape: np.clip(np.rint(3.3 + _correlated(random, shape)), 1, 5),
     "counts": lambda random, shape: random.poisson(random.uniform(0.5, 12, shape[1]), shape),
     "heavy tails": lambda random, shape: random.standard_t(3, shape),
+    "numbers and yes/no": _with_yes_or_no,
     "repeated rows": _repeated,
 }
 

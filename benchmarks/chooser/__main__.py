@@ -22,7 +22,7 @@ MEANINGS = {
     "mean_valley_floor": "Lowest density between a group and its closest, over the lower peak.",
     "highest_valley_floor": "The same for the shallowest boundary.",
     "flat_boundaries": "How many groups have no valley towards their closest.",
-    "category_boundaries": "How many groups only one category parts from their closest. Not fitted.",
+    "category_boundaries": "How many groups one category alone parts from their closest. Judged.",
     "missed_valley": "Depth of the deepest valley, found by any grouping, left inside a group.",
     "least_separation": "Log of the least distance between a group and its closest, in deviations.",
     "islands_match": "Adjusted Rand index to the parts that empty space leaves, if there are any.",

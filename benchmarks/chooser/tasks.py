@@ -25,17 +25,20 @@ class Task(NamedTuple):
     """Each row's class, or -1 for noise, which is not scored."""
 
 
+def source_of(name):
+    """The name under which tables that hold the same objects, or are of one family, go together."""
+    stem = name.split("-")[0].rstrip("0123456789")
+    return stem if stem in FAMILIES else SAME_SOURCE.get(name, name)
+
+
 def public(folder):
     for path in sorted(data_file(f"known-groups/{folder}").glob("*.csv.gz")):
         name = path.name.split(".")[0]
         table = pl.read_csv(path, infer_schema_length=None)
         truth = table["label"].rank("dense").to_numpy().astype(int)
-        source = SAME_SOURCE.get(name, name)
         if folder == "shapes":
             truth = np.where(table["label"].to_numpy() == 0, -1, truth)
-            stem = name.split("-")[0].rstrip("0123456789")
-            source = stem if stem in FAMILIES else name
-        yield Task(folder, name, source, table.drop("label"), truth)
+        yield Task(folder, name, source_of(name), table.drop("label"), truth)
 
 
 def subsets(task):

@@ -1,8 +1,6 @@
 """Fit the weights, so that a table's groupings score in the order of their match to its classes."""
 
-import multiprocessing
 import zlib
-from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +19,7 @@ from bateia.selection.consensus.pool import Entry, Pool, pool_ks, pool_rows
 from bateia.selection.consensus.vote import NARROW_COLUMNS
 from bateia.tables.options import Reading
 from bateia.workflows.preparing import ColumnOptions, prepare
+from benchmarks.harness import on_both_cores
 
 FOLDS = 5
 # Real tables are few, and matter most.
@@ -69,8 +68,7 @@ def example(task):
 
 def examples_of(tasks):
     """Measure the tasks. A shape with more classes than a pool has groups teaches nothing."""
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as processes:
-        made = list(processes.map(example, tasks))
+    made = on_both_cores(example, tasks)
     return [one for one in made if one.kind != "shapes" or one.classes <= pool_ks(10**6)[-1]]
 
 

@@ -28,12 +28,13 @@ CENTERS = np.array([[0.0, 0.0], [20.0, 0.0], [10.0, 60.0]])
 LABELS = np.repeat([0, 1, -1], [40, 70, 12]).astype(np.int32)
 ROWS = frozen_floats(CENTERS[LABELS] + np.random.default_rng(0).normal(size=(len(LABELS), 2)))
 GROUPED = LABELS >= 0
+EVERY_ROW = np.arange(len(ROWS))
 WITH_NOISE = Partition(LABELS, Nearest(CENTERS, np.array([0, 1, -1], np.int32)))
 ALL_NOISE = Partition(np.full_like(LABELS, -1), Nearest(CENTERS, np.full(3, -1, np.int32)))
 
 
 def structure_tests():
-    return StructureTests(ROWS, np.arange(len(ROWS)), None, 0, 1, [], len(ROWS), None)
+    return StructureTests(ROWS, EVERY_ROW, None, 0, 1, [], len(ROWS), EVERY_ROW, EVERY_ROW)
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=list(METHODS))
@@ -126,7 +127,7 @@ def test_rows_in_no_group_count_in_no_mean_and_no_error():
 
 
 def test_a_candidate_is_scored_on_its_grouped_rows():
-    tried = Trials(ROWS, Metric()).score("any", WITH_NOISE, WORKERS)
+    tried = Trials(ROWS, EVERY_ROW, Metric()).score("any", LABELS, WORKERS)
     assert (tried.k, tried.smallest, tried.splits_the_bulk) == (2, 40 / len(ROWS), True)
     assert tried.silhouette == pytest.approx(silhouette_score(ROWS[GROUPED], LABELS[GROUPED]))
     assert tried.inertia == pytest.approx(squared_errors(ROWS[GROUPED], LABELS[GROUPED]).sum())
@@ -134,24 +135,25 @@ def test_a_candidate_is_scored_on_its_grouped_rows():
 
 def test_the_verdict_takes_rows_in_no_group():
     assert structure_tests().verdict(LABELS) == "clear"
+    assert structure_tests().verdict(np.where(EVERY_ROW % 2, LABELS, -1)) == "weak"
     assert structure_tests().verdict(ALL_NOISE.labels) == "weak"
 
 
 def test_every_row_may_be_in_no_group():
     assert ALL_NOISE.by_size().k == 0
-    tried = Trials(ROWS, Metric()).score("any", ALL_NOISE, WORKERS)
+    tried = Trials(ROWS, EVERY_ROW, Metric()).score("any", ALL_NOISE.labels, WORKERS)
     assert (tried.k, tried.silhouette, tried.inertia, tried.splits_the_bulk) == (0, 0, 0, False)
 
 
-def test_a_method_that_takes_no_k_is_fitted_once(monkeypatch):
+def test_a_method_that_takes_no_k_is_fitted_once():
     fits = []
 
     def fit(config, rows, k, workers):
         fits.append(len(rows))
         return WITH_NOISE
 
-    monkeypatch.setitem(METHODS, "dense", Method("dense", fit, takes_k=False))
-    selector = ModelSelector(ROWS, None, "dense", FitConfig(), structure_tests())
+    dense = Method("dense", fit, takes_k=False)
+    selector = ModelSelector(ROWS, None, [dense], FitConfig(), structure_tests())
     choice = selector.choose(WORKERS)
     assert [(one.method, one.k) for one in selector.candidates(choice, WORKERS)] == [("dense", 2)]
     assert fits == [len(ROWS)]

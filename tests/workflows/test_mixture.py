@@ -182,8 +182,9 @@ def test_refits_keep_the_form_and_know_the_columns_that_are_left(monkeypatch):
         return method.fit(config, *others)
 
     table = pl.DataFrame(slanted(0)[0]).insert_column(1, answers()[0].to_series().alias("answer"))
-    found = mixture(table, k=2)
     monkeypatch.setitem(METHODS, "mixture", replace(method, fit=spy))
+    found = mixture(table, k=2)
+    seen.clear()
     found.importance()
     widths = (1, 3, 1), (3, 1), (1, 1), (1, 3)
     assert seen == {(found.covariance, *left) for left in widths}

@@ -17,7 +17,7 @@ from bateia.runtime.workers import Workers
 from bateia.selection import stable_k
 from bateia.selection.candidates import Candidate, Trials, best, fit_each
 from bateia.selection.consensus.measures import measure_entries
-from bateia.selection.consensus.pool import CHAINING, ISLANDS, Pool, pool_ks, pool_rows
+from bateia.selection.consensus.pool import CHAINING, ISLANDS, MAY_WIN, Pool, pool_ks, pool_rows
 from bateia.selection.consensus.vote import ALIKE, Vote, weights_for
 from bateia.selection.full_fits import fit_in_standard_order, fit_on_trials
 from bateia.selection.many_groups import MOST_GROUPS, many_groups
@@ -31,7 +31,6 @@ _USUAL_KS = range(2, 11)
 _TRIAL_RESTARTS = 3
 # Another view has at least this many times more groups, or fewer: 2 against 3 is the least step.
 _OTHER_VIEW = 1.5
-_MAY_WIN = (KMEANS, MIXTURE, *CHAINING)
 
 
 @dataclass(frozen=True)
@@ -224,7 +223,7 @@ class ModelSelector:
         if self._held_vote is None:
             pool = Pool(self._trials.rows, self._quick, workers)
             entries = pool.entries(self._voted_ks, self._listed)
-            allowed = self._listed or (_MAY_WIN if self._chooses_method else [self._default])
+            allowed = self._listed or (MAY_WIN if self._chooses_method else [self._default])
             self._held_vote = Vote(
                 entries,
                 measure_entries(pool, entries),

@@ -48,7 +48,7 @@ def adjusted_rands(shared: Floats, starts: Ints) -> Floats:
     own, rows = np.diag(together), np.trace(shared) / len(starts)
     chance = np.outer(own, own) / (rows * (rows - 1) / 2)
     best = (own[:, None] + own) / 2 - chance
-    return np.divide(together - chance, best, out=np.ones_like(best), where=best > 0)
+    return np.asarray(np.divide(together - chance, best, out=np.ones_like(best), where=best > 0))
 
 
 def agreement(first: Codes, second: Codes) -> float:

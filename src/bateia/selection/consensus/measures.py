@@ -38,6 +38,7 @@ class Measured:
 
     measures: dict[str, Floats]
     likeness: Floats
+    has_categories: bool
 
 
 def measure_entries(pool: Pool, entries: list[Entry]) -> Measured:
@@ -52,16 +53,17 @@ def measure_entries(pool: Pool, entries: list[Entry]) -> Measured:
     measures = {name: np.array([one[name] for one in each], float) for name in each[0]}
 
     shared, starts = contingency_tables(groupings)
-    others = np.concatenate([own + start for own, start in zip(others, starts, strict=True)])
+    across = np.concatenate([own + start for own, start in zip(others, starts, strict=True)])
     joined = boundaries.Valleys(*map(np.concatenate, zip(*valleys, strict=True)))
-    measures["missed_valley"] = _missed_valleys(shared, starts, joined, others, len(pool.rows))
+    measures["missed_valley"] = _missed_valleys(shared, starts, joined, across, len(pool.rows))
     first = np.s_[:_SILHOUETTE_ROWS]
     silhouettes = joint_silhouettes(
         pool.rows[first], groupings[:, first], pool.workers, "euclidean"
     )
     measures["silhouette"] = silhouettes.mean(axis=1)
     likeness = adjusted_rands(shared, starts)[np.ix_(which, which)]
-    return Measured({name: values[which] for name, values in measures.items()}, likeness)
+    measures = {name: values[which] for name, values in measures.items()}
+    return Measured(measures, likeness, bool(measurer.categories))
 
 
 class _Measurer:
@@ -75,7 +77,7 @@ class _Measurer:
         reaches = pool.neighbours.distances[:, :_LINKS_A_ROW].mean(axis=1)
         self._sparseness = reaches.argsort(kind="stable").argsort() / len(rows)
         placed = pool.config.layout.placed(rows.shape[1])
-        self._categories = [columns for variable, columns in placed if variable.kind != "number"]
+        self.categories = [columns for variable, columns in placed if variable.kind != "number"]
         self._mixtures, self._islands = pool.mixtures, pool.islands
         self._forms = {
             form: form if self._mixtures.numbers <= most else "diag"
@@ -139,7 +141,7 @@ class _Measurer:
         Any category splits any group cleanly, so such a boundary is no finding. `gaps` are the
         squared gaps between the two means, by column.
         """
-        parts = [gaps[:, columns].sum(axis=1) for columns in self._categories]
+        parts = [gaps[:, columns].sum(axis=1) for columns in self.categories]
         shares = np.max(parts, axis=0, initial=0) / np.maximum(gaps.sum(axis=1), 1e-12)
         return float(np.interp(shares, _ONE_CATEGORY, (0, 1)).sum())
 

@@ -48,8 +48,10 @@ def _single_past_strays(config: FitConfig, rows: Floats, k: int, workers: Worker
 
 ISLANDS = replace(SINGLE, fit=_single_past_strays)
 # These follow chains of near rows, so their groups may have any shape.
-CHAINING = (SPECTRAL, GENIE, ISLANDS)
-_ALWAYS_TRIED = (KMEANS, MIXTURE, SPECTRAL, GENIE, WARD)
+CHAINING = (ISLANDS, GENIE, SPECTRAL)
+# The plainest first. Of equal groupings, the one by the earlier method wins.
+MAY_WIN = (KMEANS, MIXTURE, *CHAINING)
+_ALWAYS_TRIED = (*MAY_WIN, WARD)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +112,8 @@ class Pool:
             found += [Entry(method, partition.labels) for partition in fits]
         if self.islands and (k := self.islands.k) in ks and distinct_rows(rows, k) == k:
             found.append(Entry(ISLANDS, ISLANDS.fit(config, rows, k, workers).labels))
-        return found
+        places = {method: place for place, method in enumerate(MAY_WIN)}
+        return sorted(found, key=lambda entry: places.get(entry.method, len(places)))
 
     def _forms(self) -> list[str]:
         """The forms of covariance to try. With under two numbers, correlations mean nothing."""

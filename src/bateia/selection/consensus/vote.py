@@ -103,12 +103,12 @@ class Vote:
         return np.asarray((self.supports + _FOR_KMEANS * is_kmeans).round(9))
 
     def _are_plain_or_clean(self) -> Flags:
-        cuts = list(zip(self.entries, self.measured.measures["cut_links"], strict=True))
-        by_kmeans = {entry.k: cut for entry, cut in cuts if entry.method is KMEANS}
-        return np.array(
-            [
-                entry.method not in CHAINING
-                or cut <= min(_CLEAN_CUT, _OF_KMEANS_CUT * by_kmeans[entry.k])
-                for entry, cut in cuts
-            ]
-        )
+        """Which groupings are by no chaining method, or follow real gaps."""
+        cuts = self.measured.measures["cut_links"]
+        by_kmeans = {one.k: cuts[at] for at, one in enumerate(self.entries) if one.method is KMEANS}
+        most = np.array([_OF_KMEANS_CUT * by_kmeans[entry.k] for entry in self.entries])
+        are_clean = cuts <= np.minimum(most, _CLEAN_CUT)
+        if self.measured.has_categories:
+            # Gaps between categories are no shapes. The islands are found with those blurred away.
+            are_clean &= self.measured.measures["islands_match"] >= ALIKE
+        return np.asarray(are_clean | [entry.method not in CHAINING for entry in self.entries])
