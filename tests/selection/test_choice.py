@@ -145,9 +145,9 @@ def test_combinations_of_categories_are_not_dozens_of_groups(data):
 def slanted_bars(seed=0):
     """Three long, touching groups with one covariance, which k-means cuts across."""
     random = np.random.default_rng(seed)
-    truth = np.repeat(range(3), 100)
-    rows = random.normal(size=(300, 4)) + 4 * random.normal(size=(300, 1))
-    rows[:, 0] += 5.5 * truth
+    truth = np.repeat(range(3), 200)
+    rows = random.normal(size=(600, 4)) + 1.5 * random.normal(size=(600, 1))
+    rows[:, :2] += np.outer(truth, [3.5, -3.5])
     return rows, truth
 
 

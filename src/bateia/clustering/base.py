@@ -40,6 +40,8 @@ class FitConfig:
     covariance: str = "auto"
     """The form of a mixture's covariances."""
     layout: MatrixLayout = MatrixLayout()  # noqa: RUF009
+    start: Predictor | None = None
+    """An earlier fit that a mixture carries on, in place of its own starts."""
 
     def __post_init__(self) -> None:
         one_of("init", self.init, STARTS)

@@ -1,6 +1,6 @@
 """The choice of k and of the method, and the other candidates."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -8,6 +8,7 @@ from bateia.clustering.base import FitConfig, Fitter, Method
 from bateia.clustering.kmeans.fitting import KMEANS
 from bateia.clustering.methods import default_method, rival_methods
 from bateia.clustering.mixture.fitting import MIXTURE
+from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.partition import Partition
 from bateia.clustering.quality.agreement import agreement
 from bateia.clustering.rows import distinct_rows
@@ -20,7 +21,7 @@ from bateia.selection.consensus.measures import measure_entries
 from bateia.selection.consensus.pool import CHAINING, ISLANDS, MAY_WIN, Pool, pool_ks, pool_rows
 from bateia.selection.consensus.vote import ALIKE, Vote, weights_for
 from bateia.selection.full_fits import fit_in_standard_order, fit_on_trials
-from bateia.selection.many_groups import MOST_GROUPS, many_groups
+from bateia.selection.many_groups import MOST_GROUPS, has_deep_valleys, many_groups
 from bateia.selection.structure.verdict import StructureTests
 from bateia.text import Message
 
@@ -108,7 +109,7 @@ class ModelSelector:
             ks = sorted({chosen.k, *(k for _, k in found if k <= _USUAL_KS[-1])})
             for rival in self._listed or rival_methods(self._config.metric.name):
                 untried = [k for k in ks if (rival.name, k) not in found]
-                found |= {(one.method, one.k): one for one, _ in self._run(rival, untried, workers)}
+                found |= {(one.method, one.k): one for one in self._run(rival, untried, workers)}
         found[chosen.method, chosen.k] = chosen
         listed = sorted(found.values(), key=lambda c: (c.method != chosen.method, c.method, c.k))
         return [self._with_support(one, workers) for one in listed]
@@ -149,7 +150,7 @@ class ModelSelector:
     def _by_vote(self, workers: Workers) -> SelectedFit:
         vote = self._vote(workers)
         winner = vote.winner
-        choice = self._fit(winner.method, winner.k, workers, winner.covariance)
+        choice = self._fit(winner.method, winner.k, workers, winner.mixture)
         if self._k is None:
             reason = Message("reason.consensus", k=winner.k, tried=len(vote.entries))
         else:
@@ -163,19 +164,11 @@ class ModelSelector:
     def _many_groups(self, usual: Sequence[int], workers: Workers) -> SelectedFit | None:
         if not self._evidence.has_valley:
             return None
-        sample = self._rows[self._evidence.positions]
-
-        def deep_ones(ks: Sequence[int]) -> list[Candidate]:
-            deep = [
-                tried
-                for tried, fitted in self._run(self._default, ks, workers)
-                if self._evidence.boundaries(fitted.predictor.assign(sample, workers)).are_deep
-            ]
-            self._tried |= {tried.k: tried for tried in deep}
-            return deep
-
-        peak = many_groups(self._try(self._possible(usual), workers), self._most_k, deep_ones)
-        if peak is None:
+        tried = self._try(self._possible(usual), workers)
+        peak = many_groups(tried, self._most_k, partial(self._try, workers=workers))
+        if peak is None or not has_deep_valleys(self._trials, peak.labels, workers):
+            # They are not among the candidates, where a silhouette that won nothing would puzzle.
+            self._tried = {one.k: one for one in tried}
             return None
         reason = Message("reason.many", method=self._default.name, k=peak.k)
         return replace(self._fit(self._default, peak.k, workers), reason=reason)
@@ -205,19 +198,17 @@ class ModelSelector:
         return replace(choice, reason=reason)
 
     def _fit(
-        self, method: Method, k: int, workers: Workers, covariance: str = "auto"
+        self, method: Method, k: int, workers: Workers, start: Mixture | None = None
     ) -> SelectedFit:
         """Fit to all the rows. A method that was named takes them as they come, as with any k."""
-        config = self._config
-        if covariance != "auto":
-            config = replace(config, covariance=covariance)
+        config = replace(self._config, covariance=start.covariance) if start else self._config
         if method is ISLANDS or (method in CHAINING and self._chooses_method):
             fit, partition = fit_on_trials(method, config, self._rows, self._trials, k, workers)
             return SelectedFit(method, fit, partition)
-        fit = method.fitter(config)
-        in_order = self._chooses_method and not method.makes_tree
-        run: Callable[..., Partition] = partial(fit_in_standard_order, fit) if in_order else fit
-        return SelectedFit(method, fit, run(self._rows, k, workers))
+        run = method.fitter(replace(config, start=start))
+        if self._chooses_method and not method.makes_tree:
+            run = partial(fit_in_standard_order, run)
+        return SelectedFit(method, method.fitter(config), run(self._rows, k, workers))
 
     def _vote(self, workers: Workers) -> Vote:
         if self._held_vote is None:
@@ -255,18 +246,15 @@ class ModelSelector:
     def _try(self, ks: Sequence[int], workers: Workers) -> list[Candidate]:
         """Score the default method at each k, once."""
         untried = [k for k in ks if k not in self._tried]
-        runs = self._run(self._default, untried, workers)
-        self._tried |= {k: tried for k, (tried, _) in zip(untried, runs, strict=True)}
+        self._tried |= zip(untried, self._run(self._default, untried, workers), strict=True)
         return [self._tried[k] for k in ks]
 
-    def _run(
-        self, method: Method, ks: Sequence[int], workers: Workers
-    ) -> list[tuple[Candidate, Partition]]:
+    def _run(self, method: Method, ks: Sequence[int], workers: Workers) -> list[Candidate]:
         """Fit a method to the trial rows at each k, and score it."""
         trials, runs = self._trials, []
         with progress.task(Message("progress.choosing", method=method.name), len(ks)) as advance:
             for fitted in fit_each(method.fitter(self._quick), trials.rows, ks, workers):
-                runs.append((trials.score(method.name, fitted.labels, workers), fitted))
+                runs.append(trials.score(method.name, fitted.labels, workers))
                 advance()
         return runs
 

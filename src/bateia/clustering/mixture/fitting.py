@@ -1,13 +1,14 @@
-"""The mixture method: two starts, then EM with the form of covariance that fits best."""
+"""The mixture method: a few starts, then EM with the form of covariance that fits best."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.random import default_rng
 
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.graph.spectral import spectral
-from bateia.clustering.kmeans.fitting import kmeans
+from bateia.clustering.kmeans.fitting import kmeans, rough_kmeans
 from bateia.clustering.metric import EUCLIDEAN_ONLY
 from bateia.clustering.mixture.em import MixtureFit, MixtureRows
 from bateia.clustering.mixture.forms import COVARIANCE_FORMS
@@ -25,8 +26,10 @@ from bateia.text import Message
 _NUMBERS_FOR_FULL = 100
 # Judgements: starts are compared after this many iterations, or once one gains this little a row.
 _SHORT_ITERATIONS, _SHORT_TOLERANCE = 30, 1e-3
-# Judgements: the spectral start looks at this many rows, and is too slow for more groups than this.
-_SPECTRAL_ROWS, _SPECTRAL_GROUPS = 2_000, 12
+# Judgements: the starts besides k-means look at this many rows, and are too slow for more groups
+# than this. In more columns, whitening raises the noise over the groups.
+_START_ROWS, _MOST_GROUPS = 2_000, 12
+_WHITENED_COLUMNS, _WHITENING_FLOOR = 20, 0.01
 
 
 def mixture(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
@@ -79,9 +82,9 @@ def _fit(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition
     ready = MixtureRows(rows, config.layout)
     forms = covariances_to_try(config, ready.numbers)
     start = kmeans(config, rows, k, workers)
-    starts = [start.labels]
-    if 1 < k <= _SPECTRAL_GROUPS:
-        starts.append(_spectral_start(config, rows, k, workers))
+    starts = [config.start.assign(rows, workers) if config.start else start.labels]
+    if 1 < k <= _MOST_GROUPS and not config.start:
+        starts += _other_starts(config, rows, k, workers)
     fits = [short_fit(ready, starts, form, workers) for form in forms]
     begun = max(fits, key=lambda fit: (fit.k, fit.aic))
     labels = begun.labels if begun.k == start.k else start.labels
@@ -94,12 +97,26 @@ def _fit(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition
     return replace(start, notes=(Message("mixture.kept_start", k=k),))
 
 
-def _spectral_start(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Codes:
-    """Label a sample by spectral clustering, which finds long groups that k-means cuts across."""
-    drawn = sample_positions(rows, _SPECTRAL_ROWS, config.seed, k)
-    labels = np.full(len(rows), NO_GROUP, np.int32)
-    labels[drawn] = spectral(config, frozen_floats(rows[drawn]), k, workers).labels
-    return labels
+def whitened(rows: Floats) -> Floats | None:
+    """The rows with their correlations taken out, or None if they have too many columns."""
+    if not 1 < rows.shape[1] <= _WHITENED_COLUMNS:
+        return None
+    variances, axes = np.linalg.eigh(np.cov(rows.T))
+    return frozen_floats(rows @ axes / np.sqrt(variances + _WHITENING_FLOOR * variances.mean()))
+
+
+def _other_starts(config: FitConfig, rows: Floats, k: int, workers: Workers) -> list[Codes]:
+    """Label a sample in two ways that find long groups, which k-means cuts across."""
+    drawn = sample_positions(rows, _START_ROWS, config.seed, k)
+    sample = frozen_floats(rows[drawn])
+    found = [spectral(config, sample, k, workers).labels]
+    if (round_rows := whitened(sample)) is not None:
+        found.append(
+            rough_kmeans(round_rows, k, config.restarts, default_rng(config.seed), workers).labels
+        )
+    starts = np.full((len(found), len(rows)), NO_GROUP, np.int32)
+    starts[:, drawn] = found
+    return list(starts)
 
 
 def _before_a_group_is_lost(

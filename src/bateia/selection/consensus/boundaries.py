@@ -5,8 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.selection.structure.blurring import blur
 
-# The constants of this file are judgements. Along the line from one group's mean, at 0, to
+# The constants of this file are judgements.
+LINKS_A_ROW = 10
+_MOST_COLUMNS = 20
+# Along the line from one group's mean, at 0, to
 # another's, at 1, the density is read at these marks, through a bell of this width.
 _MARKS = np.linspace(-0.125, 1.125, 11)
 _BANDWIDTH = 0.11
@@ -40,6 +44,19 @@ def closest_groups(links: Ints, means: Floats) -> Ints:
     """For each group, the other with which it has most links, and on a tie the nearest."""
     apart = np.square(means[:, None] - means).sum(axis=2)
     return np.asarray(np.lexsort((apart, -links, np.eye(len(links))))[:, 0])
+
+
+def for_valleys(rows: Floats) -> Floats:
+    """Blur the steps of ratings and categories away, and keep the first principal components."""
+    rows = blur(rows, np.random.default_rng(0))
+    rows -= rows.mean(axis=0)
+    rows /= np.sqrt(np.square(rows).mean())
+    if rows.shape[1] <= _MOST_COLUMNS:
+        return rows
+    if rows.shape[1] <= len(rows):
+        return np.asarray(rows @ np.linalg.eigh(rows.T @ rows)[1][:, -_MOST_COLUMNS:])
+    squares, vectors = np.linalg.eigh(rows @ rows.T)
+    return np.asarray((vectors * np.sqrt(np.abs(squares)))[:, -_MOST_COLUMNS:])
 
 
 def valleys(rows: Floats, labels: Codes, others: Ints) -> Valleys:

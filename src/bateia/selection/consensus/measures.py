@@ -9,16 +9,13 @@ import numpy as np
 
 from bateia.clustering.quality.agreement import adjusted_rands, agreement, contingency_tables
 from bateia.clustering.quality.joint_silhouettes import joint_silhouettes
-from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
+from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.selection.consensus import boundaries
 from bateia.selection.consensus.pool import NUMBERS_FOR, Entry, Pool
-from bateia.selection.structure.blurring import blur
 
 # The constants of this file are judgements. The weights were fitted with them, so a change to
 # one needs `python -m benchmarks.chooser` to be run again.
-_LINKS_A_ROW = 10
 _SILHOUETTE_ROWS = 800
-_VALLEY_COLUMNS = 20
 # Added to a share of links before its logarithm is taken.
 _FEW_LINKS = 0.002
 # A few links at this rank are added, since a boundary that cuts none lies where rows are sparse.
@@ -72,9 +69,9 @@ class _Measurer:
     def __init__(self, pool: Pool) -> None:
         rows = pool.rows - pool.rows.mean(axis=0)
         self._rows = rows / np.sqrt(np.square(rows).mean())
-        self._blurred = _leading_components(blur(self._rows, np.random.default_rng(0)))
-        self._neighbours = pool.neighbours.positions[:, :_LINKS_A_ROW]
-        reaches = pool.neighbours.distances[:, :_LINKS_A_ROW].mean(axis=1)
+        self._blurred = boundaries.for_valleys(pool.rows)
+        self._neighbours = pool.neighbours.positions[:, : boundaries.LINKS_A_ROW]
+        reaches = pool.neighbours.distances[:, : boundaries.LINKS_A_ROW].mean(axis=1)
         self._sparseness = reaches.argsort(kind="stable").argsort() / len(rows)
         placed = pool.config.layout.placed(rows.shape[1])
         self.categories = [columns for variable, columns in placed if variable.kind != "number"]
@@ -165,17 +162,6 @@ def _missed_valleys(
     weights = np.minimum(1, np.minimum(sizes, sizes[others]) / (_SIZEABLE * rows))
     depths = (1 - valleys.floors) * (valleys.sureness > _SURE) * weights
     return np.asarray((np.square(together) * depths[:, None]).max(axis=0))
-
-
-def _leading_components(rows: Floats) -> Floats:
-    """The rows, or their first principal components if they have many columns."""
-    if rows.shape[1] <= _VALLEY_COLUMNS:
-        return rows
-    rows = rows - rows.mean(axis=0)
-    if rows.shape[1] <= len(rows):
-        return frozen_floats(rows @ np.linalg.eigh(rows.T @ rows)[1][:, -_VALLEY_COLUMNS:])
-    squares, vectors = np.linalg.eigh(rows @ rows.T)
-    return frozen_floats((vectors * np.sqrt(np.abs(squares)))[:, -_VALLEY_COLUMNS:])
 
 
 def _in_order_of_appearance(labels: Codes) -> Codes:

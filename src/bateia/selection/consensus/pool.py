@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.graph.genie import GENIE
 from bateia.clustering.graph.neighbours import Neighbours, nearest_neighbours
@@ -11,9 +13,11 @@ from bateia.clustering.graph.spectral import NEIGHBOURS, SPECTRAL, spectral_embe
 from bateia.clustering.hierarchy.single import SINGLE
 from bateia.clustering.hierarchy.trees import Tree
 from bateia.clustering.hierarchy.ward import WARD
-from bateia.clustering.kmeans.fitting import KMEANS
+from bateia.clustering.kmeans.fitting import KMEANS, rough_kmeans
 from bateia.clustering.mixture.em import MixtureRows
-from bateia.clustering.mixture.fitting import MIXTURE, covariances_to_try, short_fit
+from bateia.clustering.mixture.fitting import MIXTURE, covariances_to_try, short_fit, whitened
+from bateia.clustering.mixture.forms import COVARIANCE_FORMS
+from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.partition import Partition
 from bateia.clustering.rows import distinct_rows
 from bateia.runtime.arrays import Codes, Floats
@@ -56,11 +60,11 @@ _ALWAYS_TRIED = (*MAY_WIN, WARD)
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One grouping of the pool's rows, and how to fit it again."""
+    """One grouping of the pool's rows, with its parameters if it is a mixture's."""
 
     method: Method
     labels: Codes
-    covariance: str = "auto"
+    mixture: Mixture | None = None
 
     @property
     def k(self) -> int:
@@ -93,17 +97,22 @@ class Pool:
         """Group the rows at each k, by the usual methods and by those in `also`."""
         rows, config, workers = self.rows, self.config, self.workers
         embedding = spectral_embedding(rows, self.neighbours, ks[-1], config.metric.form, workers)
-        mixtures, forms = self.mixtures, self._forms()
+        mixtures, forms, round_rows = self.mixtures, self._forms(), whitened(rows)
 
         def at(k: int) -> Iterator[Entry]:
-            starts = (
+            starts = [
                 KMEANS.fit(config, rows, k, workers).labels,
                 embedding.labels(k, config.seed, workers),
-            )
+            ]
             yield from map(Entry, (KMEANS, SPECTRAL), starts)
+            slanted = []
+            if round_rows is not None:
+                random = np.random.default_rng(config.seed)
+                slanted = [rough_kmeans(round_rows, k, config.restarts, random, workers).labels]
             for form in forms:
-                if (fit := short_fit(mixtures, starts, form, workers)).k == k:
-                    yield Entry(MIXTURE, fit.labels, form)
+                own = starts + slanted if COVARIANCE_FORMS[form].correlated else starts
+                if (fit := short_fit(mixtures, own, form, workers)).k == k:
+                    yield Entry(MIXTURE, fit.labels, fit.predictor)
 
         label = Message("progress.comparing")
         found = [one for some in workers.map(lambda k: list(at(k)), ks, label) for one in some]
