@@ -25,6 +25,7 @@ from bateia.selection.structure.verdict import StructureTests, Verdict
 from bateia.selection.ties import tie_notes
 from bateia.tables.preparing.centers import group_centers
 from bateia.tables.preparing.preparation import Prepared
+from bateia.tables.surveys.order import AnswerOrder
 from bateia.text import Message
 
 
@@ -114,6 +115,11 @@ class FitAnalysis:
             return None
         dates = [name for name, kind in self.centers.schema.items() if kind == pl.Date]
         rows = self.table.values[self.partition.medoids]
+        rows = rows.with_columns(
+            order.in_words(rows[name])
+            for name, order in self.table.answers.items()
+            if isinstance(order, AnswerOrder) and name in rows.columns
+        )
         return rows.with_columns(rows[name].cast(pl.Int32).cast(pl.Date) for name in dates)
 
     @property

@@ -12,7 +12,7 @@ from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_i
 from bateia.explanation.importance import Importance, leave_one_out
 from bateia.explanation.inputs import ExplanationInput
 from bateia.explanation.naming import name_groups
-from bateia.explanation.profiles import lone_driver, profile
+from bateia.explanation.profiles import lone_driver, only_raters, profile
 from bateia.explanation.radii import radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, resample
 from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
@@ -74,6 +74,13 @@ class GroupAnalysis:
         return [int(size) for size in self.inputs.all_rows.counts[1:]]
 
     @cached_property
+    def shares(self) -> list[float]:
+        weights = self.inputs.table.row_weights
+        if weights is None:
+            return [size / self.rows for size in self.sizes]
+        return list((np.bincount(self.inputs.labels + 1, weights)[1:] / weights.sum()).tolist())
+
+    @cached_property
     def sample(self) -> Sample:
         """The rows whose silhouettes are measured."""
         drawn = stratified_sample(self.inputs.labels, self.inputs.seed)
@@ -94,9 +101,10 @@ class GroupAnalysis:
     def silhouette_interval(self) -> tuple[float, float] | None:
         return self.sample.interval(self.silhouettes)
 
-    @property
+    @cached_property
     def profiles(self) -> pl.DataFrame:
-        return self._profiled[0]
+        weights = self.inputs.table.row_weights
+        return self._profiled[0] if weights is None else profile(self.inputs, weights)[0]
 
     @property
     def explained(self) -> dict[str, float]:
@@ -127,6 +135,7 @@ class GroupAnalysis:
     @cached_property
     def own_notes(self) -> list[Message]:
         notes = lone_driver(self.explained) + spread_notes(self.model)
+        notes += only_raters(self.inputs, self._profiled[0], self.sizes)
         if self.inputs.k == 1:
             notes.append(Message("groups.one_group"))
         if len(self.inputs.table.preparation.features) == 1:

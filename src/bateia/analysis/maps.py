@@ -34,7 +34,8 @@ class MapProjection:
         self.rows_to_refit = frozen_floats(inputs.table.rows[self._fitted_on])
         features = inputs.table.preparation.features
         self._numbers = [one for one in features if isinstance(one, NumericFeature)]
-        self._is_exact = len(self._numbers) == len(features) <= 2
+        is_centered = inputs.table.preparation.centering is not None
+        self._is_exact = len(self._numbers) == len(features) <= 2 and not is_centered
         distinct = np.unique(self._project(self._drawn).round(6), axis=0)
         self._is_nudged = len(distinct) < len(self._drawn) / 2
 

@@ -45,7 +45,8 @@ class _Flags:
         return [
             word
             for name, value in zip(self.names(), self.given().values(), strict=True)
-            for word in [name, *([] if value is True else [str(value)])]
+            for one in (value if isinstance(value, list) else [value])
+            for word in [name, *([] if one is True else [str(one)])]
         ]
 
 
@@ -56,6 +57,34 @@ class ColumnFlags(_Flags):
 
     columns: Annotated[str | None, flag("columns")] = None
     exclude: Annotated[str | None, flag("exclude")] = None
+
+
+@_group("survey_flags")
+@dataclass(frozen=True, kw_only=True)
+class SurveyFlags(_Flags):
+    """What a survey's columns mean."""
+
+    ordered: Annotated[list[str] | None, flag("ordered")] = None
+    multiple: Annotated[list[str] | None, flag("multiple")] = None
+    center_rows: Annotated[str | None, flag("center_rows")] = None
+    row_weights: Annotated[str | None, flag("row_weights")] = None
+
+    def parsed(self) -> dict[str, Any]:
+        """Give the library's arguments. Bars separate answers that hold commas."""
+        orders = _by_column(self.ordered, Message("survey.bad_ordered"))
+        return self.given() | {
+            "ordered": {
+                column: [one.strip() for one in text.split("|" if "|" in text else ",")]
+                for column, text in orders.items()
+            },
+            "multiple": _by_column(self.multiple, Message("survey.bad_multiple")),
+        }
+
+
+def _by_column(pairs: list[str] | None, problem: Message) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs or ()):
+        raise InputError(problem)
+    return {column: text for column, _, text in (pair.partition("=") for pair in pairs or ())}
 
 
 @_group("basket_flags")

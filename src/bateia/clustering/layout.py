@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from bateia.tables.preparing.features import CategoryFeature, Feature
+from bateia.tables.preparing.features import CategoryFeature, Feature, TickBoxFeature
+from bateia.tables.preparing.scaling import DUMMY_HEIGHT
 
 
 @dataclass(frozen=True)
 class Variable:
-    """One input column, which takes `width` consecutive columns of the matrix."""
+    """One input column, or one tick box, which takes `width` consecutive columns of the matrix."""
 
     kind: Literal["number", "two-valued", "category"] = "number"
     width: int = 1
@@ -25,7 +26,7 @@ class MatrixLayout:
     @classmethod
     def of(cls, features: Iterable[Feature]) -> Self:
         """The layout of the matrix that these features make."""
-        return cls(tuple(Variable(_kind(one), one.width, one.weight) for one in features))
+        return cls(tuple(variable for one in features for variable in _variables(one)))
 
     def placed(self, width: int) -> Iterator[tuple[Variable, range]]:
         """Each variable of a matrix of `width` columns, and the columns that it takes."""
@@ -44,7 +45,11 @@ class MatrixLayout:
         return type(self)(tuple(variable for variable, own in placed if own.start not in dropped))
 
 
-def _kind(feature: Feature) -> Literal["number", "two-valued", "category"]:
+def _variables(feature: Feature) -> list[Variable]:
+    if isinstance(feature, TickBoxFeature):
+        # Each option counts in a likelihood for as little as it does in a distance.
+        share = min(1.0, feature.tick / DUMMY_HEIGHT) ** 2
+        return [Variable("two-valued", 1, feature.weight * share)] * feature.width
     if isinstance(feature, CategoryFeature):
-        return "category"
-    return "two-valued" if feature.scaling.two_valued else "number"
+        return [Variable("category", feature.width, feature.weight)]
+    return [Variable("two-valued" if feature.scaling.two_valued else "number", 1, feature.weight)]

@@ -12,7 +12,7 @@ import polars as pl
 
 from bateia.explanation.margins import Margin
 from bateia.runtime.arrays import Codes, Floats
-from bateia.tables.preparing.features import CategoryFeature, Feature
+from bateia.tables.preparing.features import Feature, NumericFeature
 from bateia.tables.preparing.preparation import Preparation
 
 # Finer near the row, where the best answers lie.
@@ -31,7 +31,7 @@ def counterfactual(
 ) -> Change | None:
     """`place` gives rows' positions and groups. Every change is tried exactly as it is returned."""
     given = row.row(0, named=True)
-    target = preparation.decode(margin.target[None]).row(0, named=True)
+    target = preparation.decode(margin.target[None], row).row(0, named=True)
     features = sorted(preparation.features, key=lambda one: -margin.contributions[one.name])
     paths = {f.name: _towards(f, given[f.name], target[f.name]) for f in features}
     changes = [
@@ -62,7 +62,7 @@ def _counts(features: int) -> list[int]:
 
 def _towards(feature: Feature, value: Any, target: Any) -> list[Any]:
     """The column's value at each step to `target`. Where rounding brings it no nearer, it stays."""
-    if isinstance(feature, CategoryFeature):
+    if not isinstance(feature, NumericFeature):
         return [target] * len(_STEPS)
     start = feature.median if value is None else value
     path = (feature.rounded(start + step * (target - start)) for step in _STEPS.tolist())

@@ -7,6 +7,7 @@ import polars as pl
 from bateia.explanation.profiles import ProfileCell, telling_cells
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Preparation
+from bateia.tables.surveys.order import AnswerOrder
 from bateia.text import Message
 
 # Judgements, in standard deviations from the whole table's mean.
@@ -19,10 +20,11 @@ _MOST_TRAITS = 3
 def name_groups(profiles: pl.DataFrame, preparation: Preparation, k: int) -> list[Message]:
     """Name each group. Names that would be equal get more exact in steps, until they differ."""
     numbers = {f.name: f for f in preparation.features if isinstance(f, NumericFeature)}
+    centered = preparation.centering.columns if preparation.centering else ()
     choices = []
     for group in range(k):
         typical = [cell for cell in telling_cells(profiles, group) if cell.is_typical]
-        choices.append(_ever_more_exact(typical[:_MOST_TRAITS], numbers, group))
+        choices.append(_ever_more_exact(typical[:_MOST_TRAITS], numbers, centered, group))
     names = [choice[0] for choice in choices]
     for step in range(1, len(choices[0])):
         uses = Counter(map(str, names))
@@ -34,12 +36,20 @@ def name_groups(profiles: pl.DataFrame, preparation: Preparation, k: int) -> lis
 
 
 def _ever_more_exact(
-    traits: list[ProfileCell], numbers: dict[str, NumericFeature], group: int
+    traits: list[ProfileCell],
+    numbers: dict[str, NumericFeature],
+    centered: tuple[str, ...],
+    group: int,
 ) -> list[Message]:
     strong = [trait for trait in traits if trait.strength >= _STANDS_OUT]
     brief = strong[:2] + [trait for trait in strong[2:] if trait.strength >= _ALSO_STANDS_OUT]
     in_words = [
-        _joined([_in_words(trait, numbers, graded) for trait in chosen])
+        _joined(
+            [
+                _relative(trait) if trait.feature in centered else _in_words(trait, numbers, graded)
+                for trait in chosen
+            ]
+        )
         for chosen, graded in ((brief, False), (strong, False), (strong, True))
     ]
     in_figures = _joined([_in_figures(trait, numbers) for trait in strong or traits[:1]])
@@ -50,10 +60,33 @@ def _joined(traits: list[Message]) -> Message:
     return Message("name.traits", traits=traits) if traits else Message("name.typical")
 
 
+def _relative(trait: ProfileCell) -> Message:
+    """Say how a rating stands beside the row's own mean, which the answer itself would not."""
+    key = "name.relatively_high" if (trait.effect or 0) > 0 else "name.relatively_low"
+    return Message(key, column=trait.feature)
+
+
+def _in_answers(trait: ProfileCell, order: AnswerOrder) -> Message:
+    """Name the answers that half of the group gives, or else those that it gives more often."""
+    column, rises = trait.feature, (trait.effect or 0) > 0
+    words = order.words if rises else order.words[::-1]
+    own, usual = (words.index(str(word)) for word in (trait.answer, trait.overall_answer))
+    at = min(max(own, usual + 1), len(words) - 1)
+    if at == len(words) - 1:
+        said = Message("condition.equal", column=column, value=words[at])
+    elif rises:
+        said = Message("condition.at_least", column=column, low=words[at])
+    else:
+        said = Message("condition.at_most", column=column, high=words[at])
+    return said if at == own else Message("name.more_often_so", condition=said)
+
+
 def _in_words(trait: ProfileCell, numbers: dict[str, NumericFeature], graded: bool) -> Message:
     column, effect = trait.feature, trait.effect or 0
     if column not in numbers or numbers[column].scaling.two_valued:
         return _in_figures(trait, numbers)
+    if order := numbers[column].answers:
+        return _in_answers(trait, order)
     if numbers[column].is_date:
         return Message("name.late" if effect > 0 else "name.early", column=column)
     if graded and abs(effect) >= _EXTREME:
@@ -62,7 +95,11 @@ def _in_words(trait: ProfileCell, numbers: dict[str, NumericFeature], graded: bo
 
 
 def _in_figures(trait: ProfileCell, numbers: dict[str, NumericFeature]) -> Message:
-    if (feature := numbers.get(column := trait.feature)) is None:
+    column = trait.feature
+    if trait.is_option:
+        key = "condition.ticked" if (trait.effect or 0) > 0 else "condition.not_ticked"
+        return Message(key, column=column, value=trait.category)
+    if (feature := numbers.get(column)) is None:
         return Message("condition.equal", column=column, value=trait.category)
     if feature.scaling.two_valued:
         leans_to = feature.high if (trait.effect or 0) > 0 else feature.low

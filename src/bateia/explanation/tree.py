@@ -1,7 +1,7 @@
 """A few threshold rules, in the user's units, that reproduce the groups."""
 
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import compress, takewhile
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,13 @@ from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Flags, Floats
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.workers import Workers
-from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature
+from bateia.tables.preparing.features import (
+    CategoryFeature,
+    Feature,
+    NumericFeature,
+    TickBoxFeature,
+)
+from bateia.tables.surveys.order import AnswerOrder
 from bateia.text import Message
 
 # Judgements: enough rows to place thresholds, and as many rules as a person will read.
@@ -28,7 +34,7 @@ _PRICE_IN_GROUPS = 0.1
 
 @dataclass(frozen=True)
 class Condition:
-    """A number lies above `threshold`, or a category is `category`; or, unless `holds`, not."""
+    """A number lies above `threshold`, or `category` is chosen; or, unless `holds`, not."""
 
     column: str
     category: str | None
@@ -80,7 +86,7 @@ def grow_rules(inputs: ExplanationInput, workers: Workers) -> ThresholdRules:
     tests = [
         Condition(feature.name, category, 0.0, True)
         for feature in features
-        for category in (feature.categories if isinstance(feature, CategoryFeature) else [None])
+        for category in _choices(feature)
     ]
     by_name = {feature.name: feature for feature in features}
     table = np.array([_measured(test, values, by_name[test.column]) for test in tests], float).T
@@ -107,6 +113,13 @@ def grow_rules(inputs: ExplanationInput, workers: Workers) -> ThresholdRules:
     )
 
 
+def _choices(feature: Feature) -> tuple[str | None, ...]:
+    """The categories or options that a condition can ask for. A number has only None."""
+    if isinstance(feature, TickBoxFeature):
+        return feature.boxes.options
+    return feature.categories if isinstance(feature, CategoryFeature) else (None,)
+
+
 def meets(conditions: list[Condition], values: pl.DataFrame, features: list[Feature]) -> Flags:
     by_name, found = {feature.name: feature for feature in features}, np.ones(len(values), bool)
     for test in conditions:
@@ -128,6 +141,15 @@ def in_words(rule: Rule, features: list[Feature]) -> Message:
 
 def _column_in_words(tests: list[Condition], feature: Feature) -> list[Message]:
     column = feature.name
+    if isinstance(feature, TickBoxFeature):
+        return [
+            Message(
+                "condition.ticked" if test.holds else "condition.not_ticked",
+                column=column,
+                value=test.category,
+            )
+            for test in tests
+        ]
     if isinstance(feature, CategoryFeature):
         ruled_out = [test.category for test in tests if not test.holds]
         left = [test.category for test in tests if test.holds] or [
@@ -136,6 +158,8 @@ def _column_in_words(tests: list[Condition], feature: Feature) -> list[Message]:
         if len(left) == 1:
             return [Message("condition.equal", column=column, value=left[0])]
         return [Message("condition.unequal", column=column, value=value) for value in ruled_out]
+    if feature.answers:
+        return [_answers_in_words(tests, feature.answers)]
     lows, highs = (
         [feature.shown(test.threshold) for test in tests if test.holds == side]
         for side in (True, False)
@@ -147,11 +171,29 @@ def _column_in_words(tests: list[Condition], feature: Feature) -> list[Message]:
     return [Message("condition.at_most", column=column, high=min(highs))]
 
 
+def _answers_in_words(tests: list[Condition], order: AnswerOrder) -> Message:
+    """Name the lowest and the highest answer that meet the conditions."""
+    column = tests[0].column
+    meet = np.all([(order.held > test.threshold) == test.holds for test in tests], axis=0)
+    # Only blanks, whose median may lie between two answers, can leave none.
+    words = list(compress(order.words, meet)) or [order.word(tests[-1].threshold)]
+    if len(words) == 1:
+        return Message("condition.equal", column=column, value=words[0])
+    if meet[0]:
+        return Message("condition.at_most", column=column, high=words[-1])
+    if meet[-1]:
+        return Message("condition.at_least", column=column, low=words[0])
+    return Message("condition.from_to", column=column, low=words[0], high=words[-1])
+
+
 def _measured(test: Condition, values: pl.DataFrame, feature: Feature) -> Floats:
     """Give what a condition tests. A blank number is the median, and a blank category is none."""
     if isinstance(feature, NumericFeature):
         return values[test.column].fill_null(feature.median).to_numpy()
-    position = feature.categories.index(str(test.category))
+    position = _choices(feature).index(test.category)
+    if isinstance(feature, TickBoxFeature):
+        ticks, rows = feature.boxes.table(values[test.column])
+        return np.asarray(np.r_[ticks[:, position], 0][rows])
     return np.asarray(feature.positions(values[test.column]) == position, float)
 
 

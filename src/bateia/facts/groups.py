@@ -34,6 +34,8 @@ class GroupFacts:
     model: GroupModel
     rows: int
     sizes: list[int]
+    shares: list[float]
+    """Each group's share of the rows, or of their weights."""
     names: list[Message]
     silhouette: float
     silhouette_interval: tuple[float, float] | None
@@ -98,6 +100,7 @@ class GroupFacts:
             "rows": self.rows,
             "k": self.k,
             "sizes": list(self.sizes),
+            "shares": list(self.shares),
             "names": list(map(str, self.names)),
             "silhouette": self.silhouette,
             "silhouette_interval": interval and list(interval),

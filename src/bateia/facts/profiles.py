@@ -1,6 +1,7 @@
 """The lines of the table that sets the groups side by side, in the terminal and on the page."""
 
 from collections import Counter, defaultdict
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class Trait(NamedTuple):
 def ranked_traits(profiles: pl.DataFrame, sizes: list[int]) -> list[Trait]:
     """Rank traits by how well they tell the groups apart. Of two categories, the rarer is kept."""
     lines = defaultdict(list)
-    for cell in sorted(map(ProfileCell._make, profiles.iter_rows()), key=lambda c: c.overall or 0):
+    for cell in sorted(starmap(ProfileCell, profiles.iter_rows()), key=lambda c: c.overall or 0):
         lines[cell.feature, cell.category].append(cell)
     categories = Counter(feature for feature, _ in lines)
 
@@ -41,7 +42,7 @@ def ranked_traits(profiles: pl.DataFrame, sizes: list[int]) -> list[Trait]:
     kept, taken, seen = [], Counter[str](), set()
     for cells in sorted(lines.values(), key=lambda line: -round(sizes @ effects(line) ** 2, 6)):
         feature = cells[0].feature
-        has_many = categories[feature] > 2
+        has_many = categories[feature] > 2 or cells[0].is_option
         figures = tuple(effects(cells).round(9))
         room = _CATEGORIES_A_COLUMN if has_many else 1
         if taken[feature] < room and not (has_many and taken[feature] and figures in seen):
@@ -51,12 +52,18 @@ def ranked_traits(profiles: pl.DataFrame, sizes: list[int]) -> list[Trait]:
     return kept
 
 
-def cell_name(feature: str, category: str | None) -> str:
-    return feature if category is None else say("condition.equal", column=feature, value=category)
+def cell_name(cell: ProfileCell) -> str:
+    if cell.category is None:
+        return cell.feature
+    key = "condition.ticked" if cell.is_option else "condition.equal"
+    return say(key, column=cell.feature, value=cell.category)
 
 
-def cell_text(cell: ProfileCell, value: float | None) -> str:
-    """Write the cell's own or overall value as a date, a number or a share."""
+def cell_text(cell: ProfileCell, overall: bool = False) -> str:
+    """Write the cell's own or overall value as an answer, a date, a number or a share."""
+    value, answer = (cell.overall, cell.overall_answer) if overall else (cell.value, cell.answer)
+    if answer is not None:
+        return answer
     if value is not None and cell.is_date:
         return str(as_date(value))
     return figure(value) if value is None or cell.category is None else percent(value)

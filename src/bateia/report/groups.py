@@ -44,7 +44,7 @@ class GroupsOutline:
     headline: str
     names: list[str]
     sizes: list[int]
-    rows: int
+    shares: list[float]
 
 
 @dataclass
@@ -70,10 +70,10 @@ class GroupsView:
 
     @property
     def treated(self) -> dict[str, list[str]]:
-        """The columns' names, by role and by what was done to them."""
+        """The columns' names, by whether they were used and by what was done to them."""
         found: dict[str, list[str]] = defaultdict(list)
         for step in self.facts.model.preparation.steps:
-            found[step.role].append(clip(step.column, 40))
+            found["ignored" if step.role == "ignored" else "used"].append(clip(step.column, 40))
             if step.is_filled:
                 found["filled"].append(clip(step.column, 40))
         for one in self.features:
@@ -99,7 +99,7 @@ class GroupsView:
 
     def name(self, cell: ProfileCell) -> str:
         category = cell.category and clip(cell.category, _LETTERS)
-        return cell_name(clip(cell.feature, _LETTERS), category)
+        return cell_name(cell._replace(feature=clip(cell.feature, _LETTERS), category=category))
 
     def heat(self, most: int) -> list[Trait]:
         """Choose the lines of the heat map. Each column gets one before any gets two.

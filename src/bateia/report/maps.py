@@ -59,7 +59,10 @@ def _scatter(plot: Plot, dots: Dots) -> Plot:
 def _in_units(feature: NumericFeature, along: Floats) -> Axis:
     """Space an axis as the fit saw the column, and label it with round values of the user's."""
     values = feature.decode(np.linspace(along.min(), along.max(), 6)[:, None]).to_numpy()
-    if feature.scaling.log_unit:
+    if order := feature.answers:
+        named = zip(order.held.tolist(), order.words, strict=True)
+        ticks = [(step, clip(word, 16)) for step, word in named][:: 1 + len(order.words) // 7]
+    elif feature.scaling.log_unit:
         rounded = np.unique([float(f"{value:.1g}") for value in values[1:]])
         ticks = [(float(value), plainly(value)) for value in rounded]
     else:

@@ -125,7 +125,9 @@ class Explanation(Reportable):
             A table with each group's median, or share of a `category`, as `value`, beside
             `overall`. `effect` is the difference of means in standard deviations, on the scale that
             the fit used. Columns that were left out of the fit are described too, as they are, with
-            `used` false. Where `is_date`, values are days since 1970.
+            `used` false. Where `is_date`, values are days since 1970. Ordered answers have their
+            steps as values, and those in words as `answer` and `overall_answer`. Where `is_option`,
+            the `category` is a tick box.
 
         Examples:
             >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2)
@@ -242,7 +244,7 @@ class Explanation(Reportable):
 
         if in_full:
             return self._page()
-        return GroupsOutline(repr(self), self.names, self.sizes, self._groups.rows)
+        return GroupsOutline(repr(self), self.names, self.sizes, self._groups.shares)
 
     def _page(self) -> "View":
         from bateia.analysis.pictures import pictures_of

@@ -8,7 +8,12 @@ import polars as pl
 
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.inference.roles import are_whole
-from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature
+from bateia.tables.preparing.features import (
+    CategoryFeature,
+    Feature,
+    NumericFeature,
+    TickBoxFeature,
+)
 from bateia.tables.preparing.scaling import refit_scaling
 from bateia.tables.spelling import folded
 
@@ -51,7 +56,7 @@ def measured(feature: Feature, values: pl.Series) -> Statistic:
     present = values.drop_nulls()
     if isinstance(feature, CategoryFeature):
         return Counter(dict(present.rename("category").value_counts().iter_rows()))
-    if not len(present):
+    if isinstance(feature, TickBoxFeature) or not len(present):
         return Moments()
     numbers = present.to_numpy()
     shaped = feature.scaling.reshape(numbers)
@@ -68,6 +73,8 @@ def measured(feature: Feature, values: pl.Series) -> Statistic:
 
 def refined(feature: Feature, whole: Statistic, scale: str, limits: Limits) -> Feature:
     """Correct a feature that was fitted on a sample by what all the rows say."""
+    if isinstance(feature, TickBoxFeature):
+        return feature  # its options are common ones, which a sample shows well
     if isinstance(feature, NumericFeature):
         assert isinstance(whole, Moments)
         scaling = refit_scaling(

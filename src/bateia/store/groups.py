@@ -57,6 +57,7 @@ def groups_of_state(
         "linkage": None,
         "agreement": None,
         "close_call": False,
+        "shares": [size / figures["rows"] for size in figures["sizes"]],
         **figures,
         "model": model,
         "covariance": covariance_of(model.predictor),

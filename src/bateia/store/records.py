@@ -17,15 +17,22 @@ from bateia.explanation.stability import Stability
 from bateia.explanation.tree import Condition, Rule, ThresholdRules
 from bateia.models.recommender import RecommenderModel
 from bateia.tables.baskets.coding import Vocabulary
-from bateia.tables.preparing.features import CategoryFeature, NumericFeature
+from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
 from bateia.tables.preparing.preparation import Preparation, Step
 from bateia.tables.preparing.scaling import Scaling
+from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.raters import RowCentering
+from bateia.tables.surveys.tick_boxes import TickBoxes
 
 RECORDS: dict[str, type] = {
     "preparation": Preparation,
     "step": Step,
     "numeric_feature": NumericFeature,
     "category_feature": CategoryFeature,
+    "tick_box_feature": TickBoxFeature,
+    "tick_boxes": TickBoxes,
+    "answer_order": AnswerOrder,
+    "row_centering": RowCentering,
     "scaling": Scaling,
     "metric": Metric,
     **{method.predictor.saved_as: method.predictor for method in METHODS.values()},

@@ -23,6 +23,7 @@ from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Prepared
 from bateia.tables.preparing.scaling import SCALES
 from bateia.tables.reading.frames import is_dask, is_pandas
+from bateia.tables.surveys.questions import SurveyOptions
 from bateia.text import Message
 from bateia.workflows.evidence import gather_evidence
 from bateia.workflows.preparing import ColumnOptions, prepare_anywhere
@@ -39,6 +40,10 @@ def cluster(
     columns: Names | None = None,
     exclude: Names | None = None,
     categories: Names | None = None,
+    ordered: Mapping[Any, Sequence[Any]] | None = None,
+    multiple: Mapping[Any, str] | None = None,
+    center_rows: Names | None = None,
+    row_weights: str | int | None = None,
     weights: Mapping[Any, float] | None = None,
     scale: str = "auto",
     metric: str = "euclidean",
@@ -65,7 +70,14 @@ def cluster(
             for one shape with no correlations, or "auto" for the best of the first three.
         columns: Use only these, even if they look like ids or dates.
         exclude: Leave these out.
-        categories: Columns whose numbers are codes for categories.
+        categories: Columns whose numbers are codes for categories, or whose answers are to be plain
+            categories, and neither ordered nor tick boxes.
+        ordered: For each column named, its answers from the lowest to the highest. The usual scales
+            and bands are recognised without it.
+        multiple: For each column of tick boxes named, the text between its options.
+        center_rows: Columns of ratings, from which each row's own mean is subtracted, to remove
+            high and low raters. "ratings" takes the most columns that share a scale.
+        row_weights: A column of survey weights. They weigh the shares and profiles, not the fit.
         weights: A factor for each column named, applied after scaling.
         scale: "auto", "standard", "minmax", "robust" or "none". Only "auto" also tames skew.
         metric: "euclidean", or for a method that needs no means "manhattan", "cosine" or "gower".
@@ -102,8 +114,9 @@ def cluster(
     one_of("scale", scale, SCALES)
     wanted = _checked_k(k)
     methods = _checked_methods(method, metric, wanted)
+    survey = SurveyOptions(ordered, multiple, center_rows, row_weights)
     column_options = ColumnOptions(
-        columns, exclude, categories, weights, "minmax" if metric == "gower" else scale
+        columns, exclude, categories, weights, "minmax" if metric == "gower" else scale, survey
     )
     limits = limits or Limits()
     config = FitConfig(

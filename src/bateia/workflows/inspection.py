@@ -13,10 +13,11 @@ from bateia.tables.grid import Table
 from bateia.tables.inference import summary
 from bateia.tables.inference.columns import reading_notes
 from bateia.tables.inference.loading import with_types
-from bateia.tables.inference.roles import assign_roles, role_notes
+from bateia.tables.inference.roles import role_notes
 from bateia.tables.names import Names, sounds_like_basket
 from bateia.tables.reading.files import FilePath
 from bateia.tables.reading.sources import holds_numbers, open_file, table_of
+from bateia.tables.surveys.questions import SurveyOptions, survey_notes, survey_roles
 from bateia.text import Message
 
 # A judgement of what fits a screen.
@@ -29,6 +30,7 @@ def inspect(
     limits: Limits,
     columns: Names | None,
     exclude: Names | None,
+    survey: SurveyOptions,
 ) -> Inspection:
     """Read a file as a table or as baskets, and describe it."""
     source = open_file(path, reading, limits)
@@ -43,11 +45,11 @@ def inspect(
             return baskets
         # Flags and counts can also be clustered, so their columns are shown too.
         both = _of_table(
-            table or table_of(source, reading, limits), reading, limits, columns, exclude
+            table or table_of(source, reading, limits), reading, limits, columns, exclude, survey
         )
         return replace(baskets, columns=both.columns)
     table = table or table_of(source, reading, limits)
-    found = _of_table(table, reading, limits, columns, exclude)
+    found = _of_table(table, reading, limits, columns, exclude, survey)
     unused = _flags_given(exclude_items=reading.exclude_items, keep_case=reading.keep_case)
     found = _noting(found, "no_effect.on_table", unused)
     if layout == "long" and (
@@ -72,16 +74,18 @@ def _of_table(
     limits: Limits,
     columns: Names | None,
     exclude: Names | None,
+    survey: SurveyOptions,
 ) -> Inspection:
     loaded = with_types(table, reading)
-    roles = assign_roles(loaded, limits, columns, exclude, reading.categories)
+    roles, _ = survey_roles(loaded, limits, columns, exclude, reading.categories, survey)
     facts = list(table.facts)
     if any(column.decimal == "," for column in loaded.columns):
         facts.append(Message("fact.decimal_comma"))
     notes = [
         *loaded.table.notes,
-        *reading_notes(loaded.columns, reading),
+        *reading_notes([role.column for role in roles], reading),
         *role_notes(roles),
+        *survey_notes(roles),
         *summary.warnings(roles),
     ]
     return Inspection(

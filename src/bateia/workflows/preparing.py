@@ -10,6 +10,7 @@ import polars as pl
 from bateia.clustering.base import FitConfig
 from bateia.errors import InputError
 from bateia.explanation.rows_in_memory import Placer, place_in_memory
+from bateia.runtime.arrays import Floats
 from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -25,6 +26,8 @@ from bateia.tables.preparing.preparation import (
     missing_notes,
     reshaping_notes,
 )
+from bateia.tables.surveys.questions import SurveyOptions, survey_notes, survey_roles
+from bateia.tables.surveys.row_weights import checked_weights
 from bateia.text import Message
 
 
@@ -35,15 +38,20 @@ class ColumnOptions:
     categories: Names | None = None
     weights: Mapping[Any, float] | None = None
     scale: str = "auto"
+    survey: SurveyOptions | None = None
+    """None leaves answers as categories, as another library's model takes them."""
 
 
 def prepare(
     data: Any, reading: Reading, column_options: ColumnOptions, limits: Limits, workers: Workers
 ) -> Prepared:
-    roles, set_aside, notes = _read(data, reading, column_options, limits)
+    roles, set_aside, row_weights, notes = _read(data, reading, column_options, limits)
+    center_rows = column_options.survey.center_rows if column_options.survey else None
     preparation, values = fit_preparation(
-        roles, column_options.scale, column_options.weights, workers
+        roles, column_options.scale, column_options.weights, workers, center_rows
     )
+    if preparation.centering:
+        notes.append(Message("survey.centered", columns=list(preparation.centering.columns)))
     rows = preparation.matrix(values, limits, workers)
     return Prepared(
         preparation,
@@ -60,6 +68,8 @@ def prepare(
         + fading_notes(roles, preparation)
         + missing_notes(values.null_count(), preparation)
         + reshaping_notes(preparation, rows),
+        {role.name: role.answers for role in roles + set_aside if role.answers},
+        row_weights,
     )
 
 
@@ -79,6 +89,9 @@ def prepare_anywhere(
     if scheduler is None:
         prepared = prepare(data, reading, column_options, limits, workers)
         return prepared, len(prepared.rows), place_in_memory
+    for name in ("center_rows", "row_weights"):
+        if getattr(column_options.survey, name, None) is not None:
+            raise InputError(Message("survey.not_on_dask", name=name, flag=name.replace("_", "-")))
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset
     from bateia.scale_out.distributed_rows import distribute_rows
@@ -98,14 +111,23 @@ def prepare_anywhere(
 
 def _read(
     data: Any, reading: Reading, column_options: ColumnOptions, limits: Limits
-) -> tuple[list[Role], list[Role], list[Message]]:
+) -> tuple[list[Role], list[Role], Floats | None, list[Message]]:
     """Read and type the table. A function of its own, to free the file's text on return."""
     loaded = load(data, reading, limits)
     if (rows := len(loaded.table.cells)) < 2:
         raise InputError(Message("groups.one_row" if rows else "reading.no_rows"))
-    roles = assign_roles(
-        loaded, limits, column_options.columns, column_options.exclude, column_options.categories
+    choices = column_options.columns, column_options.exclude, column_options.categories
+    roles, answered = (
+        survey_roles(loaded, limits, *choices, column_options.survey)
+        if column_options.survey
+        else (assign_roles(loaded, limits, *choices), {})
     )
     considered = [role.column for role in roles if not role.left_out_by_user]
     notes = [*loaded.table.notes, *reading_notes(considered, reading), *role_notes(roles)]
-    return roles, roles_if_used(roles, loaded, limits, column_options.categories), notes
+    notes += survey_notes(roles)
+    row_weights = None
+    if weights := next((role for role in roles if role.cause == "row_weights"), None):
+        row_weights = checked_weights(weights.column, loaded.table)
+        notes.append(Message("survey.weighted", column=weights.name))
+    set_aside = roles_if_used(roles, loaded, limits, column_options.categories, answered)
+    return roles, set_aside, row_weights, notes

@@ -14,6 +14,7 @@ from bateia.cli.flags import (
     ReadingFlags,
     ResultFlags,
     Seed,
+    SurveyFlags,
     flag,
     parse_k,
     parse_weights,
@@ -39,6 +40,7 @@ def cluster(
     scheduler: Address = None,
     why: Annotated[int | None, flag("why_row")] = None,
     chosen: ColumnFlags = ColumnFlags(),
+    survey: SurveyFlags = SurveyFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
 ) -> None:
@@ -75,6 +77,7 @@ def cluster(
             seed=seed,
             scheduler=connection,
             **chosen.given(),
+            **survey.parsed(),
             **reading.given(),
             **shared,
         )

@@ -6,6 +6,7 @@ from bateia.cli.flags import (
     File,
     LookFlags,
     ReadingFlags,
+    SurveyFlags,
     command_line,
 )
 from bateia.cli.terminal import Terminal
@@ -16,6 +17,7 @@ def inspect(
     /,
     *,
     chosen: ColumnFlags = ColumnFlags(),
+    survey: SurveyFlags = SurveyFlags(),
     baskets: BasketFlags = BasketFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: LookFlags = LookFlags(),
@@ -23,13 +25,21 @@ def inspect(
     """Print how a file is read, and the command to run on it next."""
     from bateia.cli.views.inspection import show
     from bateia.tables.baskets.loading import BasketReading
+    from bateia.tables.surveys.questions import SurveyOptions
     from bateia.workflows import inspection
 
     options = BasketReading(**baskets.given(), **reading.given())
-    found = inspection.inspect(file, options, output.limits(), chosen.columns, chosen.exclude)
-    kept = chosen if found.next_command == "cluster" else baskets
+    asked = SurveyOptions(**survey.parsed())
+    found = inspection.inspect(
+        file, options, output.limits(), chosen.columns, chosen.exclude, asked
+    )
+    kept = (
+        chosen.retyped() + survey.retyped()
+        if found.next_command == "cluster"
+        else baskets.retyped()
+    )
     next_command = command_line(
-        found.next_command, str(file), *found.next_flags, *kept.retyped(), *reading.retyped()
+        found.next_command, str(file), *found.next_flags, *kept, *reading.retyped()
     )
     terminal = Terminal()
     if output.json:

@@ -91,14 +91,14 @@ def _groups(facts: GroupFacts, terminal: Terminal) -> None:
     """Print each group's name, size and steadiness."""
     groups = zip(facts.names, facts.sizes, facts.steadiness, strict=True)
     rows = [
-        (group, str(name), figure(size), percent(size / facts.rows), str(steadiness))
+        (group, str(name), figure(size), percent(facts.shares[group]), str(steadiness))
         for group, (name, size, steadiness) in enumerate(groups)
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "resampled")]
     del rows[_GROUPS_SHOWN:]
     if size := facts.ungrouped:
         rows.append(
-            (NO_GROUP, say("cluster.no_group"), figure(size), percent(size / facts.rows), "")
+            (NO_GROUP, say("cluster.no_group"), figure(size), percent(1 - sum(facts.shares)), "")
         )
     terminal.table(say("cluster.groups"), headers, rows, "rlrrl")
 
@@ -110,10 +110,9 @@ def _medians(facts: GroupFacts, features: list[str], terminal: Terminal) -> None
     names, lines = [], []
     for trait in [leading[feature] for feature in features] + left_out[:_LEFT_OUT_SHOWN]:
         first = trait.first
-        name = cell_name(first.feature, first.category)
+        name = cell_name(first)
         names.append(name if first.used else say("cluster.not_used", name=name))
-        values = [first.overall, *(cell.value for cell in trait.cells[:_GROUPS_SHOWN])]
-        lines.append([cell_text(first, value) for value in values])
+        lines.append([cell_text(first, overall=True), *map(cell_text, trait.cells[:_GROUPS_SHOWN])])
     headers = [say("cluster.group", number=group) for group in range(len(lines[0]) - 1)]
     columns = zip([say("heading.all"), *headers], *lines, strict=True)
     _side_by_side(say("cluster.medians"), names, list(map(list, columns)), terminal)

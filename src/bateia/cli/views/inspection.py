@@ -23,8 +23,10 @@ def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
     else:
         roles = Counter(column.role for column in found.columns)
         counts = {role: roles[role] for role in ("numeric", "category", "ignored")}
+        of_survey = {role: roles[role] for role in ("ordered", "multiple")}
+        key = "inspect.survey" if any(of_survey.values()) else "inspect.table"
         terminal.headline(
-            say("inspect.table", rows=found.rows, columns=len(found.columns), **counts)
+            say(key, rows=found.rows, columns=len(found.columns), **counts, **of_survey)
         )
     terminal.line(say("inspect.read_as", facts=found.facts))
     if found.baskets:

@@ -1,6 +1,7 @@
 """Which columns take part, as numbers or as categories, and why the others do not."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, cast
@@ -14,6 +15,8 @@ from bateia.tables.inference import dates
 from bateia.tables.inference.columns import CODE, Column, as_text
 from bateia.tables.inference.loading import Loaded
 from bateia.tables.names import Names, is_unnamed, resolve_all, sounds_like_code, sounds_like_id
+from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
 
 # These limits are judgements. Past the first, dummies would swamp the other columns.
@@ -41,15 +44,17 @@ Cause = Literal[
     "many_categories",
     "empty",
     "mostly_empty",
+    "email",
+    "row_weights",
 ]
 
 
 @dataclass(frozen=True)
 class Role:
-    """How a column takes part, and why. `values` are Float64 if numeric and text if a category."""
+    """How a column takes part, and why. `values` are Float64 if numeric or ordered, else text."""
 
     column: Column
-    role: Literal["numeric", "category", "ignored"]
+    role: Literal["numeric", "category", "ordered", "multiple", "ignored"]
     reason: Message
     values: pl.Series
     asked_for: bool = False
@@ -57,6 +62,11 @@ class Role:
     notes: list[Message] = field(default_factory=list)
     cause: Cause | None = None
     """Why the column is ignored, if it is. `reason` says it in words."""
+    answers: AnswerOrder | TickBoxes | None = None
+    is_declared: bool = False
+    """Whether `answers` came from the user's own arguments."""
+    no_answers: list[str] = field(default_factory=list)
+    """The cells, such as "Don't know", that count as missing."""
 
     @property
     def name(self) -> str:
@@ -65,8 +75,8 @@ class Role:
 
     @property
     def left_out_by_user(self) -> bool:
-        """Whether `exclude` or `columns` is why the column is ignored."""
-        return self.cause in ("excluded", "not_chosen")
+        """Whether `exclude`, `columns` or `row_weights` is why the column is ignored."""
+        return self.cause in ("excluded", "not_chosen", "row_weights")
 
 
 def assign_roles(
@@ -75,18 +85,27 @@ def assign_roles(
     columns: Names | None = None,
     exclude: Names | None = None,
     categories: Names | None = None,
+    answered: Mapping[str, Role] | None = None,
 ) -> list[Role]:
-    """Decide for each column whether it takes part, and how. The user's choices come first."""
+    """Decide for each column whether it takes part, and how. The user's choices come first.
+
+    `answered` has the roles of a survey's columns, which are decided together.
+    """
     names = [column.name for column in loaded.columns]
     chosen, excluded, coded = (
         resolve_all(given, names) for given in (columns, exclude, categories)
     )
     roles, index = [], loaded.table.index_columns
     for column in loaded.columns:
-        if column.name in excluded:
+        known = (answered or {}).get(column.name)
+        if known and known.cause == "row_weights":
+            roles.append(known)
+        elif column.name in excluded:
             roles.append(_ignored(column, "excluded"))
         elif columns is not None and column.name not in chosen:
             roles.append(_ignored(column, "not_chosen"))
+        elif known:
+            roles.append(_answered(known, known.asked_for or column.name in chosen))
         elif column.name in index and column.name not in chosen + coded:
             roles.append(_ignored(column, "index"))
         else:
@@ -106,12 +125,18 @@ def assign_roles(
 
 
 def roles_if_used(
-    roles: list[Role], loaded: Loaded, limits: Limits, categories: Names | None
+    roles: list[Role],
+    loaded: Loaded,
+    limits: Limits,
+    categories: Names | None,
+    answered: Mapping[str, Role],
 ) -> list[Role]:
     """Give the roles that the columns left out by the user would have, to describe groups."""
     coded, found = resolve_all(categories, [role.name for role in roles]), []
     for role in roles:
-        if role.left_out_by_user:
+        if role.left_out_by_user and role.name in answered:
+            found.append(_answered(answered[role.name], True))
+        elif role.left_out_by_user:
             # A column may have been left out for the very fault that would raise an error.
             with suppress(BateiaError):
                 usual = _role(role.column, loaded, False, role.name in coded, limits)
@@ -120,6 +145,18 @@ def roles_if_used(
                     usual = _role(role.column, loaded, True, role.name in coded, limits)
                 found.append(usual)
     return found
+
+
+def _answered(role: Role, asked_for: bool) -> Role:
+    """Set a survey's column aside if it is too empty, or all its answers are the same."""
+    if role.answers is None:
+        return role
+    if unusable := _too_empty(role.column, role.values, asked_for):
+        return replace(unusable, asked_for=asked_for)
+    choices = role.answers.words if isinstance(role.answers, AnswerOrder) else role.answers.options
+    if not choices or role.values.min() == role.values.max():
+        return replace(_ignored(role.column, "constant"), asked_for=asked_for)
+    return replace(role, asked_for=asked_for)
 
 
 def _role(

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 
 from bateia.tables.inference.roles import Role
+from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
 
 _BINS = 10
@@ -30,6 +32,7 @@ class ColumnSummary:
     histogram: list[int]
     """Counts in equal bins from `low` to `high`, or of the commonest categories."""
     commonest: list[str]
+    """The commonest categories or options, or ordered answers from the lowest."""
 
 
 def summarise(role: Role) -> ColumnSummary:
@@ -38,7 +41,14 @@ def summarise(role: Role) -> ColumnSummary:
     low = high = None
     histogram: list[int] = []
     commonest: list[str] = []
-    if present.dtype.is_numeric() and len(present):
+    if isinstance(role.answers, AnswerOrder):
+        commonest = list(role.answers.words)
+        histogram = [int((present == step).sum()) for step in role.answers.held]
+    elif isinstance(role.answers, TickBoxes):
+        ticks, rows = role.answers.table(present)
+        commonest = list(role.answers.options[:_BINS])
+        histogram = (np.bincount(rows) @ ticks)[:_BINS].astype(int).tolist()
+    elif present.dtype.is_numeric() and len(present):
         values = present.cast(pl.Float64).to_numpy()
         low, high = float(values.min()), float(values.max())
         if role.role == "numeric":

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, cast
 
 import numpy as np
@@ -13,12 +14,14 @@ from bateia.tables.inference.dates import as_date
 from bateia.tables.inference.roles import Role, are_whole
 from bateia.tables.preparing.scaling import DUMMY_HEIGHT, Scaling, fit_scaling
 from bateia.tables.spelling import folded
+from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
 
 
 @dataclass(frozen=True)
 class NumericFeature:
-    """Turns a column of numbers or dates into one scaled matrix column."""
+    """Turns a column of numbers, dates or ordered answers into one scaled matrix column."""
 
     name: str
     weight: float
@@ -33,6 +36,8 @@ class NumericFeature:
     """The geometric mean of the values' sizes, zeros aside. Format version 1 lacks it."""
     is_percent: bool = False
     """Whether the values were written with a % sign."""
+    answers: AnswerOrder | None = None
+    """For ordered answers, whose values are their steps."""
 
     width = 1
 
@@ -48,6 +53,8 @@ class NumericFeature:
 
     def rounded(self, value: float) -> float:
         """Round to a value that the column could hold, with no more digits than it calls for."""
+        if self.answers:
+            return float(self.answers.held[self.answers.position(value)])
         if self.scaling.two_valued:
             return min(self.low, self.high, key=lambda end: abs(end - value))
         spread = min(self.high - self.low, self.scaling.log_unit or math.inf)
@@ -58,7 +65,9 @@ class NumericFeature:
         return min(max(round(value, decimals), self.low), self.high)
 
     def shown(self, value: float) -> Any:
-        """Give a value as the user would write it: a date, a whole number or a fraction."""
+        """Give a value as the user would write it: an answer, a date or a number."""
+        if self.answers:
+            return self.answers.word(value)
         if self.is_date:
             return as_date(value)
         return int(value) if value % 1 == 0 and abs(value) < 1e15 else value
@@ -66,6 +75,8 @@ class NumericFeature:
     def steps(self, scale: str) -> list[Message]:
         """Say what is done to the column, in order."""
         steps = [Message("action.days")] if self.is_date else []
+        if self.answers:
+            steps.append(Message("action.ordered", answers=" < ".join(self.answers.words)))
         if self.scaling.log_unit is not None:
             power = self.scaling.power
             steps.append(Message("action.power", power=power) if power else Message("action.log"))
@@ -121,12 +132,62 @@ class CategoryFeature:
         return [Message("action.one_hot", count=self.width)]
 
 
-Feature = NumericFeature | CategoryFeature
+@dataclass(frozen=True)
+class TickBoxFeature:
+    """Turns tick boxes into one yes/no column for each option, which together weigh as one."""
+
+    name: str
+    weight: float
+    boxes: TickBoxes
+    shares: tuple[float, ...]
+    """What a blank gets for each option, so that it leans to no group."""
+    tick: float
+    """The height of a tick, before `weight`."""
+
+    @property
+    def width(self) -> int:
+        """How many matrix columns the feature has."""
+        return len(self.boxes.options)
+
+    def ticks(self, values: pl.Series) -> Floats:
+        """Give each option's 0 or 1 for each cell, one option a row."""
+        ticks, rows = self.boxes.table(values)
+        return np.asarray(np.column_stack([ticks.T, self.shares])[:, rows])
+
+    def encode(self, values: pl.Series) -> Floats:
+        """Give the feature's matrix columns, one a row."""
+        return self.ticks(values) * (self.tick * self.weight)
+
+    def decode(self, columns: Floats) -> pl.Series:
+        """Give the answer that comes nearest to each matrix row."""
+        return self.likeliest(columns / (self.tick * self.weight))
+
+    def likeliest(self, shares: Floats) -> pl.Series:
+        """Tick, for each row of shares, the options that have half or more, or else the first."""
+        least = np.minimum(shares.max(axis=1, keepdims=True), 0.5)
+        chosen = (compress(self.boxes.options, row) for row in shares >= least)
+        return pl.Series([self.boxes.separator.join(options) for options in chosen])
+
+    def shown(self, value: str) -> str:
+        """Give an answer as the user would write it."""
+        return value
+
+    def steps(self, scale: str) -> list[Message]:
+        """Say what is done to the column."""
+        options = [f'"{option}"' for option in self.boxes.options]
+        return [Message("action.multiple", count=self.width, options=options)]
 
 
-def fit_feature(role: Role, scale: str, weight: float) -> Feature:
-    """Learn from a column's values how it goes into the matrix."""
+Feature = NumericFeature | CategoryFeature | TickBoxFeature
+
+
+def fit_feature(
+    role: Role, scale: str, weight: float, centered: pl.Series | None = None
+) -> Feature:
+    """Learn from a column's values, and any `centered` form of them, how it goes into the matrix."""
     present = role.values.drop_nulls()
+    if isinstance(role.answers, TickBoxes):
+        return _fit_tick_boxes(role.answers, present.rename(role.name), scale, weight)
     if role.role == "category":
         counts = present.rename("category").value_counts().sort("category")
         return CategoryFeature(
@@ -139,7 +200,9 @@ def fit_feature(role: Role, scale: str, weight: float) -> Feature:
         role.name,
         weight,
         median=cast(float, present.median()),
-        scaling=fit_scaling(values, scale),
+        scaling=fit_scaling(
+            values if centered is None else centered.drop_nulls().to_numpy(), scale
+        ),
         is_date=role.column.kind == "date",
         day_first=role.day_first,
         low=low,
@@ -147,7 +210,24 @@ def fit_feature(role: Role, scale: str, weight: float) -> Feature:
         is_whole=are_whole(present),
         typical_size=typical_size(present),
         is_percent=role.column.is_percent,
+        answers=role.answers,
     )
+
+
+def _fit_tick_boxes(
+    boxes: TickBoxes, present: pl.Series, scale: str, weight: float
+) -> TickBoxFeature:
+    """Set rows that tick differently as far apart, on average, as two categories are."""
+    ticks, rows = boxes.table(present)
+    patterns, which = np.unique(ticks, axis=0, return_inverse=True)
+    counts = np.bincount(which.ravel()[rows])
+    shares = counts @ patterns / len(rows)
+    differing = 1 - np.square(counts / len(rows)).sum()
+    tick = DUMMY_HEIGHT * math.sqrt(differing / (shares @ (1 - shares))) if differing else 1.0
+    if scale == "minmax":
+        # No two rows are then over 1 apart in all, as Gower's distance needs.
+        tick = 1 / min(len(shares), 2 * patterns.sum(axis=1).max())
+    return TickBoxFeature(present.name, weight, boxes, tuple(shares.tolist()), float(tick))
 
 
 def typical_size(values: pl.Series) -> float:

@@ -25,7 +25,7 @@ _NEAR_THE_RANGE = 10
 # A percentage is 100 times its fraction, and this is halfway between the two on a log scale.
 _TOWARDS_PERCENT = 10
 # Fewer cells than this can all be words by chance. A judgement.
-_TELLING_CELLS = 5
+TELLING_CELLS = 5
 _FLAGS = {"true": 1.0, "false": 0.0}
 
 
@@ -56,7 +56,7 @@ def read_numbers(
         marks = set(found.evidence.shows) or shown
         notes = _check_doubtful(text, doubtful, has_comma, marks, table, fitted_mark)
         columns[name] = written_column(text, found, values, None, table, notes)
-        if found.words >= _TELLING_CELLS and not found.numbers and table.origin != "records":
+        if found.words >= TELLING_CELLS and not found.numbers and table.origin != "records":
             raise InputError(Message("predict.wrong_kind", column=name))
     return columns
 

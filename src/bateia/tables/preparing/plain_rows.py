@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bateia.runtime.arrays import Floats
-from bateia.tables.preparing.features import CategoryFeature, NumericFeature
+from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
 from bateia.tables.preparing.preparation import Preparation
 from bateia.tables.preparing.scaling import standardize
 
@@ -19,6 +19,9 @@ class PlainRows:
     def __init__(self, preparation: Preparation) -> None:
         features, columns = preparation.features, preparation.matrix_columns()
         self._known = {step.column for step in preparation.steps}
+        self._needs_table = preparation.centering is not None or any(
+            isinstance(one, TickBoxFeature) for one in features
+        )
         self._width = sum(feature.width for feature in features)
         self._numbers = [one for one in features if isinstance(one, NumericFeature)]
         self._places = np.array([columns[feature.name].start for feature in self._numbers], int)
@@ -36,7 +39,7 @@ class PlainRows:
 
     def matrix(self, data: Any) -> Floats | None:
         """Prepare the rows, or give None unless all hold numbers in range and known categories."""
-        if not (isinstance(data, list) and 0 < len(data) <= _MOST_ROWS):
+        if self._needs_table or not (isinstance(data, list) and 0 < len(data) <= _MOST_ROWS):
             return None
         matrix, numbers = np.zeros((len(data), self._width)), []
         for at, row in enumerate(data):
@@ -44,6 +47,8 @@ class PlainRows:
                 return None
             for feature in self._numbers:
                 cell: Any = row.get(feature.name)
+                if feature.answers:
+                    cell = feature.answers.step(cell) if isinstance(cell, str) else None
                 if (
                     type(cell) not in (int, float)
                     or feature.is_date

@@ -1,7 +1,7 @@
 """Typed columns to a matrix, remembering which matrix columns came from which input column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from numbers import Real
 from typing import Any
@@ -17,9 +17,12 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.grid import require_cells
 from bateia.tables.inference.roles import Role
-from bateia.tables.names import resolve
-from bateia.tables.preparing.features import CategoryFeature, Feature, NumericFeature, fit_feature
+from bateia.tables.names import Names, resolve
+from bateia.tables.preparing.features import Feature, NumericFeature, fit_feature
 from bateia.tables.preparing.scaling import CLIP
+from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.raters import RowCentering, fit_centering
+from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Count, Message
 
 # A judgement: squared, such a weight still leaves the other columns some digits of a float.
@@ -49,6 +52,11 @@ class Preparation:
     features: list[Feature]
     steps: list[Step]
     decimal: str | None
+    centering: RowCentering | None = None
+
+    def centered(self, values: pl.DataFrame) -> pl.DataFrame:
+        """Give the values as the features take them: less each row's own mean, if asked."""
+        return self.centering.apply(values) if self.centering else values
 
     def matrix_columns(self) -> dict[str, range]:
         """Map each input column to its matrix columns. One asked for but unusable has none."""
@@ -64,7 +72,7 @@ class Preparation:
         require_polars_threads()
         width = sum(feature.width for feature in self.features)
         require_cells(len(values), width, limits)
-        matrix = np.empty((len(values), width))
+        matrix, values = np.empty((len(values), width)), self.centered(values)
 
         def fill(span: slice) -> None:
             parts = [feature.encode(values[feature.name][span]) for feature in self.features]
@@ -82,15 +90,19 @@ class Preparation:
             steps[one.name] = _with_actions(steps[one.name], one, blanks[one.name][0], scale)
         return replace(self, features=features, steps=list(steps.values()))
 
-    def decode(self, rows: Floats) -> pl.DataFrame:
-        """The values that come nearest to these matrix rows."""
+    def decode(self, rows: Floats, like: pl.DataFrame | None = None) -> pl.DataFrame:
+        """The values that come nearest to these matrix rows, for a rater as high as row `like`."""
         columns = self.matrix_columns()
-        return pl.DataFrame(
+        values = pl.DataFrame(
             {
                 feature.name: feature.decode(rows[:, columns[feature.name]])
                 for feature in self.features
             }
         )
+        if self.centering is None:
+            return values
+        mean = self.centering.usual_mean if like is None else self.centering.mean_of(like)
+        return values.with_columns(values[name] + mean for name in self.centering.columns)
 
 
 @dataclass(frozen=True)
@@ -104,10 +116,17 @@ class Prepared:
     """Usable columns that the user left out."""
     rows: Floats
     notes: list[Message]
+    answers: dict[str, AnswerOrder | TickBoxes] = field(default_factory=dict)
+    """What the values of a survey's columns mean, whether in use or left out."""
+    row_weights: Floats | None = None
 
 
 def fit_preparation(
-    roles: list[Role], scale: str, weights: Mapping[Any, float] | None, workers: Workers
+    roles: list[Role],
+    scale: str,
+    weights: Mapping[Any, float] | None,
+    workers: Workers,
+    center_rows: Names | None = None,
 ) -> tuple[Preparation, pl.DataFrame]:
     """Fit the preparation, and give it with the columns that it uses, in the user's units."""
     factors = _checked_weights(weights, roles)
@@ -123,11 +142,22 @@ def fit_preparation(
         )
     if scale == "auto":
         factors = {role.name: _fading(role) for role in used} | factors
-    features = workers.map(lambda role: fit_feature(role, scale, factors.get(role.name, 1.0)), used)
+    centering, centered = (
+        (None, pl.DataFrame()) if center_rows is None else fit_centering(center_rows, roles, used)
+    )
+
+    def fit(role: Role) -> Feature:
+        own = centered.get_column(role.name, default=None)
+        return fit_feature(role, scale, factors.get(role.name, 1.0), own)
+
+    features = workers.map(fit, used)
     by_name = {feature.name: feature for feature in features}
     steps = [_step(role, by_name.get(role.name), scale) for role in roles]
+    for step in steps:
+        if step.column in centered.columns:
+            step.actions.insert(0, Message("action.centered"))
     decimal = next((role.column.decimal for role in used if role.column.decimal), None)
-    return Preparation(features, steps, decimal), pl.DataFrame(
+    return Preparation(features, steps, decimal, centering), pl.DataFrame(
         {role.name: role.values for role in used}
     )
 
@@ -188,11 +218,12 @@ def _with_actions(step: Step, feature: Feature, missing: int, scale: str) -> Ste
 def missing_notes(blanks: pl.DataFrame, preparation: Preparation) -> list[Message]:
     """Say which blanks were filled in. `blanks` is one row that counts each column's."""
     notes = []
-    for key, kind in (("prepared.median", NumericFeature), ("prepared.shares", CategoryFeature)):
+    for key, of_numbers in (("prepared.median", True), ("prepared.shares", False)):
         counts = [
             Message("common.counted", name=feature.name, count=count)
             for feature in preparation.features
-            if isinstance(feature, kind) and (count := blanks[feature.name][0])
+            if isinstance(feature, NumericFeature) == of_numbers
+            and (count := blanks[feature.name][0])
         ]
         if counts:
             notes.append(Message(key, columns=counts))

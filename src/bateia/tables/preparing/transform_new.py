@@ -8,16 +8,18 @@ from bateia.errors import InputError
 from bateia.runtime.magnitudes import require_measurable
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference import dates
-from bateia.tables.inference.columns import Column, reading_notes, stored_numbers
+from bateia.tables.inference.columns import Column, quoted, reading_notes, stored_numbers
 from bateia.tables.inference.numbers import OTHER_MARK, WrittenNumbers
 from bateia.tables.inference.roles import require_finite
 from bateia.tables.inference.totals import LABEL_COLUMNS, may_hold_totals, without_totals
 from bateia.tables.options import Reading
 from bateia.tables.parts.notes import MismatchNote, ReorderedNote
-from bateia.tables.preparing.features import CategoryFeature, NumericFeature
-from bateia.tables.preparing.new_numbers import check_percentages, read_numbers
+from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
+from bateia.tables.preparing.new_numbers import TELLING_CELLS, check_percentages, read_numbers
 from bateia.tables.preparing.preparation import Preparation
 from bateia.tables.spelling import DASHES, GAPS, folded, is_number, spelled, unify
+from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
 
 
@@ -30,7 +32,7 @@ def typed_values(
     numeric = {
         sources[feature.name]: feature
         for feature in preparation.features
-        if isinstance(feature, NumericFeature) and not feature.is_date
+        if isinstance(feature, NumericFeature) and not (feature.is_date or feature.answers)
     }
     numbers = read_numbers(numeric, table, reading, preparation.decimal)
     if may_hold_totals(table):
@@ -51,6 +53,10 @@ def typed_values(
             values[feature.name] = _categories(
                 feature, cells, table, reading, preparation.decimal, notes
             )
+        elif isinstance(feature, TickBoxFeature):
+            values[feature.name] = _ticked(feature.boxes, cells, notes)
+        elif feature.answers:
+            values[feature.name] = _steps(feature.answers, cells, table, notes)
         elif feature.is_date:
             values[feature.name] = _days(feature, cells)
         else:
@@ -104,6 +110,28 @@ def _text(cells: pl.Series) -> pl.Series:
     if not has_text_form(cells.dtype):
         raise InputError(Message("predict.wrong_kind", column=cells.name))
     return cells.cast(pl.String)
+
+
+def _steps(order: AnswerOrder, cells: pl.Series, table: Table, notes: list[Message]) -> pl.Series:
+    """Each answer's step. One outside the order is missing, unless the user gave that order."""
+    values, outside = order.numbers(text := _text(cells))
+    if outside and table.origin != "records":
+        if order.scale == "given":
+            cell = quoted(text, outside[0], table)
+            raise InputError(Message("survey.outside", column=cells.name, cell=cell))
+        if not values.count() and text.count() >= TELLING_CELLS:
+            raise InputError(Message("predict.wrong_kind", column=cells.name))
+    if outside:
+        notes.append(Message("survey.unseen_answers", column=cells.name, answers=outside))
+    return values
+
+
+def _ticked(boxes: TickBoxes, cells: pl.Series, notes: list[Message]) -> pl.Series:
+    is_list = cells.dtype == pl.List(pl.String)
+    values, others = boxes.answered(cells.list.join(boxes.separator) if is_list else _text(cells))
+    if others:
+        notes.append(Message("survey.unseen_options", column=cells.name, answers=others))
+    return values
 
 
 def _categories(

@@ -161,6 +161,10 @@ def _from_pandas(column: Any) -> _Cells:
         return _Cells(values, numbers)
     if values.dtype.is_numeric():
         numbers = values.cast(pl.Float64)
+    if column.cat.ordered and values.count():
+        names = spelled(_from_objects(column.cat.categories.tolist()).values)
+        codes = pl.Series(column.cat.codes.to_numpy()).replace(-1, None)
+        return _Cells(names.cast(pl.Enum(names.unique(maintain_order=True))).gather(codes), numbers)
     return _Cells(spelled(values).cast(pl.Categorical), numbers)
 
 

@@ -1,0 +1,1 @@
+"""What survey answers mean: ordered answers, tick boxes, raters and weights."""
