@@ -208,3 +208,18 @@ def test_out_never_replaces_what_is_not_its_own(run, address, in_parts, blobs, t
     assert (
         run("cluster", folder, "--scheduler", address, "--save", folder / "part-0.parquet")[0] == 2
     )
+
+
+def test_a_survey_equals_one_machines(client, in_parts, small_sample):
+    random = np.random.default_rng(0)
+    first = 2 * random.integers(2, size=20_000)
+    often, apps = np.array(["Never", "Rarely", "Often", "Always"]), ["A;B", "A", "B;C", "C"]
+    steps = first + random.integers(2, size=(2, len(first)))
+    table = pl.DataFrame({"often": often[steps[0]], "apps": np.array(apps)[steps[1]]})
+    parts, fit = in_parts(table, CUTS), {"k": 2, "method": "kmeans"}
+    found = bateia.cluster(parts, scheduler=client, **fit)
+    assert found.preparation["role"].to_list() == ["ordered", "multiple"]
+    assert found.labels.tolist() == bateia.cluster(table, **fit).labels.tolist()
+    for name in ("center_rows", "row_weights"):
+        with pytest.raises(bateia.InputError, match=f"{name} .* does not work with a scheduler"):
+            bateia.cluster(parts, scheduler=client, **{name: "often"})

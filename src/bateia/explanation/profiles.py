@@ -35,7 +35,9 @@ _SCHEMA = {
 # Judgements of the shares of variance at which one column alone makes the groups.
 _MOST_OF_IT = 0.5
 _HARDLY_ANY = 0.1
-# Judgements: the groups hold this share of the ratings' variance, and their level this much of that.
+# Judgements. The groups differ mostly in the ratings, they hold some of the ratings' variance, and
+# nearly all of that is in their general level.
+_MOSTLY_RATINGS = 2 / 3
 _RATINGS_DIFFER = 0.15
 _ALIKE_IN_ALL = 0.8
 _FEWEST_RATINGS = 4
@@ -139,12 +141,14 @@ def lone_driver(explained: dict[str, float]) -> list[Message]:
 
 
 def only_raters(
-    inputs: ExplanationInput, profiles: pl.DataFrame, sizes: list[int]
+    inputs: ExplanationInput, profiles: pl.DataFrame, explained: dict[str, float], sizes: list[int]
 ) -> list[Message]:
     """Suggest `center_rows` if each group is high, or low, in all the ratings alike."""
     table = inputs.table
     ratings = ratings_among({one.name: (one, table.answers.get(one.name)) for one in table.values})
     if table.preparation.centering or len(ratings) < _FEWEST_RATINGS:
+        return []
+    if sum(explained[name] for name in ratings) < _MOSTLY_RATINGS * sum(explained.values()):
         return []
     of_ratings = profiles.filter(pl.col("feature").is_in(ratings))
     effects = of_ratings["effect"].fill_null(0).to_numpy().reshape(len(sizes), -1)
@@ -178,7 +182,8 @@ class _GroupedRows(NamedTuple):
         if self.weights is None:
             found = pl.DataFrame({"group": self.labels, "value": column}).group_by("group").median()
             by_group = dict(found.iter_rows())
-            return pl.Series(list(map(by_group.get, range(self.k))), dtype=float), column.median()
+            in_order = [by_group.get(group) for group in range(self.k)]
+            return pl.Series(in_order, dtype=pl.Float64), column.median()
         values, members = column.to_numpy(), (self.labels == group for group in range(self.k))
         medians = [weighted_median(values[own], self.weights[own]) for own in members]
         return pl.Series(medians), weighted_median(values, self.weights)

@@ -24,10 +24,9 @@ def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
         roles = Counter(column.role for column in found.columns)
         counts = {role: roles[role] for role in ("numeric", "category", "ignored")}
         of_survey = {role: roles[role] for role in ("ordered", "multiple")}
-        key = "inspect.survey" if any(of_survey.values()) else "inspect.table"
-        terminal.headline(
-            say(key, rows=found.rows, columns=len(found.columns), **counts, **of_survey)
-        )
+        counts |= of_survey | {"rows": found.rows, "columns": len(found.columns)}
+        is_survey = any(of_survey.values())
+        terminal.headline(say("inspect.survey" if is_survey else "inspect.table", **counts))
     terminal.line(say("inspect.read_as", facts=found.facts))
     if found.baskets:
         _baskets(found.baskets, terminal)

@@ -184,7 +184,7 @@ Feature = NumericFeature | CategoryFeature | TickBoxFeature
 def fit_feature(
     role: Role, scale: str, weight: float, centered: pl.Series | None = None
 ) -> Feature:
-    """Learn from a column's values, and any `centered` form of them, how it goes into the matrix."""
+    """Learn how a column goes into the matrix. Any `centered` values are what is scaled."""
     present = role.values.drop_nulls()
     if isinstance(role.answers, TickBoxes):
         return _fit_tick_boxes(role.answers, present.rename(role.name), scale, weight)

@@ -71,7 +71,7 @@ def _band(text: str) -> _Band | None:
         return _Band(low._replace(unit=low.unit or high.unit), high, per) if is_range else None
     (end,) = ends
     if re.search(words["below"], text):
-        return _Band(end._replace(number=-math.inf), end, per)
+        return _Band(end._replace(number=0 if end.number else -math.inf), end, per)
     if re.search(words["above"], text):
         return _Band(end, end._replace(number=math.inf), per)
     return _Band(end, end, per)

@@ -77,8 +77,8 @@ class TickBoxes:
         unknown = {cell: others for cell in cells if (others := self.read(cell)[1])}
         blank = [cell for cell in cells if not self._parts(cell)]
         blank += [cell for cell in unknown if is_no_answer(cell)]
-        others = (part for parts in unknown.values() for part in parts if not is_no_answer(part))
-        return text.set(text.is_in(blank).fill_null(False), None), list(dict.fromkeys(others))
+        parts = (part for some in unknown.values() for part in some if not is_no_answer(part))
+        return text.set(text.is_in(blank).fill_null(False), None), list(dict.fromkeys(parts))
 
 
 def given_boxes(uses: Mapping[str, int], separator: str) -> TickBoxes:
