@@ -80,6 +80,11 @@ FLAGS = AFTER_READING | {
     "--categories": Flag("{column}", noted="rows, long, onehot, saved, predict"),
     "--columns": Flag("{column}", noted="rows, long, onehot"),
     "--exclude": Flag("{column}", noted="rows, long, onehot"),
+    # Surveys. The tests of tables/surveys try right values.
+    "--ordered": Flag("nowhere=a,b", noted="rows, long", may_fail=True),
+    "--multiple": Flag("nowhere=/", noted="rows, long", may_fail=True),
+    "--center-rows": Flag("nowhere", noted="rows, long", may_fail=True),
+    "--row-weights": Flag("nowhere", noted="rows, long", may_fail=True),
     # Baskets. To ignore the name of a column of order lines would be to mine something else.
     "--layout": Flag("{wrong_layout}", noted="saved", may_fail=True),
     "--basket": Flag("customer", noted="saved", refused=NOT_LONG),

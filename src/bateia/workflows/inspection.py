@@ -39,7 +39,7 @@ def inspect(
         layout = "table"
     if layout in ("rows", "onehot") or reading.layout == "long":
         baskets = _of_baskets(from_source(source, replace(reading, layout=layout), limits))
-        unused = _flags_given(columns=columns, exclude=exclude)
+        unused = _flags_given(columns=columns, exclude=exclude, **vars(survey))
         baskets = _noting(baskets, "no_effect.on_baskets", unused)
         if layout != "onehot" or reading.layout:
             return baskets
@@ -85,7 +85,7 @@ def _of_table(
         *loaded.table.notes,
         *reading_notes([role.column for role in roles], reading),
         *role_notes(roles),
-        *survey_notes(roles),
+        *survey_notes(roles, survey),
         *summary.warnings(roles),
     ]
     return Inspection(

@@ -50,8 +50,6 @@ def prepare(
     preparation, values = fit_preparation(
         roles, column_options.scale, column_options.weights, workers, center_rows
     )
-    if preparation.centering:
-        notes.append(Message("survey.centered", columns=list(preparation.centering.columns)))
     rows = preparation.matrix(values, limits, workers)
     return Prepared(
         preparation,
@@ -124,10 +122,9 @@ def _read(
     )
     considered = [role.column for role in roles if not role.left_out_by_user]
     notes = [*loaded.table.notes, *reading_notes(considered, reading), *role_notes(roles)]
-    notes += survey_notes(roles)
+    notes += survey_notes(roles, column_options.survey or SurveyOptions())
     row_weights = None
     if weights := next((role for role in roles if role.cause == "row_weights"), None):
         row_weights = checked_weights(weights.column, loaded.table)
-        notes.append(Message("survey.weighted", column=weights.name))
     set_aside = roles_if_used(roles, loaded, limits, column_options.categories, answered)
     return roles, set_aside, row_weights, notes

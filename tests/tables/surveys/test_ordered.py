@@ -189,7 +189,8 @@ def test_the_flag(run, write):
     assert json.loads(out)["columns"][0]["commonest"] == ["S, slim", "M", "L"]
     assert json.loads(out)["next"].endswith("--ordered 'size=S, slim|M|L'")
     code, _, errors = run("cluster", path, "--ordered", "size=M,L")
-    assert code == 2 and "S, slim" in errors
+    assert code == 2
+    assert "S, slim" in errors
     assert "line 2" in errors
 
 

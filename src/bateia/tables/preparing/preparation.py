@@ -21,7 +21,7 @@ from bateia.tables.names import Names, resolve
 from bateia.tables.preparing.features import Feature, NumericFeature, fit_feature
 from bateia.tables.preparing.scaling import CLIP
 from bateia.tables.surveys.order import AnswerOrder
-from bateia.tables.surveys.raters import RowCentering, fit_centering
+from bateia.tables.surveys.raters import RowCentering, columns_to_center, fit_centering
 from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Count, Message
 
@@ -143,7 +143,9 @@ def fit_preparation(
     if scale == "auto":
         factors = {role.name: _fading(role) for role in used} | factors
     centering, centered = (
-        (None, pl.DataFrame()) if center_rows is None else fit_centering(center_rows, roles, used)
+        (None, pl.DataFrame())
+        if center_rows is None
+        else fit_centering(columns_to_center(center_rows, roles), used)
     )
 
     def fit(role: Role) -> Feature:

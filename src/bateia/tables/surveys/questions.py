@@ -16,6 +16,7 @@ from bateia.tables.names import Names, resolve, resolve_all
 from bateia.tables.spelling import spelled
 from bateia.tables.surveys import ordered
 from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.raters import columns_to_center
 from bateia.tables.surveys.tick_boxes import TickBoxes, given_boxes, recognised_boxes
 from bateia.tables.surveys.wording import is_no_answer
 from bateia.text import Count, Message
@@ -59,8 +60,8 @@ def survey_roles(
     return roles, found
 
 
-def survey_notes(roles: list[Role]) -> list[Message]:
-    """Say which columns were taken for ordered answers or tick boxes without being asked."""
+def survey_notes(roles: list[Role], options: SurveyOptions) -> list[Message]:
+    """Say what was taken for ordered answers or tick boxes, and what is centred or weighted."""
     orders = [r.name for r in roles if isinstance(r.answers, AnswerOrder) and not r.is_declared]
     boxes = [r.name for r in roles if isinstance(r.answers, TickBoxes) and not r.is_declared]
     notes = [Message("survey.ordered", columns=orders)] if orders else []
@@ -68,7 +69,11 @@ def survey_notes(roles: list[Role]) -> list[Message]:
     if skipped := {role.name: role.no_answers for role in roles if role.no_answers}:
         answers = list(dict.fromkeys(one for some in skipped.values() for one in some))
         notes.append(Message("survey.no_answers", answers=answers, columns=list(skipped)))
-    return notes
+    if options.center_rows is not None:
+        columns = columns_to_center(options.center_rows, roles)
+        notes.append(Message("survey.centered", columns=columns))
+    weights = (role.name for role in roles if role.cause == "row_weights")
+    return notes + [Message("survey.weighted", column=name) for name in weights]
 
 
 def _given(

@@ -1,6 +1,7 @@
 """High and low raters: which columns are ratings, and taking each row's own mean from them."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast
 
@@ -38,21 +39,29 @@ class RowCentering:
         return values.with_columns(map(pl.Series.fill_null, centered, self.fills))
 
 
-def fit_centering(
-    wanted: Names, roles: list[Role], used: list[Role]
-) -> tuple[RowCentering, pl.DataFrame]:
-    """Check the columns that `center_rows` names, and give them centred, with their blanks."""
-    by_name = {role.name: role for role in roles}
-    if isinstance(wanted, str) and wanted == ALL_RATINGS and wanted not in by_name:
-        names = ratings_among({role.name: (role.values, role.answers) for role in used})
-    else:
-        names = resolve_all(wanted, list(by_name))
-    numbers = {r.name for r in used if r.values.dtype.is_numeric() and r.column.kind != "date"}
+def columns_to_center(wanted: Names, roles: list[Role]) -> list[str]:
+    """Find and check the columns that `center_rows` names."""
+    known = [role.name for role in roles]
+    numbers = {
+        role.name: (role.values, role.answers)
+        for role in roles
+        if role.role in ("numeric", "ordered") and role.column.kind != "date"
+    }
+    is_all = isinstance(wanted, str) and wanted == ALL_RATINGS and wanted not in known
+    names = ratings_among(numbers) if is_all else resolve_all(wanted, known)
     if unfit := [name for name in names if name not in numbers]:
         raise InputError(Message("survey.not_ratings", columns=unfit))
     if len(names) < 2:
         raise InputError(Message("survey.few_ratings"))
-    ratings = pl.DataFrame({name: by_name[name].values for name in names})
+    return names
+
+
+def fit_centering(names: list[str], used: list[Role]) -> tuple[RowCentering, pl.DataFrame]:
+    """Fit the centring of these columns, and give them centred, with their blanks."""
+    values = {role.name: role.values for role in used}
+    if unused := [name for name in names if name not in values]:
+        raise InputError(Message("survey.not_ratings", columns=unused))
+    ratings = pl.DataFrame({name: values[name] for name in names})
     centered = _centered(ratings)
     if flat := [one.name for one in centered if one.drop_nulls().round(_DECIMALS).n_unique() == 1]:
         raise InputError(Message("survey.flat_ratings", columns=flat))
@@ -60,7 +69,7 @@ def fit_centering(
     return RowCentering(tuple(names), centered.median().row(0), usual), centered
 
 
-def ratings_among(columns: dict[str, tuple[pl.Series, object]]) -> list[str]:
+def ratings_among(columns: Mapping[str, tuple[pl.Series, object]]) -> list[str]:
     """Find the most columns that share a rating scale, from their values and any order."""
     by_scale = defaultdict(list)
     for name, (values, order) in columns.items():
