@@ -119,8 +119,38 @@ def test_order_lines_are_brought_together(client, baskets, tmp_path, small_slice
     )
     same(found, alone)
     assert found.notes == alone.notes
-    with pytest.raises(bateia.InputError, match="order lines"):
-        bateia.rules(folder, scheduler=client)
+    unasked = bateia.rules(folder, scheduler=client)
+    same(unasked, alone)
+    assert unasked.notes == bateia.rules(tmp_path / "all.csv").notes
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'order_id,items\n1,"rice, beans"\n2,"rice, beans, oil"\n',
+        '"rice, beans"\n"beans, rice, oil"\n',
+    ],
+)
+def test_baskets_in_one_cell_are_split(client, write, content):
+    found = bateia.itemsets(write(content), min_count=2, scheduler=client)
+    assert found.table["items"].to_list() == [["beans"], ["rice"], ["beans", "rice"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("order,item\n1,tea\n,jam\n2,jam\n,tea\n", "cannot be filled down on Dask"),
+        ("T1,tea,jam\nT2,tea\nT3,jam,oil,tea\n", "cannot be left out on Dask"),
+        (
+            "member,date,item\n1,2024-05-01 09:00,tea\n1,2024-05-01 10:00,jam\n"
+            "2,2024-05-01 09:00,tea\n",
+            "Dask cannot drop those",
+        ),
+    ],
+)
+def test_what_only_one_machine_works_out_is_refused(client, write, content, cause):
+    with pytest.raises(bateia.InputError, match=cause):
+        bateia.rules(write(content), scheduler=client)
 
 
 @pytest.mark.parametrize("header", ["", "id,item 1,item 2\n"])

@@ -28,7 +28,15 @@ def template_as_python(path):
     return "\n".join(lines)
 
 
-WORDINGS = ("say", "Message", "Location", "MismatchNote", "ReorderedNote", "SingleItemsNote")
+WORDINGS = (
+    "say",
+    "Message",
+    "Location",
+    "MismatchNote",
+    "ReorderedNote",
+    "SingleItemsNote",
+    "OrderLinesNote",
+)
 PACKAGE = Path(bateia.__file__).parent
 SOURCES = {path: path.read_bytes() for path in PACKAGE.rglob("*.py")}
 SOURCES |= {path: template_as_python(path) for path in PACKAGE.rglob("*.html")}

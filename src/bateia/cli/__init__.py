@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _dispatch(words)
             sys.stdout.flush()
         except (bateia.BateiaError, CycloptsError) as error:
-            return _fail(str(error))
+            return _ask(error, words) or _fail(str(error))
         except MemoryError:
             return _fail(say("terminal.out_of_memory"))
         except KeyboardInterrupt:
@@ -53,10 +53,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _fail(text: str) -> int:
+def _ask(error: Exception, words: list[str]) -> int | None:
+    """If the error is a choice of readings, fail with a whole command for each."""
+    from bateia.cli.flags import command_line
+    from bateia.tables.orders.columns import ReadingsQuestion
+
+    question = next(iter(error.args), None)
+    if not isinstance(question, ReadingsQuestion):
+        return None
+    commands = [f"{command_line(*words)} {flags}" for flags in question.choices]
+    return _fail(say("orders.which_command"), commands)
+
+
+def _fail(text: str, commands: Sequence[str] = ()) -> int:
     """Print an error, and return the exit code for bad input."""
     with suppress(OSError):
-        Terminal().error(text)
+        Terminal().error(text, commands)
     _drop_unwritten()
     return _BAD_INPUT
 

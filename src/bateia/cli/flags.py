@@ -97,6 +97,7 @@ class BasketFlags(_Flags):
     item: Annotated[str | None, flag("item")] = None
     quantity: Annotated[str | None, flag("quantity")] = None
     label: Annotated[str | None, flag("label")] = None
+    item_separator: Annotated[str | None, flag("item_separator")] = None
     exclude_items: Annotated[str | None, flag("exclude_items")] = None
     keep_case: Annotated[bool, flag("keep_case", show_default=False)] = False
 

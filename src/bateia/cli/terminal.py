@@ -104,10 +104,13 @@ class Terminal:
     def aside(self, text: str) -> None:
         self._errors.print(plain(text, "dim"), soft_wrap=True)
 
-    def error(self, text: str) -> None:
+    def error(self, text: str, commands: Sequence[str] = ()) -> None:
+        """Print an error, and under it any commands that would settle it."""
         self._errors.print(
             plain(say("terminal.error"), "bold red") + plain(f" {text}"), soft_wrap=True
         )
+        for command in commands:
+            self._errors.print(plain(f"  {command}", "bold cyan"), soft_wrap=True)
 
     @contextmanager
     def progress(self) -> Iterator[None]:

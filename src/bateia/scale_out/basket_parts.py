@@ -11,14 +11,25 @@ from dask.sizeof import sizeof
 from bateia.errors import InputError
 from bateia.runtime.limits import Limits
 from bateia.scale_out.dataset import AnyPart
-from bateia.tables.baskets import lines, one_hot
+from bateia.tables.baskets import lines, one_hot, packed
 from bateia.tables.baskets.coding import CodedBaskets
-from bateia.tables.baskets.loading import BasketReading, from_rows, long_columns, settled_layout
+from bateia.tables.baskets.contents import Contents
+from bateia.tables.baskets.loading import (
+    BasketReading,
+    export_columns,
+    from_basket_column,
+    from_rows,
+    long_columns,
+    naming,
+    settled_contents,
+)
 from bateia.tables.baskets.order_lines import orders_in
+from bateia.tables.grid import Table
+from bateia.tables.names import resolve
 from bateia.tables.parts.file_parts import TextRange
 from bateia.tables.parts.notes import located
 from bateia.tables.reading.delimited import Delimited
-from bateia.tables.reading.sources import TextFile
+from bateia.tables.reading.sources import Source, TextFile
 from bateia.text import Message
 
 
@@ -26,6 +37,10 @@ class Layout(NamedTuple):
     name: str
     row_names: list[str]
     """In a one-hot table, the columns that are no items."""
+    reading: BasketReading
+    """With all that one part showed named in it, so that no other part decides anew."""
+    basket_column: str | None = None
+    notes: tuple[Message, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,22 +60,55 @@ sizeof.register(
 
 
 def layout_of(part: AnyPart, reading: BasketReading, limits: Limits) -> Layout:
-    name = reading.layout
-    if name is None:
-        source = part.beginning() if isinstance(part, TextRange) else part.source()
-        name, _ = settled_layout(source, reading, limits)
-    if name == "table":
+    """Work out from one part how to read them all."""
+    source = part.beginning() if isinstance(part, TextRange) else part.source()
+    contents = settled_contents(source, reading, limits)
+    if contents.layout == "table":
         raise InputError(Message("spread.no_table_layout"))
-    if name != "onehot":
-        return Layout(name, [])
+    if contents.layout == "long":
+        return _of_order_lines(part.table(), contents, reading)
+    if contents.layout == "rows":
+        return _of_rows(source, contents, reading)
     table = part.table().without_index()
     items = set(one_hot.item_columns(table))
-    return Layout(name, [column for column in table.cells.columns if column not in items])
+    return Layout("onehot", [name for name in table.cells.columns if name not in items], reading)
 
 
-def baskets_in(part: AnyPart, layout: Layout, reading: BasketReading) -> PartBaskets:
-    if layout.name == "rows":
-        found, notes = PartBaskets(_lines(part, replace(reading, keep_case=True))), []
+def _of_order_lines(table: Table, contents: Contents, reading: BasketReading) -> Layout:
+    notes = []
+    if reading.basket is None and reading.item is None:
+        columns = export_columns(table, contents, reading)
+        if columns.filled_ids:
+            raise InputError(Message("orders.no_filling_on_dask", columns=columns.filled_ids))
+        if columns.by_day:
+            raise InputError(Message("orders.no_days_on_dask", time=columns.basket[-1]))
+        reading, notes = naming(reading, columns), columns.notes()
+    found = orders_in(table, long_columns(table, reading), reading, reading.keep_case).baskets
+    reading = replace(reading, item_separator=found.item_separator or packed.NEVER)
+    return Layout("long", [], reading, notes=tuple(notes))
+
+
+def _of_rows(source: Source, contents: Contents, reading: BasketReading) -> Layout:
+    if contents.table and (column := contents.basket_column):
+        found = from_basket_column(contents.table, column, reading)
+    else:
+        found = from_rows(source, reading)
+    if found.has_receipts:
+        raise InputError(Message("orders.no_receipts_on_dask"))
+    separator = found.item_separator or packed.NEVER
+    reading = replace(reading, layout="rows", item_separator=separator)
+    return Layout("rows", [], reading, contents.basket_column)
+
+
+def baskets_in(part: AnyPart, layout: Layout) -> PartBaskets:
+    reading, notes = layout.reading, list[Message]()
+    cased = replace(reading, keep_case=True)
+    if layout.basket_column:
+        table = part.table()
+        column = resolve(layout.basket_column, table.cells.columns)
+        found = PartBaskets(from_basket_column(table, column, cased))
+    elif layout.name == "rows":
+        found = PartBaskets(_lines(part, cased))
     elif layout.name == "onehot":
         table = part.table().without_index()
         items = [name for name in table.cells.columns if name not in layout.row_names]

@@ -42,11 +42,12 @@ def distribute_baskets(
     So whatever merges, renames or drops items on one machine does it here for all the slices.
     """
     layout = _layout(dataset, reading, limits)
-    parts = dataset.parts.derive(in_part, baskets_in, layout, reading).kept()
+    parts = dataset.parts.derive(in_part, baskets_in, layout).kept()
     if (counts := parts.reduce(_item_counts, _added)) is None:
         raise InputError(Message("reading.no_rows"))
     emptied = emptied_notes(_count_emptied(parts) if layout.name == "long" else 0)
-    counts = counts._replace(notes=counts.notes + emptied + layout_notes(reading, layout.name))
+    unused = layout_notes(replace(reading, quantity=layout.reading.quantity), layout.name)
+    counts = counts._replace(notes=[*layout.notes, *counts.notes, *emptied, *unused])
     names, uses = counts.uses.sort("name")
     catalogue = _catalogue(names, uses, counts, dataset, reading)
 

@@ -9,7 +9,7 @@ from bateia.runtime.arguments import one_of, whole_number
 from bateia.tables.grid import Origin, Table, is_text
 from bateia.text import Message
 
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 # The options that only some kinds of input have a use for.
 _APPLIES_TO = {
     "separator": ("text",),
@@ -45,7 +45,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         if self.separator is not None:
-            self.separator = _SEPARATOR_NAMES.get(self.separator, self.separator)
+            self.separator = SEPARATOR_NAMES.get(self.separator, self.separator)
             if len(str(self.separator).encode()) != 1 or self.separator in '"\r\n':
                 raise InputError(Message("reading.bad_separator", value=self.separator))
         if self.decimal not in (None, ".", ","):

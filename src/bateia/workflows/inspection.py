@@ -7,16 +7,17 @@ import numpy as np
 from bateia.facts.inspection import BasketSummary, Inspection
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import CodedBaskets
-from bateia.tables.baskets.layouts import basket_columns, order_line_flags
-from bateia.tables.baskets.loading import BasketReading, detect, from_source
+from bateia.tables.baskets.contents import Contents, contents_of
+from bateia.tables.baskets.loading import BasketReading, from_source
 from bateia.tables.grid import Table
 from bateia.tables.inference import summary
 from bateia.tables.inference.columns import reading_notes
 from bateia.tables.inference.loading import with_types
 from bateia.tables.inference.roles import role_notes
-from bateia.tables.names import Names, sounds_like_basket
+from bateia.tables.names import Names
+from bateia.tables.orders.columns import ReadingsQuestion
 from bateia.tables.reading.files import FilePath
-from bateia.tables.reading.sources import holds_numbers, open_file, table_of
+from bateia.tables.reading.sources import open_file, table_of
 from bateia.tables.surveys.questions import SurveyOptions, survey_notes, survey_roles
 from bateia.text import Message
 
@@ -34,11 +35,14 @@ def inspect(
 ) -> Inspection:
     """Read a file as a table or as baskets, and describe it."""
     source = open_file(path, reading, limits)
-    layout, table = (reading.layout, None) if reading.layout else detect(source, reading, limits)
-    if reading.layout is None and layout == "rows" and holds_numbers(source, table):
-        layout = "table"
+    contents = (
+        Contents(reading.layout)
+        if reading.layout
+        else contents_of(source, reading, limits, reading.item_separator)
+    )
+    layout, table = contents.layout, contents.table
     if layout in ("rows", "onehot") or reading.layout == "long":
-        baskets = _of_baskets(from_source(source, replace(reading, layout=layout), limits))
+        baskets = _of_baskets(from_source(source, reading, limits, contents))
         unused = _flags_given(columns=columns, exclude=exclude, **vars(survey))
         baskets = _noting(baskets, "no_effect.on_baskets", unused)
         if layout != "onehot" or reading.layout:
@@ -50,14 +54,18 @@ def inspect(
         return replace(baskets, columns=both.columns)
     table = table or table_of(source, reading, limits)
     found = _of_table(table, reading, limits, columns, exclude, survey)
-    unused = _flags_given(exclude_items=reading.exclude_items, keep_case=reading.keep_case)
+    unused = _flags_given(
+        exclude_items=reading.exclude_items,
+        keep_case=reading.keep_case,
+        item_separator=reading.item_separator,
+    )
     found = _noting(found, "no_effect.on_table", unused)
-    if layout == "long" and (
-        table.cells.width <= 4 or sounds_like_basket(basket_columns(table)[0])
-    ):
-        notes = [*found.notes, Message("inspect.order_lines")]
-        return replace(found, notes=notes, next_command="rules", next_flags=order_line_flags(table))
-    return found
+    if not (export := contents.export).is_evident:
+        return found
+    notes = [*export.notes(), *found.notes]
+    if len(export.readings) > 1:
+        notes.append(ReadingsQuestion(export.readings))
+    return replace(found, notes=notes, next_command="rules", next_flags=export.flags)
 
 
 def _flags_given(**options: object) -> list[str]:

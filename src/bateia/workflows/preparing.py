@@ -19,6 +19,7 @@ from bateia.tables.inference.loading import load
 from bateia.tables.inference.roles import Role, assign_roles, role_notes, roles_if_used
 from bateia.tables.names import Names
 from bateia.tables.options import Reading
+from bateia.tables.orders.exports import export_notes
 from bateia.tables.preparing.preparation import (
     Prepared,
     fading_notes,
@@ -123,6 +124,10 @@ def _read(
     considered = [role.column for role in roles if not role.left_out_by_user]
     notes = [*loaded.table.notes, *reading_notes(considered, reading), *role_notes(roles)]
     notes += survey_notes(roles, column_options.survey or SurveyOptions())
+    if column_options.columns is None and (order_lines := export_notes(loaded.table)):
+        if all(role.role == "ignored" for role in roles):
+            raise InputError(*order_lines)
+        notes = order_lines + notes
     row_weights = None
     if weights := next((role for role in roles if role.cause == "row_weights"), None):
         row_weights = checked_weights(weights.column, loaded.table)

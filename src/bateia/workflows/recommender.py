@@ -30,10 +30,13 @@ def recommender(
 
             - `layout`: "rows" (one basket a line), "long" (order lines), "onehot", or "table"
               (each row is a basket of `column=value` items).
-            - `basket`: For order lines, the column or columns that identify a basket.
+            - `basket`: For order lines, the column or columns that identify a basket. Given
+              neither this nor `item`, the columns of an order export are worked out.
             - `item`: For order lines, the column of items.
             - `quantity`: For order lines, a column of quantities. Returns and zeros are left out.
             - `label`: For order lines, a column of names to show for the items.
+            - `item_separator`: What stands between the items of a basket that is held in one cell,
+              or "none" to never split a cell.
             - `exclude_items`: Items to leave out, such as postage.
             - `keep_case`: Whether "Milk" and "milk" in a file are different items.
             - `categories`: Columns whose numbers are codes for categories.

@@ -50,10 +50,10 @@ def test_order_lines_in_any_order(write):
     assert counts(path, **ORDERS) == counts(BASKETS)
 
 
-def test_order_lines_without_flags_name_them(write, run):
-    code, _, err = run("rules", write(text([("order_id", "item"), *LINES])))
-    assert code == 2
-    assert "--basket order_id --item item" in " ".join(err.split())
+def test_order_lines_without_flags_name_them(write):
+    path = write(text([("order_id", "item"), *LINES]))
+    assert counts(path) == counts(BASKETS)
+    assert "--basket order_id --item item" in notes(path)
 
 
 def test_a_basket_named_by_two_columns(write):

@@ -226,8 +226,7 @@ def test_a_date_past_the_calendar_counts_as_missing(tmp_path, run):
 def test_a_stored_index_can_name_the_baskets(tmp_path):
     lines = pd.DataFrame({"order_id": [1, 1, 2, 2], "item": ["tea", "jam", "tea", "jam"]})
     lines.set_index("order_id").to_parquet(path := tmp_path / "lines.parquet")
-    with pytest.raises(bateia.InputError, match="--basket order_id --item item"):
-        bateia.itemsets(path)
+    assert "--basket order_id --item item" in bateia.itemsets(path).notes[0]
     assert len(bateia.itemsets(path, basket="order_id", item="item", min_count=2)) == 3
 
 

@@ -11,6 +11,7 @@ from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.profiles import cell_name, cell_text
 from bateia.facts.records import records
 from bateia.results.segmentation import Segmentation, facts_of
+from bateia.tables.orders.columns import OrderLinesNote
 from bateia.text import say
 from bateia.text.figures import figure, percent
 
@@ -26,6 +27,10 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     features = [row.feature for row in facts.ranked if row.feature in facts.explained]
     shown = features[:_FEATURES_SHOWN]
     finding, is_borderline = fit.evidence
+    for note in facts.fit_notes:
+        if isinstance(note, OrderLinesNote):
+            terminal.line(note, "bold yellow")
+            terminal.line()
     terminal.headline(found)
     terminal.line(str(finding))
     if is_borderline:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Codes, Flags, Ints
+from bateia.tables.orders.columns import OrderColumns
 from bateia.tables.spelling import folded
 from bateia.text import Message
 
@@ -61,6 +62,12 @@ class CodedBaskets:
     """If the baskets were made from the rows of a table, the column of each item."""
     header_line: int | None = None
     """The line of the file that was found to be a header, and not a basket."""
+    has_receipts: bool = False
+    """Whether each line opened with a receipt's number, which was left out."""
+    item_separator: str | None = None
+    """What the items were split at, if each basket was in one cell."""
+    order_columns: OrderColumns | None = None
+    """The roles of the columns, if they were worked out from an order export."""
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -11,6 +11,7 @@ from bateia.tables.baskets.lines import is_numbered_header
 from bateia.tables.baskets.one_hot import amounts, item_columns
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference import dates
+from bateia.tables.orders.columns import OrderColumns, ReadingsQuestion
 from bateia.tables.spelling import is_date, is_gap, is_number
 from bateia.text import Message
 
@@ -27,7 +28,7 @@ def has_equal_lines(sample: list[list[str]]) -> bool:
 
 
 def guess_layout(table: Table) -> str:
-    """Guess how a table holds its baskets. The user has to confirm "long" and "table"."""
+    """Guess how a table holds its baskets. The user has to confirm "table"."""
     if table.index and set(table.index) & set(basket_columns(table)):
         return "long"
     table = table.without_index()
@@ -84,7 +85,25 @@ def _is_one_hot(table: Table) -> bool:
     ):
         return False
     with_zeros = sum((column == 0).any() or (column == 1).all() for column in columns)
-    return with_zeros >= 0.6 * len(columns)
+    # Ratings have a few blanks, or a scale from 0. Counts of what was bought are often zero.
+    cells = pl.concat(columns)
+    are_ratings = (
+        len(columns[0]) >= 20 and (cells == 0).sum() < 0.3 * len(cells) < (cells > 1).sum()
+    )
+    return with_zeros >= 0.6 * len(columns) and not are_ratings
+
+
+def may_be_order_lines(table: Table) -> bool:
+    """Whether the table has a header, or without one has words beside its opening numbers."""
+    if _has_header(table):
+        return True
+    cells = table.cells
+    return (
+        table.header_line is None
+        and cells.width == 2
+        and _holds_values(cells[:, 0])
+        and not _holds_values(cells[:, 1])
+    )
 
 
 def _holds_values(column: pl.Series) -> bool:
@@ -136,8 +155,8 @@ def _could_name_baskets(column: pl.Series, table: Table) -> bool:
     )
 
 
-def order_line_flags(table: Table) -> list[str]:
-    """The flags that would probably read this table as order lines."""
+def _guessed_flags(table: Table) -> list[str]:
+    """Guess the flags from the headings alone, for a table that does not behave as order lines."""
     columns = table.cells.columns
     basket = (basket_columns(table) or columns)[0]
     others = [name for name in columns if name != basket and name not in table.index_columns]
@@ -149,8 +168,9 @@ def order_line_flags(table: Table) -> list[str]:
     return flags
 
 
-def needs_flags(table: Table, layout: str) -> InputError:
-    """Make the error that asks the user to confirm a layout, with the flags to do so."""
-    if layout == "table":
-        return InputError(Message("baskets.is_table"))
-    return InputError(Message("baskets.is_long", flags=shlex.join(order_line_flags(table))))
+def needs_flags(table: Table, readings: list[OrderColumns]) -> InputError:
+    """Make the error that asks for the columns of order lines, with the likely flags."""
+    if len(readings) > 1:
+        return InputError(ReadingsQuestion(readings))
+    flags = readings[0].flags if readings else _guessed_flags(table)
+    return InputError(Message("baskets.is_long", flags=shlex.join(flags)))

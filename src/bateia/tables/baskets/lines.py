@@ -8,9 +8,11 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
+from bateia.tables.baskets import packed, receipts
 from bateia.tables.baskets.coding import CodedBaskets, code_lists, renamed
 from bateia.tables.baskets.lists import from_list_column
 from bateia.tables.grid import Row, has_text_form
+from bateia.tables.orders.headings import Topic, speaks_only_of
 from bateia.tables.reading.delimited import SEPARATORS, Delimited
 from bateia.tables.spelling import unify
 from bateia.text import Count, Message
@@ -39,7 +41,9 @@ def basket_separator(content: Delimited, is_fimi: bool) -> str:
 
 def from_text(content: Delimited, separator: str) -> pl.Series:
     """The fields of each line, as a list column."""
-    if b'"' in content.text and separator != " ":
+    if packed.are_bare_lists(content):
+        separator = "\n"
+    elif b'"' in content.text and separator != " ":
         return pl.Series(list(content.records(separator)), dtype=pl.List(pl.String))
     lines = pl.Series([content.text.decode().removesuffix("\n")]).str.split("\n").explode()
     return lines.str.extract_all(r"\S+") if separator == " " else lines.str.split(separator)
@@ -68,9 +72,13 @@ def is_numbered_header(row: Row) -> bool:
 
 
 def from_file_lines(
-    lines: pl.Series, header_row: int | str | None, keep_case: bool
+    lines: pl.Series,
+    header_row: int | str | None,
+    keep_case: bool,
+    item_separator: str | None = None,
+    keep_receipts: bool = False,
 ) -> CodedBaskets:
-    """Code a file's lines of fields as baskets, without its header and its empty lines."""
+    """Code a file's lines of fields as baskets, without header, receipt numbers or empty lines."""
     if lines.dtype != pl.List(pl.String):
         return from_list_column(lines)
     notes = []
@@ -89,12 +97,43 @@ def from_file_lines(
         ):
             lines = lines.list.slice(1)
             notes.append(Message("baskets.first_column", column=header[0]))
-    coded = in_one_spelling(code_lists(lines[start:]), keep_case)
+    lines = lines[start:]
+    has_receipts = receipts.lead_the_lines(lines)
+    if has_receipts:
+        key = "baskets.receipts_kept" if keep_receipts else "baskets.receipts"
+        notes.append(Message(key, first=lines.list.first().drop_nulls()[0]))
+        lines = lines if keep_receipts else lines.list.slice(1)
+    lines, separator = unpacked(lines, item_separator)
+    notes += packed.split_notes(separator)
+    coded = in_one_spelling(code_lists(lines), keep_case)
     filled = np.flatnonzero(np.diff(coded.bounds))
     if empty := len(coded) - len(filled):
         notes.append(Message("reading.empty_rows", rows=Count(empty)))
     bounds = np.concatenate([[0], coded.bounds[filled + 1]])
-    return replace(coded, bounds=bounds, notes=notes + coded.notes, header_line=header_line)
+    return replace(
+        coded,
+        bounds=bounds,
+        notes=notes + coded.notes,
+        header_line=header_line,
+        has_receipts=has_receipts and not keep_receipts,
+        item_separator=separator,
+    )
+
+
+def unpacked(lines: pl.Series, item_separator: str | None) -> tuple[pl.Series, str | None]:
+    """Split the fields that hold whole baskets, and give what they were split at.
+
+    Unless a separator is named, only lines of a single field are suspected.
+    """
+    if (lines.list.len() > 1).any():
+        if item_separator in (None, packed.NEVER):
+            return lines, None
+        assert item_separator is not None
+        cells = lines.list.join(packed.spelled_out(item_separator))
+    else:
+        cells = lines.list.first()
+    separator = packed.separator_of(cells, item_separator)
+    return (packed.split(cells, separator) if separator else lines), separator
 
 
 def _is_header(lines: pl.Series) -> bool:
@@ -107,6 +146,10 @@ def _is_header(lines: pl.Series) -> bool:
     is_index = len(row) > 1 and row.to_list() == [str(position) for position in range(len(row))]
     if is_index and not rest.str.contains(r"^\d+$").any():
         return True
+    names = row.filter(row != "").to_list()
+    is_captioned = len(names) == 2 and _CAPTION.fullmatch(names[1])
+    if is_captioned and speaks_only_of(names[0], Topic.ORDER, Topic.CODE):
+        return not rest.is_in(names).any()
     return (
         is_numbered_header(row.to_list()) and not rest.is_in(row.filter(row != "").implode()).any()
     )

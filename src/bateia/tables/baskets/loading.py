@@ -1,7 +1,7 @@
 """From the user's data to coded baskets, whatever the layout."""
 
+import shlex
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,15 +11,19 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.arguments import one_of
 from bateia.runtime.limits import Limits
-from bateia.tables.baskets import layouts, lines, one_hot
+from bateia.tables.baskets import layouts, lines, one_hot, packed
 from bateia.tables.baskets.attributes import from_attributes
 from bateia.tables.baskets.coding import CodedBaskets, Item
+from bateia.tables.baskets.contents import Contents, contents_of
 from bateia.tables.baskets.lists import from_lists
 from bateia.tables.baskets.order_lines import LongColumns, from_order_lines
 from bateia.tables.grid import Table
 from bateia.tables.inference.loading import with_types
-from bateia.tables.names import Names, split_at_commas
+from bateia.tables.names import Names, resolve, split_at_commas
 from bateia.tables.options import Reading, ReadOptions, no_effect
+from bateia.tables.orders import exports
+from bateia.tables.orders.columns import OrderColumns
+from bateia.tables.orders.non_products import likely_non_products
 from bateia.tables.parts.notes import SingleItemsNote
 from bateia.tables.reading import files, frames
 from bateia.tables.reading.locate_table import unique_names
@@ -36,6 +40,7 @@ class BasketOptions(ReadOptions, total=False):
     item: str | None
     quantity: str | None
     label: str | None
+    item_separator: str | None
     exclude_items: Item | Iterable[Item] | None
     keep_case: bool
     categories: Names | None
@@ -50,6 +55,7 @@ class BasketReading(Reading):
     item: str | None = None
     quantity: str | None = None
     label: str | None = None
+    item_separator: str | None = None
     exclude_items: Item | Iterable[Item] | None = None
     keep_case: bool = False
     categories: Names | None = None
@@ -62,6 +68,8 @@ class BasketReading(Reading):
             self.layout = "long"
         if self.layout is not None:
             one_of("layout", self.layout, layouts.LAYOUTS)
+        if self.item_separator == "" or not isinstance(self.item_separator, str | None):
+            raise InputError(Message("baskets.bad_item_separator", value=self.item_separator))
 
 
 def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBaskets:
@@ -77,27 +85,43 @@ def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBask
         or (isinstance(data, np.ndarray) and data.ndim == 2)
         or reading.layout not in (None, "rows")
     ):
-        baskets = from_source(
-            frames.from_memory(data, limits), replace(reading, exclude_items=None), limits
-        )
+        baskets = _in_layout(frames.from_memory(data, limits), reading, limits)
     else:
         baskets = from_lists(data)
         unused = reading.unused_by("frame") + _unused_by_layout(reading, "rows")
+        unused += reading.given("item_separator")
         baskets = replace(baskets, notes=no_effect(unused, Message("baskets.in_lists")))
     from_pandas = frames.is_pandas(data) or frames.is_pandas_column(data)
     return replace(finished(baskets, reading), from_pandas=from_pandas)
 
 
-def from_source(source: Source, reading: BasketReading, limits: Limits) -> CodedBaskets:
-    """Read the baskets of an open source, in the layout given or detected."""
-    layout, table = settled_layout(source, reading, limits)
-    if layout == "rows":
+def from_source(
+    source: Source, reading: BasketReading, limits: Limits, contents: Contents | None = None
+) -> CodedBaskets:
+    """Read the baskets of an open source, whose `contents` may be known already."""
+    return finished(_in_layout(source, reading, limits, contents), reading)
+
+
+def _in_layout(
+    source: Source, reading: BasketReading, limits: Limits, contents: Contents | None = None
+) -> CodedBaskets:
+    contents = contents or settled_contents(source, reading, limits)
+    layout, table = contents.layout, contents.table
+    if table and contents.basket_column:
+        baskets = from_basket_column(table, contents.basket_column, reading)
+    elif layout == "rows":
         baskets = from_rows(source, reading)
+    elif layout == "long" and reading.basket is None and reading.item is None:
+        table = table or table_of(source, reading, limits)
+        columns = export_columns(table, contents, reading)
+        reading = naming(reading, columns)
+        table = exports.with_days(exports.completed(table, columns), columns)
+        baskets = _from_table(table.with_notes(columns.notes()), layout, reading, limits)
+        baskets = replace(baskets, order_columns=columns)
     else:
         baskets = _from_table(table or table_of(source, reading, limits), layout, reading, limits)
     facts = [*baskets.facts, Message(f"layout.{layout}")]
-    notes = baskets.notes + layout_notes(reading, layout)
-    return finished(replace(baskets, facts=facts, notes=notes), reading)
+    return replace(baskets, facts=facts, notes=baskets.notes + layout_notes(reading, layout))
 
 
 def layout_notes(reading: BasketReading, layout: str) -> list[Message]:
@@ -108,48 +132,57 @@ def layout_notes(reading: BasketReading, layout: str) -> list[Message]:
 
 def _unused_by_layout(reading: BasketReading, layout: str) -> list[str]:
     if layout == "table":
-        return reading.given("keep_case")
-    reads_numbers = reading.quantity is not None
-    return reading.given("categories", *(() if reads_numbers else ("decimal", "dash")))
+        return reading.given("keep_case", "item_separator")
+    numbers = () if reading.quantity is not None else ("decimal", "dash")
+    return reading.given("categories", *numbers, *["item_separator"] * (layout == "onehot"))
 
 
-def settled_layout(
-    source: Source, reading: BasketReading, limits: Limits
-) -> tuple[str, Table | None]:
-    """The layout given, or else the one detected, unless that takes the user's word."""
+def settled_contents(source: Source, reading: BasketReading, limits: Limits) -> Contents:
+    """Give the layout that was named, or else the one found. An ordinary table is refused."""
     if reading.layout:
-        return reading.layout, None
-    layout, table = detect(source, reading, limits)
-    if table is not None and layout in ("long", "table"):
-        raise layouts.needs_flags(table, layout)
-    return layout, table
+        return Contents(reading.layout)
+    contents = contents_of(source, reading, limits, reading.item_separator)
+    if contents.layout == "table":
+        raise InputError(Message("baskets.is_table"))
+    return contents
 
 
-def detect(source: Source, reading: Reading, limits: Limits) -> tuple[str, Table | None]:
-    """The likely layout, and the table if it had to be read to tell."""
-    if isinstance(source, TextFile):
-        separator = source.content.table_separator()
-        if separator == " " or not layouts.has_equal_lines(source.content.sample(separator)):
-            return "rows", None
-    try:
-        table = table_of(source, reading, limits)
-    except InputError:
-        # Baskets of nearly equal length make a broken table. A sound head shows a real one.
-        layout = "rows"
-        if not isinstance(source, Table):
-            with suppress(InputError):
-                layout = layouts.guess_layout(source.beginning(reading))
-        if layout != "rows":
-            raise
-        return layout, None
-    return layouts.guess_layout(table), table
+def export_columns(table: Table, contents: Contents, reading: BasketReading) -> OrderColumns:
+    """Work out the columns of order lines, or raise an error that gives the choices."""
+    export = contents.export if contents.table else exports.read_export(table)
+    names = table.cells.columns
+    given = {role: getattr(reading, role) for role in ("quantity", "label")}
+    named: dict[str, Any] = {
+        role: resolve(name, names) for role, name in given.items() if name is not None
+    }
+    if len(readings := [replace(one, **named) for one in export.readings]) != 1:
+        raise layouts.needs_flags(table, readings)
+    return readings[0]
+
+
+def naming(reading: BasketReading, columns: OrderColumns) -> BasketReading:
+    """Give the reading that names these columns."""
+    return replace(
+        reading,
+        basket=list(columns.basket),
+        item=columns.item,
+        quantity=columns.quantity,
+        label=columns.label,
+    )
+
+
+def from_basket_column(table: Table, column: str, reading: BasketReading) -> CodedBaskets:
+    """Read the baskets that one column holds, one in each cell."""
+    baskets = _from_table_rows(table.select([column]), reading)
+    taken = [Message("baskets.in_column", column=column)] if table.cells.width > 1 else []
+    return replace(baskets, facts=table.facts, notes=table.notes + taken + baskets.notes)
 
 
 def from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
     """The baskets of a source that has one on each line or row."""
     if isinstance(source, Table):
         table = source.without_index()
-        baskets = _from_table_rows(table, reading.keep_case)
+        baskets = _from_table_rows(table, reading)
         unused = no_effect(reading.unused_by(table.origin), Message(f"origin.{table.origin}"))
         return replace(baskets, notes=table.notes + unused + baskets.notes)
     if isinstance(source, TextFile):
@@ -159,16 +192,30 @@ def from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
     else:
         fields, fact = lines.from_cells(source.grid.cells), source.fact()
         notes = source.notes + no_effect(reading.unused_by("workbook"), Message("origin.workbook"))
-    baskets = lines.from_file_lines(fields, reading.header_row, reading.keep_case)
+    baskets = _from_lines(fields, reading.header_row, reading)
     if len(baskets) == len(baskets.items) > 0:
         notes = [*notes, SingleItemsNote("baskets.all_single")]
     return replace(baskets, facts=[fact], notes=notes + baskets.notes)
 
 
-def _from_table_rows(table: Table, keep_case: bool) -> CodedBaskets:
+def _from_lines(
+    fields: pl.Series, header: int | str | None, reading: BasketReading
+) -> CodedBaskets:
+    as_named = reading.layout == "rows"
+    return lines.from_file_lines(
+        fields, header, reading.keep_case, reading.item_separator, as_named
+    )
+
+
+def _from_table_rows(table: Table, reading: BasketReading) -> CodedBaskets:
     cells = table.cells
     if table.is_file:
-        return lines.from_file_lines(lines.from_cells(cells), "none", keep_case)
+        return _from_lines(lines.from_cells(cells), "none", reading)
+    if set(cells.dtypes) == {pl.String}:
+        lists, separator = lines.unpacked(lines.from_cells(cells), reading.item_separator)
+        if separator:
+            notes = packed.split_notes(separator)
+            return replace(from_lists(lists.to_list()), notes=notes, item_separator=separator)
     is_list = cells.width == 1 and cells.dtypes[0].is_nested()
     return from_lists(cells.to_series().to_list() if is_list else cells.rows())
 
@@ -190,17 +237,36 @@ def _from_table(table: Table, layout: str, reading: BasketReading, limits: Limit
 def long_columns(table: Table, reading: BasketReading) -> LongColumns:
     """Give the columns named for order lines, or raise an error that suggests some."""
     if reading.basket is None or reading.item is None:
-        raise layouts.needs_flags(table, "long")
-    return LongColumns(reading.basket, reading.item, reading.quantity, reading.label)
+        raise layouts.needs_flags(table, exports.read_export(table).readings[:1])
+    return LongColumns(
+        reading.basket, reading.item, reading.quantity, reading.label, reading.item_separator
+    )
 
 
 def finished(baskets: CodedBaskets, reading: BasketReading) -> CodedBaskets:
-    """Drop the excluded items, and refuse baskets that hold nothing."""
+    """Drop the excluded items, refuse baskets that hold nothing, and point out non-products."""
     if reading.exclude_items is not None:
         baskets = _excluding(baskets, reading.exclude_items)
     if not len(baskets.items):
         raise InputError(Message("baskets.none", notes=" ".join(map(str, baskets.notes))))
-    return baskets
+    return replace(baskets, notes=baskets.notes + _non_product_notes(baskets, reading))
+
+
+def _non_product_notes(baskets: CodedBaskets, reading: BasketReading) -> list[Message]:
+    names = baskets.vocabulary.names
+    if baskets.columns or names.dtype != pl.String:
+        return []
+    suspects = likely_non_products(names).arg_true().to_numpy()
+    found = (
+        names.gather(suspects[np.isin(suspects, baskets.items)]).to_list() if len(suspects) else []
+    )
+    if not found:
+        return []
+    # The flag has to repeat what it already leaves out.
+    given = reading.exclude_items
+    already = [] if given is None else [given] if isinstance(given, str | int) else list(given)
+    items = shlex.quote(",".join(map(str, already + found)))
+    return [Message("orders.non_products", names=found, items=items)]
 
 
 def _excluding(baskets: CodedBaskets, unwanted: Item | Iterable[Item]) -> CodedBaskets:

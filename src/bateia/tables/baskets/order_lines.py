@@ -8,12 +8,14 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.arrays import Flags
+from bateia.tables.baskets import packed
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets
 from bateia.tables.baskets.lines import in_one_spelling
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference.columns import reading_notes, typed_columns
 from bateia.tables.names import Names, resolve, resolve_all, sounds_like_quantity
 from bateia.tables.options import Reading
+from bateia.tables.orders.exports import opens_orders
 from bateia.tables.spelling import tidy
 from bateia.text import Count, Message
 
@@ -26,6 +28,7 @@ class LongColumns:
     item: str
     quantity: str | None
     label: str | None
+    item_separator: str | None = None
 
 
 class Orders(NamedTuple):
@@ -63,9 +66,16 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
         raise InputError(Message("baskets.same_column"))
     fold = table.is_file and not keep_case
     ids = pl.DataFrame([_identifiers(table.cells[name], fold) for name in id_columns])
-    items = _identifiers(table.cells[item], fold=False)
+    ids, notes = _unmerged(ids, table)
+    cells = table.cells[item]
+    separator = packed.separator_in_orders(ids, cells, named.item_separator)
+    if separator or cells.dtype == pl.List:
+        lists = packed.split(cells, separator) if separator else cells
+        rows = np.repeat(np.arange(len(ids)), lists.list.len().fill_null(0).clip(1).to_numpy())
+        table, ids, cells = table.take(rows), ids[rows], lists.explode()
+        notes += packed.split_notes(separator)
+    items = _identifiers(cells, fold=False)
 
-    notes: list[Message] = []
     has_id = ids.select(pl.all_horizontal(pl.all().is_not_null())).to_series().to_numpy()
     checks = {"baskets.no_id": has_id, "baskets.no_item": items.is_not_null().to_numpy()}
     if named.quantity is not None:
@@ -95,7 +105,20 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
         shown = table.cells[resolve(named.label, names)].gather(order).cast(pl.String)
         labels = pl.DataFrame({"name": coded.items, "label": shown}).group_by("name", "label").len()
         labels = labels.with_columns(name=coded.vocabulary.names.gather(labels["name"]))
-    return Orders(replace(coded, notes=notes), orders.drop("line"), labels, emptied)
+    return Orders(
+        replace(coded, notes=notes, item_separator=separator), orders.drop("line"), labels, emptied
+    )
+
+
+def _unmerged(ids: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, list[Message]]:
+    """Give a workbook's merged order number to each of its lines. In other files, point it out."""
+    first = ids.to_series()
+    # One blank under an id may be a slip.
+    if not first.null_count() or not opens_orders(first, at_least=2):
+        return ids, []
+    if table.origin != "workbook":
+        return ids, [Message("orders.not_filled", column=first.name)]
+    return ids.fill_null(strategy="forward"), [Message("orders.filled_down", columns=ids.columns)]
 
 
 def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:

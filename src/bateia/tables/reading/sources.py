@@ -16,7 +16,6 @@ from bateia.tables.reading.locate_table import find_table
 from bateia.tables.reading.other_formats import refuse_other_format
 from bateia.tables.reading.parquet import read_parquet
 from bateia.tables.reading.workbook import Sheet
-from bateia.tables.spelling import is_number
 from bateia.text import Message
 
 _SEPARATOR_WORDS = {"\t": "common.tab", " ": "common.space"}
@@ -100,24 +99,3 @@ def table_of(source: Source, reading: Reading, limits: Limits) -> Table:
 def once_each(notes: list[Message]) -> list[Message]:
     """The notes without repeats: a table that is already open may be passed in again."""
     return list({str(note): note for note in notes}.values())
-
-
-def holds_numbers(source: Source, table: Table | None) -> bool:
-    """Whether lines without a telling header are measurements rather than baskets.
-
-    Item codes are whole numbers, so one decimal settles it.
-    """
-    if table is not None:
-        cells = [
-            str(cell).strip()
-            for row in table.cells.head(50).iter_rows()
-            for cell in row
-            if cell is not None
-        ]
-    elif isinstance(source, TextFile):
-        sample = source.content.sample(source.content.table_separator())[:50]
-        cells = [cell.strip() for row in sample for cell in row]
-    else:
-        return False
-    numbers = [cell for cell in cells if is_number(cell)]
-    return len(numbers) > len(cells) / 3 and not all(map(str.isdecimal, numbers))

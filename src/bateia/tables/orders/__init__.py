@@ -1,0 +1,1 @@
+"""Order exports: which column is the order, the item, the customer and so on."""

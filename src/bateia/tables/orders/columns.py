@@ -1,0 +1,65 @@
+"""The record of what each column of an order export is for."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bateia.text import Message
+
+
+@dataclass(frozen=True)
+class OrderColumns:
+    """Names the column of each of the eight roles, or None where the export has none."""
+
+    basket: tuple[str, ...]
+    item: str
+    label: str | None = None
+    quantity: str | None = None
+    price: str | None = None
+    """Of one unit."""
+    amount: str | None = None
+    """Of the whole line."""
+    customer: str | None = None
+    time: str | None = None
+    first_line_only: tuple[str, ...] = ()
+    """Those of these columns that have a value only on the first line of an order."""
+    by_day: bool = False
+    """Whether `time` is part of `basket` and has hours, of which only the day counts."""
+
+    @property
+    def flags(self) -> list[str]:
+        """The flags that name these columns to `bateia rules`."""
+        named = {
+            "--basket": ",".join(self.basket),
+            "--item": self.item,
+            "--label": self.label,
+            "--quantity": self.quantity,
+        }
+        return [word for flag, column in named.items() if column for word in (flag, column)]
+
+    @property
+    def filled_ids(self) -> list[str]:
+        """The columns of `basket` that have to be filled down."""
+        return [name for name in self.basket if name in self.first_line_only]
+
+    def notes(self) -> list[Message]:
+        """Say what was taken, with the flags to change it."""
+        notes = [Message("orders.taken", flags=shlex.join(self.flags))]
+        if self.by_day or self.basket == (self.customer, self.time):
+            notes.append(Message("orders.by_day", customer=self.customer, time=self.time))
+        if self.filled_ids:
+            notes.append(Message("orders.filled_down", columns=self.filled_ids))
+        return notes
+
+
+class ReadingsQuestion(Message):
+    """Asks which of several readings is meant. `choices` has the flags for each."""
+
+    def __init__(self, readings: Sequence[OrderColumns]) -> None:
+        self.choices = [shlex.join(reading.flags) for reading in readings]
+        numbered = (f"({number}) {flags}" for number, flags in enumerate(self.choices, 1))
+        super().__init__("orders.which", choices="; ".join(numbered))
+
+
+class OrderLinesNote(Message):
+    """Says that the rows of a table are order lines, which a reader should learn first."""
