@@ -98,6 +98,10 @@ class LineSample:
 
     def _holds_times(self, name: str) -> bool:
         """Whether the values are dates, with or without hours."""
+        # Every column is asked this, so a few cells rule most of them out.
+        first = [str(cell).strip() for cell in self.cells[name].drop_nulls().head(10)]
+        if not (sounds_like_date(name) or any(map(spelling.is_date, first))):
+            return False
         cells = self.text(name).drop_nulls().head(_CELLS_LOOKED_AT)
         return dates.holds_dates(cells) or (
             sounds_like_date(name) and dates.holds_compact_dates(cells.cast(pl.Int64, strict=False))

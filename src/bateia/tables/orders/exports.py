@@ -14,6 +14,7 @@ from bateia.tables.orders.behaviour import (
     day_of,
     distinct,
     repeats,
+    stands_together,
 )
 from bateia.tables.orders.columns import OrderColumns, OrderLinesNote
 from bateia.tables.orders.headings import Topic, speaks_of
@@ -64,9 +65,9 @@ def read_export(table: Table) -> Export:
 
 
 def _is_evident(key: roles.BasketKey, item: roles.Product, width: int) -> bool:
-    if roles.names_order(key.columns[0]) or width == 2:
-        return True
-    return item.is_named and (key.is_named or width <= _NARROW)
+    if item.is_named:
+        return key.is_named or width <= _NARROW
+    return (roles.names_order(key.columns[0]) or width == 2) and stands_together(key.groups)
 
 
 def export_notes(table: Table) -> list[Message]:

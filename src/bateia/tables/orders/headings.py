@@ -45,7 +45,7 @@ _WORDS = {
     Topic.UNIT: "unit unitario un each",
     Topic.PRICE: "price preco cost",
     Topic.TOTAL: "total subtotal revenue receita",
-    Topic.VALUE: "amount value valor vl vlr",
+    Topic.VALUE: "amount value valor vl vlr sales",
     None: "de do da dos e of the at r fiscal ordered purchased sold vendida vendido net liquido",
 }
 _TOPICS = {word: topic for topic, words in _WORDS.items() for word in words.split()}
@@ -59,14 +59,17 @@ def topics(heading: str) -> frozenset[Topic]:
     """Give what the words of a heading speak of: "Cód. do produto" is a code and an item."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
     bare = unicodedata.normalize("NFKD", spaced).encode("ascii", "ignore").decode().lower()
+    bare = re.sub(r"sales.?(?=order|doc|invoice|receipt)", "", bare)
     found = (topic for word in re.findall("[a-z]+", bare) for topic in _topics_of_word(word))
     return frozenset(topic for topic in found if topic)
 
 
 def _topics_of_word(word: str) -> list[Topic | None]:
-    for form in (word, word.removesuffix("s")):
-        if form in _TOPICS:
-            return [_TOPICS[form]]
+    if word in _TOPICS:
+        return [_TOPICS[word]]
+    if (topic := _TOPICS.get(word.removesuffix("s"))) is not None:
+        # "Orders" and "Clientes" are counts.
+        return [Topic.OTHER if topic in (Topic.ORDER, Topic.CUSTOMER) else topic]
     joined = _JOINED.fullmatch(word)
     return [_TOPICS[part] for part in joined.groups() if part] if joined else [Topic.OTHER]
 
