@@ -104,6 +104,7 @@ FLAGS = AFTER_READING | {
     "--json": Flag(),
     "--lang": Flag("pt"),
     "--out": Flag("written.csv"),
+    "--csv-like-input": Flag(noted="cluster, predict"),  # with --out it is in test_csv_style.py
     "--report": Flag("written.html"),
     "--save": Flag("written.bateia"),
     "--host": Flag("localhost"),

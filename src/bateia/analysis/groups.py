@@ -84,7 +84,7 @@ class GroupAnalysis:
     def sample(self) -> Sample:
         """The rows whose silhouettes are measured."""
         drawn = stratified_sample(self.inputs.labels, self.inputs.seed)
-        return drawn.standing_for(self.inputs.all_rows.counts)
+        return drawn.standing_for(self.inputs.all_rows.fitted_counts)
 
     @cached_property
     def silhouettes(self) -> Floats:

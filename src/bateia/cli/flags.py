@@ -26,6 +26,7 @@ def _group(name: str) -> Parameter:
 File = Annotated[Path, flag("file")]
 ModelFile = Annotated[Path, flag("model")]
 Address = Annotated[str | None, flag("scheduler")]
+CsvLikeInput = Annotated[bool, flag("csv_like_input", show_default=False)]
 Seed = Annotated[int, flag("seed")]
 
 

@@ -41,6 +41,10 @@ class AllRows(Protocol):
         """How many rows are in no group, and then in each group."""
 
     @property
+    def fitted_counts(self) -> Ints:
+        """The same, without the rows that had nothing usable."""
+
+    @property
     def inertia(self) -> float: ...
 
     @property

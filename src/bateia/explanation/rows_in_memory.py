@@ -54,6 +54,10 @@ class RowsInMemory:
         return label_counts(self.groups)
 
     @property
+    def fitted_counts(self) -> Ints:
+        return label_counts(self.groups)
+
+    @property
     def inertia(self) -> float:
         return float(squared_errors(self.table.rows, self.groups).sum())
 

@@ -1,5 +1,6 @@
 """One table in many parts: counted, and sampled across all of them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -75,7 +76,11 @@ class DistributedTable:
 def rows_of(part: AnyPart, reading: Reading) -> Table:
     """Without Total rows, which only their own part can tell."""
     table = part.table()
-    return with_types(table, reading).table if may_hold_totals(table) else table
+    if may_hold_totals(table):
+        # What one part leaves in doubt, such as a decimal mark, the whole sample may settle.
+        with suppress(InputError):
+            table = with_types(table, reading).table
+    return replace(table, is_without_totals=True)
 
 
 def _outline(part: AnyPart, reading: Reading) -> _PartShape:

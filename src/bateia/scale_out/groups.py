@@ -73,6 +73,10 @@ class RowsOnCluster:
     center_tallies: list[np.ndarray]
     extents: tuple[Floats, Floats]
 
+    @property
+    def fitted_counts(self) -> Ints:
+        return self.counts
+
     def labels(self) -> Codes:
         return np.concatenate(self.rows.matrices.map(self.predictor.assign, Workers.inline()))
 

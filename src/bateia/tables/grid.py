@@ -13,7 +13,7 @@ from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Location, Message
 
 Row = list[str]
-Origin = Literal["text", "workbook", "parquet", "frame", "records", "array"]
+Origin = Literal["text", "workbook", "parquet", "labelled", "frame", "records", "array"]
 # A judgement: a header and enough rows under it to tell the layout.
 BEGINNING_ROWS = 8
 
@@ -27,12 +27,14 @@ class Grid:
 
     cells: pl.DataFrame
     lines: Ints
+    widths: dict[int, int] = field(default_factory=dict)
+    """How many fields each of a text's first lines has. A sheet's rows are all of one width."""
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def __getitem__(self, span: slice) -> "Grid":
-        return Grid(self.cells[span], self.lines[span])
+        return replace(self, cells=self.cells[span], lines=self.lines[span])
 
     def without(self, rows: Ints) -> "Grid":
         """Drop the rows at these positions."""
@@ -40,7 +42,7 @@ class Grid:
             return self
         keep = np.ones(len(self), np.bool_)
         keep[rows] = False
-        return Grid(self.cells.filter(keep), self.lines[keep])
+        return replace(self, cells=self.cells.filter(keep), lines=self.lines[keep])
 
     def rows(self) -> list[Row]:
         """List the rows, with each cell stripped and a blank as empty text."""
@@ -57,6 +59,12 @@ class Grid:
                 cells = column if len(found) == len(self) else column.gather(found)
                 found = found[(cells.str.strip_chars().fill_null("") == wanted).to_numpy()]
         return found
+
+
+def excerpt(row: Row) -> str:
+    """The start of a row's text, to quote in a note."""
+    text = " ".join(" ".join(row).split())
+    return text if len(text) <= 50 else text[:49] + "…"
 
 
 def first_filled(column: pl.Series) -> int | None:
@@ -89,11 +97,16 @@ class Table:
     """The columns that the file declares to be the index of the pandas table it was saved from."""
     header_line: int | None = None
     """The line of the file that holds the columns' names, if one does."""
+    encoding: str | None = None
+    """The codec that writes text as the file has it."""
+    has_bom: bool = False
+    is_without_totals: bool = False
+    """Whether totals were already looked for, among the rows that these were taken from."""
 
     @property
     def is_file(self) -> bool:
         """Whether the table came from a file, and not from memory."""
-        return self.origin in ("text", "workbook", "parquet")
+        return self.origin in ("text", "workbook", "parquet", "labelled")
 
     @property
     def index_columns(self) -> list[str]:

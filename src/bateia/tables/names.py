@@ -124,13 +124,14 @@ def _bare(name: str) -> str:
     )
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
+    """The words of a name, in lower case and without accents."""
     return re.findall(r"[a-z]+", _bare(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def sounds_like_code(name: str) -> bool:
     """Whether the name is a code's: `customer_id` or `cod_municipio`, but not `lines_of_code`."""
-    words = _words(name)
+    words = words_of(name)
     ends = {*words[:1], *words[-1:]}
     named = bool(ends & _ID_WORDS) or re.fullmatch(_JOINED_ID, "".join(words)) is not None
     return named and not {"of", "count", "total"} & set(words)
@@ -138,24 +139,24 @@ def sounds_like_code(name: str) -> bool:
 
 def sounds_like_id(name: str) -> bool:
     """Whether the name is a code's, or ends as `invoice_no` does."""
-    return sounds_like_code(name) or bool(set(_words(name)[-1:]) & _ID_ENDINGS)
+    return sounds_like_code(name) or bool(set(words_of(name)[-1:]) & _ID_ENDINGS)
 
 
 def sounds_like_date(name: str) -> bool:
     """Whether the name has a word for a date."""
-    return bool({"date", "data", "dt", "day", "dia"} & set(_words(name)))
+    return bool({"date", "data", "dt", "day", "dia"} & set(words_of(name)))
 
 
 def sounds_like_basket(name: str) -> bool:
     """Whether the name has a word for an order, and none for a date."""
-    return bool(_BASKET_WORDS & set(_words(name))) and not sounds_like_date(name)
+    return bool(_BASKET_WORDS & set(words_of(name))) and not sounds_like_date(name)
 
 
 def sounds_like_item(name: str) -> bool:
     """Whether the name has a word for a product."""
-    return bool(_ITEM_WORDS & set(_words(name)))
+    return bool(_ITEM_WORDS & set(words_of(name)))
 
 
 def sounds_like_quantity(name: str) -> bool:
     """Whether the name has a word for a quantity."""
-    return bool(_QUANTITY_WORDS & set(_words(name)))
+    return bool(_QUANTITY_WORDS & set(words_of(name)))

@@ -5,6 +5,7 @@ The patterns keep to the syntax that Python and Polars share.
 
 import re
 import unicodedata
+from typing import Literal
 
 import polars as pl
 
@@ -49,13 +50,24 @@ _DAY = "|".join(
 )
 DATE = rf"(?i)^(?:[a-z]{{3,9}},\s)?({_DAY})(?:[T ,]+{_SHORT}:[0-9]{{2}}.{{0,22}})?$"
 
+_FULL_WIDTH = "[！-～]"
 # A judgement: no number or date is longer, and the patterns are slow on long text.
 _LONGEST_VALUE = 64
 
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number, in any of the ways that people write one."""
-    return len(cell) <= _LONGEST_VALUE and re.match(NUMBER, cell) is not None
+    if len(cell) > _LONGEST_VALUE:
+        return False
+    if not cell.isascii() and re.search(_FULL_WIDTH, cell):
+        cell = unicodedata.normalize("NFKC", cell)
+    return re.match(NUMBER, cell) is not None
+
+
+def narrowed(text: pl.Expr) -> pl.Expr:
+    """Turn full-width digits into plain ones. Other cells stay, or 12¹ would become 121."""
+    wide = pl.when(text.str.contains(_FULL_WIDTH)).then(text)
+    return wide.str.normalize("NFKC").fill_null(text)
 
 
 def is_date(cell: str) -> bool:
@@ -80,16 +92,25 @@ def tidy(cells: pl.Series) -> pl.Series:
 
 
 def folded(text: str) -> str:
-    """Reduce a name to what its variants share: as `tidy` does, and in lower case."""
+    """Reduce a name to what its variants share: as `tidy` does, in plain lower case."""
+    return lowered(unicodedata.normalize("NFKC", text))
+
+
+def lowered(text: str) -> str:
+    """As `folded`, but full-width letters, ligatures and raised digits stay what they are."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", " ").split()).lower()
 
 
 def unify(
-    cells: pl.Series, keep_case: bool = False, uses: Ints | None = None
+    cells: pl.Series,
+    keep_case: bool = False,
+    uses: Ints | None = None,
+    form: Literal["NFC", "NFKC"] = "NFKC",
 ) -> tuple[pl.Series, list[str]]:
     """Give variants their commonest spelling and blanks a null; also list what had variants.
 
-    With `uses`, the cells are distinct, and each stands for that many.
+    With `uses`, the cells are distinct, and each stands for that many. Variants are equal in the
+    Unicode `form`.
     """
     seen = (
         cells.drop_nulls().rename("typed").value_counts()
@@ -97,7 +118,8 @@ def unify(
         else pl.DataFrame({"typed": cells, "count": uses})
     )
     names = tidy(seen["typed"])
-    seen = seen.with_columns(name=names, key=names if keep_case else names.str.to_lowercase())
+    keys = names.str.normalize(form)
+    seen = seen.with_columns(name=names, key=keys if keep_case else keys.str.to_lowercase())
     seen = seen.with_columns(uses=pl.col("count").sum().over("name"))
     seen = seen.sort("uses", "name", descending=[True, False]).with_columns(
         commonest=pl.when(pl.col("name") != "").then(pl.col("name").first().over("key"))

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from bateia.clustering.base import FitConfig
 from bateia.errors import InputError
+from bateia.explanation.blank_rows import place_with_blanks
 from bateia.explanation.rows_in_memory import Placer, place_in_memory
-from bateia.runtime.arrays import Floats
+from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -20,6 +22,7 @@ from bateia.tables.inference.roles import Role, assign_roles, role_notes, roles_
 from bateia.tables.names import Names
 from bateia.tables.options import Reading
 from bateia.tables.orders.exports import export_notes
+from bateia.tables.preparing.blank_rows import blank_rows, blank_rows_note, without_rows
 from bateia.tables.preparing.preparation import (
     Prepared,
     fading_notes,
@@ -44,9 +47,16 @@ class ColumnOptions:
 
 
 def prepare(
-    data: Any, reading: Reading, column_options: ColumnOptions, limits: Limits, workers: Workers
+    data: Any,
+    reading: Reading,
+    column_options: ColumnOptions,
+    limits: Limits,
+    workers: Workers,
+    keeps_blank_rows: bool = True,
 ) -> Prepared:
-    roles, set_aside, row_weights, notes = _read(data, reading, column_options, limits)
+    roles, set_aside, row_weights, blank, notes = _read(
+        data, reading, column_options, limits, keeps_blank_rows
+    )
     center_rows = column_options.survey.center_rows if column_options.survey else None
     preparation, values = fit_preparation(
         roles, column_options.scale, column_options.weights, workers, center_rows
@@ -69,6 +79,7 @@ def prepare(
         + reshaping_notes(preparation, rows),
         {role.name: role.answers for role in roles + set_aside if role.answers},
         row_weights,
+        blank_rows=blank,
     )
 
 
@@ -86,8 +97,7 @@ def prepare_anywhere(
     """
     limits = config.limits
     if scheduler is None:
-        prepared = prepare(data, reading, column_options, limits, workers)
-        return prepared, len(prepared.rows), place_in_memory
+        return _in_memory(prepare(data, reading, column_options, limits, workers, False))
     for name in ("center_rows", "row_weights"):
         if getattr(column_options.survey, name, None) is not None:
             raise InputError(Message("survey.not_on_dask", name=name, flag=name.replace("_", "-")))
@@ -99,18 +109,29 @@ def prepare_anywhere(
 
     table = DistributedTable.of(open_dataset(data, reading, limits, scheduler), reading)
     sample = table.sample(config.seed)
-    prepared = prepare(sample, reading, column_options, limits, workers)
-    if sample.drawn_from is None:
-        return prepared, len(prepared.rows), place_in_memory
+    is_whole = sample.drawn_from is None
+    prepared = prepare(sample, reading, column_options, limits, workers, not is_whole)
+    if is_whole:
+        return _in_memory(prepared)
     rows, prepared = distribute_rows(
         table, prepared, sample.row_numbers, column_options.scale, limits, workers
     )
     return prepared, len(table), partial(place_on_cluster, rows)
 
 
+def _in_memory(prepared: Prepared) -> tuple[Prepared, int, Placer]:
+    blank = prepared.blank_rows
+    placer = place_in_memory if blank is None else partial(place_with_blanks, blank)
+    return prepared, len(prepared.rows), placer
+
+
 def _read(
-    data: Any, reading: Reading, column_options: ColumnOptions, limits: Limits
-) -> tuple[list[Role], list[Role], Floats | None, list[Message]]:
+    data: Any,
+    reading: Reading,
+    column_options: ColumnOptions,
+    limits: Limits,
+    keeps_blank_rows: bool,
+) -> tuple[list[Role], list[Role], Floats | None, Ints | None, list[Message]]:
     """Read and type the table. A function of its own, to free the file's text on return."""
     loaded = load(data, reading, limits)
     if (rows := len(loaded.table.cells)) < 2:
@@ -132,4 +153,9 @@ def _read(
     if weights := next((role for role in roles if role.cause == "row_weights"), None):
         row_weights = checked_weights(weights.column, loaded.table)
     set_aside = roles_if_used(roles, loaded, limits, column_options.categories, answered)
-    return roles, set_aside, row_weights, notes
+    blank = None if keeps_blank_rows else blank_rows(roles)
+    if blank is not None:
+        roles, set_aside = without_rows(roles, blank), without_rows(set_aside, blank)
+        row_weights = None if row_weights is None else np.delete(row_weights, blank)
+        notes.append(blank_rows_note(blank, loaded.table))
+    return roles, set_aside, row_weights, blank, notes

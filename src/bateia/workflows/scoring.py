@@ -1,6 +1,6 @@
 """`bateia predict`: the groups of rows in files of any size, a batch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -104,14 +104,20 @@ class Scoring:
         self._blanks: pl.DataFrame | None = None
         self._far = 0
 
-    def run(self, path: Path, suffix: str) -> Iterator[pl.DataFrame]:
-        """Yield the input rows as typed, with their groups, for a file with this suffix."""
+    def run(
+        self, path: Path, suffix: str, see: Callable[[Table], None] = lambda _: None
+    ) -> Iterator[pl.DataFrame]:
+        """Yield the input rows as typed, with their groups, for a file with this suffix.
+
+        `see` is shown each batch as it was read.
+        """
         snapshot = Snapshot(path)
         many = is_many(path.expanduser())
         paths, self._notes = files_in(path) if many else ([path], [])
         for file in paths:
             with one_of_many(file) if many else nullcontext():
                 for table in batches(file, self._scorer.reading, self.facts.model.limits):
+                    see(table)
                     rows, batch = self._scorer.score(table, suffix)
                     self._count(batch, file if many else None)
                     yield rows

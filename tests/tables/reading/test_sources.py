@@ -102,7 +102,6 @@ def zipped(name):
 
 
 OTHER_FORMATS = {
-    "SPSS": b"$FL2@(#) IBM SPSS STATISTICS\0\0",
     "SQLite": b"SQLite format 3\0\x10\0",
     "JSON": FRAME.to_json(orient="records"),
     "the JSON format": FRAME.to_json(orient="values"),

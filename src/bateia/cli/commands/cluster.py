@@ -10,6 +10,7 @@ from bateia.cli.commands.running import connected, run
 from bateia.cli.flags import (
     Address,
     ColumnFlags,
+    CsvLikeInput,
     File,
     ReadingFlags,
     ResultFlags,
@@ -39,6 +40,7 @@ def cluster(
     seed: Seed = 0,
     scheduler: Address = None,
     why: Annotated[int | None, flag("why_row")] = None,
+    csv_like_input: CsvLikeInput = False,
     chosen: ColumnFlags = ColumnFlags(),
     survey: SurveyFlags = SurveyFlags(),
     reading: ReadingFlags = ReadingFlags(),
@@ -49,10 +51,12 @@ def cluster(
     from bateia.cli.views.groups import show
     from bateia.tables.options import Reading
     from bateia.tables.reading.sources import open_table
+    from bateia.tables.writing.csv_style import CsvStyle
     from bateia.tables.writing.formats import write_batches
     from bateia.tables.writing.labelled_rows import rows_with_groups
 
     options: Any = replace(reading, categories=None).given()
+    style = CsvStyle(csv_like_input, reading.decimal)
 
     @cache
     def table() -> Any:
@@ -90,9 +94,10 @@ def cluster(
             from bateia.workflows.scoring import Scoring
 
             Scoring(found, options).run_on(connection, file, out, snapshot)
-            return []
+            return style.notes(None)
         rows = rows_with_groups(table(), found.labels, out.suffix, Reading(**options))
-        return write_batches([rows], out)
+        style.see(table())
+        return write_batches([rows], out, style) + style.notes(out)
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
         show(found, terminal)
@@ -100,4 +105,5 @@ def cluster(
             show_why(why, found.why(why), terminal)
 
     with connected(scheduler, file, output) as (connection, snapshot):
-        run([file], output, fit, write, show_all, reasons, snapshot, out_is_folder=bool(connection))
+        unused = [] if output.out else style.notes(None)
+        run([file], output, fit, write, show_all, reasons, snapshot, bool(connection), unused)

@@ -37,6 +37,7 @@ def run(
     more_facts: Callable[[Any], dict[str, Any]] = lambda _: {},
     snapshot: "Snapshot | None" = None,
     out_is_folder: bool = False,
+    more_notes: Sequence[Message] = (),
 ) -> None:
     """Do the work, write the files asked for, and print. `inputs` are all read, the data first."""
     terminal = Terminal()
@@ -45,7 +46,7 @@ def run(
         found = work(limits=output.limits(), threads=output.threads)
         if snapshot:
             snapshot.require_unchanged()
-        notes = found.notes
+        notes = [*found.notes, *map(str, more_notes)]
         if output.out:
             notes += map(str, write(found, output.out.expanduser()))
         if isinstance(output, ResultFlags):

@@ -188,7 +188,7 @@ def from_rows(source: Source, reading: BasketReading) -> CodedBaskets:
     if isinstance(source, TextFile):
         separator = lines.basket_separator(source.content, source.is_fimi)
         fields, fact = lines.from_text(source.content, separator), source.fact(separator)
-        notes = no_effect(reading.unused_by("text"), Message("origin.text"))
+        notes = source.notes + no_effect(reading.unused_by("text"), Message("origin.text"))
     else:
         fields, fact = lines.from_cells(source.grid.cells), source.fact()
         notes = source.notes + no_effect(reading.unused_by("workbook"), Message("origin.workbook"))

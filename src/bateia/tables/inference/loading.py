@@ -6,6 +6,7 @@ from typing import Any
 from bateia.runtime.limits import Limits
 from bateia.tables.grid import Table
 from bateia.tables.inference.columns import Column, typed_columns
+from bateia.tables.inference.gaps import with_gaps
 from bateia.tables.inference.totals import without_totals
 from bateia.tables.options import Reading
 from bateia.tables.reading.sources import open_table
@@ -25,7 +26,9 @@ def load(data: Any, reading: Reading, limits: Limits) -> Loaded:
 
 
 def with_types(table: Table, reading: Reading) -> Loaded:
-    """Type a table's columns, and leave out its Total rows."""
+    """Type a table's columns, and leave out its totals."""
     columns = typed_columns(table, reading)
     trimmed = without_totals(table, columns)
-    return Loaded(trimmed, columns if trimmed is table else typed_columns(trimmed, reading))
+    if trimmed is not table:
+        columns = typed_columns(trimmed, reading)
+    return Loaded(trimmed, with_gaps(trimmed, columns))

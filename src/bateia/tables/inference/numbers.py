@@ -70,14 +70,14 @@ class WrittenNumbers:
     def __init__(self, cells: pl.Series, stored: pl.Series | None = None) -> None:
         cells = cells if stored is None else cells.set(stored.is_not_null(), None)
         self._cells, self._stored = cells, stored
-        text = pl.col("typed").str.strip_chars()
+        text = pl.col("text")
         digits = text.str.extract(spelling.NUMBER_DIGITS).str.replace_all(r"[\s'’]", "")
         self._seen = (
             cells.drop_nulls()
             .rename("typed")
             .value_counts()
+            .with_columns(text=spelling.narrowed(pl.col("typed")).str.strip_chars())
             .with_columns(
-                text=text,
                 digits=pl.when(text.str.contains(spelling.NUMBER)).then(digits),
                 dash=text.str.replace(r"^[A-Z]{0,2}\$\s*", "").is_in(spelling.DASHES),
                 gap=text.str.to_lowercase().is_in(spelling.GAPS),

@@ -1,6 +1,5 @@
 """Which columns take part, as numbers or as categories, and why the others do not."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,9 +11,10 @@ from bateia.errors import BateiaError, InputError
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.grid import Table
 from bateia.tables.inference import dates
+from bateia.tables.inference.codes import CodeFinding, judge_codes, stray_rows, twin_of
 from bateia.tables.inference.columns import CODE, Column, as_text
 from bateia.tables.inference.loading import Loaded
-from bateia.tables.names import Names, is_unnamed, resolve_all, sounds_like_code, sounds_like_id
+from bateia.tables.names import Names, resolve_all, sounds_like_id
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
@@ -26,8 +26,6 @@ _LONG_TEXT = 50
 _SPACES_IN_PROSE = 4
 # A few units in the last place of a float.
 _ROUNDING = 1e-15
-# A judgement: fewer rows than this can count up, or all differ, by chance.
-_FEW_ROWS = 20
 
 
 # Why a column is ignored. The catalog words each in its section "role".
@@ -39,6 +37,7 @@ Cause = Literal[
     "date",
     "id",
     "code",
+    "twin",
     "constant",
     "free_text",
     "many_categories",
@@ -67,6 +66,8 @@ class Role:
     """Whether `answers` came from the user's own arguments."""
     no_answers: list[str] = field(default_factory=list)
     """The cells, such as "Don't know", that count as missing."""
+    may_be_codes: bool = False
+    """Whether it is in doubt that the numbers are codes, whichever way they were taken."""
 
     @property
     def name(self) -> str:
@@ -121,7 +122,7 @@ def assign_roles(
         ]
         if ids:
             roles[ids[-1]] = _role(roles[ids[-1]].column, loaded, True, False, limits)
-    return roles
+    return _without_twins(roles, loaded.table)
 
 
 def roles_if_used(
@@ -174,23 +175,42 @@ def _role(
         column = replace(column, kind="number", values=values)
     if column.kind != "number" or is_category:
         return _category(column, asked_for, limits)
-    if not asked_for and loaded.table.origin != "array" and are_whole(column.values):
-        if cause := _labels_rows(column, loaded.table):
-            return _ignored(column, cause)
-        if sounds_like_code(column.name):
-            return (
-                _category(replace(column, kind="code"), asked_for, limits)
-                if column.values.n_unique() <= _FEW_CODES
-                else _ignored(column, "code")
-            )
+    may_be_codes = not asked_for and loaded.table.origin != "array" and are_whole(column.values)
+    if may_be_codes and (found := judge_codes(column.values.alias(column.name), loaded.table)):
+        return _of_codes(column, found, loaded, limits)
     return _numeric(column, column.values.cast(pl.Float64), "role.numbers", loaded, asked_for)
+
+
+def _of_codes(column: Column, found: CodeFinding, loaded: Loaded, limits: Limits) -> Role:
+    if found.kind == "amount":
+        role = _numeric(column, column.values.cast(pl.Float64), "role.numbers", loaded, False)
+    elif found.kind == "code" and column.values.n_unique() <= _FEW_CODES:
+        role = _category(replace(column, kind="code"), False, limits)
+    else:
+        role = _ignored(column, found.kind)
+    is_moot = role.cause not in (None, found.kind)
+    return replace(role, may_be_codes=found.is_doubtful and not is_moot)
+
+
+def _without_twins(roles: list[Role], table: Table) -> list[Role]:
+    """Set aside the codes whose labels take part, or the one thing would count twice."""
+    used = {role.name for role in roles if role.role != "ignored"}
+    return [
+        _ignored(role.column, "twin")
+        if role.column.kind == "code"
+        and role.name in used
+        and not role.asked_for
+        and twin_of(role.values.alias(role.name), table) in used
+        else role
+        for role in roles
+    ]
 
 
 def _has_few_codes(column: Column) -> bool:
     """Whether only a stray cell, such as 05 among amounts, made the column look like codes."""
     cells = column.values.drop_nulls()
     are_plain = cells.str.strip_chars().cast(pl.Float64, strict=False).null_count() == 0
-    is_stray = cells.str.contains(CODE).sum() <= min(2, _stray_rows(len(cells)))
+    is_stray = cells.str.contains(CODE).sum() <= min(2, stray_rows(len(cells)))
     return are_plain and is_stray and not sounds_like_id(column.name)
 
 
@@ -256,44 +276,6 @@ def are_whole(values: pl.Series) -> bool:
     )
 
 
-def _labels_rows(column: Column, table: Table) -> Literal["index", "id"] | None:
-    """Tell whether whole numbers are a saved index, an id or neither.
-
-    Both are different in nearly every row, but so are many amounts. An index also lacks the name
-    that the other columns have, and an id is named like one or counts up.
-    """
-    values = column.values.drop_nulls()
-    strays = _stray_rows(len(values))
-    if len(values) < 3 or values.head(1000).n_unique() < min(len(values), 1000) - strays:
-        return None
-    ordered = values.unique().sort()
-    if len(ordered) < len(values) - strays:
-        return None
-    has_names = any(not re.fullmatch(r"column_\d+", name) for name in table.cells.columns)
-    if is_unnamed(column.name) and has_names and table.cells.width > 1:
-        return "index"
-    inner = ordered[strays : len(ordered) - strays]
-    span = cast(int, inner.max()) - cast(int, inner.min()) + 1
-    # A sample has gaps that the table has not.
-    expected = len(inner) * (table.drawn_from or len(values)) / len(values)
-    # A counter still counts after the table is sorted, but a few rows can do that by chance.
-    counts = abs(span - expected) <= strays * expected / len(inner) and (
-        len(values) >= _FEW_ROWS or values.is_sorted()
-    )
-    is_row_label = (
-        is_unnamed(column.name)
-        and len(values) >= _FEW_ROWS
-        and (values.cast(pl.Float64).diff() < 0).sum() <= strays
-        and values[0] < len(values)
-    )
-    return "id" if counts or is_row_label or sounds_like_id(column.name) else None
-
-
-def _stray_rows(rows: int) -> int:
-    """How many rows may break a pattern without changing what the column is taken for."""
-    return 0 if rows < _FEW_ROWS else max(2, rows // 100)
-
-
 def _ignored(column: Column, cause: Cause, **details: object) -> Role:
     return Role(column, "ignored", Message(f"role.{cause}", **details), column.values, cause=cause)
 
@@ -308,4 +290,9 @@ def role_notes(roles: list[Role]) -> list[Message]:
         Message("columns.ignored", columns=[role.name for role in same], reason=same[0].reason)
         for same in by_reason.values()
     ]
+    doubtful = [role for role in roles if role.may_be_codes]
+    if names := [role.name for role in doubtful if role.role != "numeric"]:
+        notes.append(Message("columns.taken_for_codes", columns=names))
+    if names := [role.name for role in doubtful if role.role == "numeric"]:
+        notes.append(Message("columns.taken_for_amounts", columns=names))
     return notes + [note for role in roles for note in role.notes]

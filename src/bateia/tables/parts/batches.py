@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from bateia.runtime.limits import Limits
@@ -38,15 +39,19 @@ def batches(path: Path, reading: Reading, limits: Limits) -> Iterator[Table]:
             encoding = reading.encoding or ("utf-16" if is_wide else None)
             # Latin-1 passes bytes through, so that each chunk's own encoding can be told.
             with io.TextIOWrapper(stream, encoding or "latin-1", newline="") as text:
-                yield from _text(text, bool(encoding), reading, limits)
+                for table in _text(text, encoding, reading, limits):
+                    yield replace(table, has_bom=files.has_bom(start))
 
 
 def _text(
-    text: io.TextIOBase, is_decoded: bool, reading: Reading, limits: Limits
+    text: io.TextIOBase, encoding: str | None, reading: Reading, limits: Limits
 ) -> Iterator[Table]:
+    """Read text that was decoded from this encoding or, with None, is still bytes."""
     opening = None
     for chunk, place in placed_chunks(text):
-        content = chunk.encode() if is_decoded else chunk.encode("latin-1")
-        content, _ = files.as_utf8(content, "utf-8" if is_decoded else None)
+        content = chunk.encode() if encoding else chunk.encode("latin-1")
+        content, found = files.as_utf8(content, "utf-8" if encoding else None)
         opening = opening or Opening.of(Delimited(content, reading.separator), reading, limits)
-        yield opening.table(content, place, reading, limits)
+        table = opening.table(content, place, reading, limits)
+        notes = files.encoding_notes(encoding or found, reading.encoding)
+        yield replace(table, encoding=encoding or found, notes=notes + table.notes)

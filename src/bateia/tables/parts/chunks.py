@@ -62,16 +62,24 @@ class Opening:
         """Find the separator and the header in a file's beginning."""
         separator = beginning.table_separator()
         grid = beginning.grid(separator, limits)
-        table, _ = find_table(grid, reading, has_end=False)
-        return cls(separator, grid.without(np.flatnonzero(grid.lines != (table.header_line or 0))))
+        table, kept = find_table(grid, reading, has_end=False)
+        header = grid.without(np.flatnonzero(grid.lines != (table.header_line or 0)))
+        # The names may have come from several lines.
+        names = (
+            pl.lit(name).alias(header.cells.columns[position])
+            for name, position in zip(table.cells.columns, kept, strict=True)
+        )
+        return cls(separator, replace(header, cells=header.cells.with_columns(names)))
 
     def table(self, chunk: bytes, place: Place, reading: Reading, limits: Limits) -> Table:
         """Read one chunk as a table under the file's header."""
-        grid = Delimited(chunk, self.separator).grid(self.separator, limits)
+        text = Delimited(chunk, self.separator)
+        grid = text.grid(self.separator, limits)
         if place.first_line > 1:
             line = int(self.header.lines[0]) if len(self.header) else None
             reading = replace(reading, header_row=line or "none")
             lines = np.concatenate([self.header.lines, grid.lines + place.first_line - 1])
-            grid = Grid(pl.concat([self.header.cells, grid.cells], how="diagonal"), lines)
+            cells = pl.concat([self.header.cells, grid.cells], how="diagonal")
+            grid = Grid(cells, lines, self.header.widths)
         table, _ = find_table(grid, reading, has_end=place.is_last)
-        return replace(table, separator=self.separator)
+        return replace(table, separator=self.separator, notes=text.notes + table.notes)

@@ -76,8 +76,9 @@ class TextRange(Part):
 
     def table(self) -> Table:
         opening = Opening.of(self.beginning().content, self.reading, self.limits)
-        table = opening.table(self.source().content.text, self.place, self.reading, self.limits)
-        return table_of(table, self.reading, self.limits)
+        source = self.source()
+        table = opening.table(source.content.text, self.place, self.reading, self.limits)
+        return table_of(source.as_source_of(table), self.reading, self.limits)
 
     def _text(self, content: bytes) -> TextFile:
         return TextFile.of(str(self.path), content, self.reading, self.limits)

@@ -13,7 +13,7 @@ from bateia.runtime.magnitudes import require_measurable
 from bateia.tables.inference.dates import as_date
 from bateia.tables.inference.roles import Role, are_whole
 from bateia.tables.preparing.scaling import DUMMY_HEIGHT, Scaling, fit_scaling
-from bateia.tables.spelling import folded
+from bateia.tables.spelling import folded, lowered
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
@@ -111,7 +111,12 @@ class CategoryFeature:
     def positions(self, values: pl.Series) -> np.ndarray:
         """Each row's category, in any spelling, or -1."""
         known = {folded(category): position for position, category in enumerate(self.categories)}
-        found = {value: known.get(folded(value), -1) for value in values.drop_nulls().unique()}
+        # A model of format version 1 may hold both m2 and m².
+        exact = {lowered(category): position for position, category in enumerate(self.categories)}
+        found = {
+            value: exact.get(lowered(value), known.get(folded(value), -1))
+            for value in values.drop_nulls().unique()
+        }
         return values.replace_strict(found, default=-1, return_dtype=pl.Int32).to_numpy()
 
     def encode(self, values: pl.Series) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.runtime.arrays import Floats, frozen_floats
+from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.blocks import spans
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits
@@ -119,6 +119,8 @@ class Prepared:
     answers: dict[str, AnswerOrder | TickBoxes] = field(default_factory=dict)
     """What the values of a survey's columns mean, whether in use or left out."""
     row_weights: Floats | None = None
+    blank_rows: Ints | None = None
+    """Where the input has rows with nothing usable, if they were left out of these."""
 
 
 def fit_preparation(

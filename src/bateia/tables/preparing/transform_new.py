@@ -9,9 +9,10 @@ from bateia.runtime.magnitudes import require_measurable
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference import dates
 from bateia.tables.inference.columns import Column, quoted, reading_notes, stored_numbers
+from bateia.tables.inference.gaps import PLACEHOLDERS
 from bateia.tables.inference.numbers import OTHER_MARK, WrittenNumbers
 from bateia.tables.inference.roles import require_finite
-from bateia.tables.inference.totals import LABEL_COLUMNS, may_hold_totals, without_totals
+from bateia.tables.inference.totals import LABEL_COLUMNS, without_totals
 from bateia.tables.options import Reading
 from bateia.tables.parts.notes import MismatchNote, ReorderedNote
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
@@ -35,8 +36,11 @@ def typed_values(
         if isinstance(feature, NumericFeature) and not (feature.is_date or feature.answers)
     }
     numbers = read_numbers(numeric, table, reading, preparation.decimal)
-    if may_hold_totals(table):
-        table = without_totals(table, _for_totals(table, numbers))
+    if (
+        table.is_file
+        and (trimmed := without_totals(table, _for_totals(table, numbers))) is not table
+    ):
+        table = trimmed
         numbers = read_numbers(numeric, table, reading, preparation.decimal)
     notes = [*table.notes, *reading_notes(list(numbers.values()), reading)]
     fitted = {step.column for step in preparation.steps}
@@ -143,7 +147,7 @@ def _categories(
     notes: list[Message],
 ) -> pl.Series:
     """Each cell as typed or, if that is no fitted category, as the number that it spells."""
-    values = unify(_text(cells))[0]
+    values = unify(_text(cells), form="NFC")[0]
     if (unknown := pl.Series(feature.positions(values) < 0) & values.is_not_null()).any():
         written = WrittenNumbers(values.set(~unknown, None), table.numbers.get(cells.name))
         usual, other = (
@@ -152,6 +156,7 @@ def _categories(
         )
         numbers = spelled(usual.fill_null(other))
         values = numbers.zip_with(unknown & pl.Series(feature.positions(numbers) >= 0), values)
+        values = values.set(unknown & values.is_in(PLACEHOLDERS).fill_null(False), None)
         if all(map(is_number, feature.categories)):
             values = values.set(
                 values.str.to_lowercase().is_in([*GAPS, *DASHES]).fill_null(False), None

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -34,6 +35,10 @@ class Delimited:
         self.text = text[declared.end() :] if declared else text
         self.first_line = 2 if declared else 1
         self.separator = separator or (declared[1].decode() if declared else None)
+        self.notes: list[Message] = []
+        if (requoted := _with_doubled_quotes(self.text, self.separator)) is not None:
+            self.text = requoted
+            self.notes.append(Message("reading.backslashes"))
         self.head = [line.decode() for line in islice(io.BytesIO(self.text), _SAMPLE_LINES)]
 
     def sample(self, separator: str) -> list[list[str]]:
@@ -95,7 +100,15 @@ class Delimited:
         if len(cells) < lines:
             breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)))
             starts[1:] += np.cumsum(breaks.to_series().to_numpy()[:-1], dtype=np.int64)
-        return Grid(cells, starts)
+        return Grid(cells, starts, self._widths(separator))
+
+    def _widths(self, separator: str) -> dict[int, int]:
+        """How many fields each of the first records has, by the line on which it starts."""
+        reader, widths, line = _reader(self.head, separator), {}, 0
+        with suppress(csv.Error):
+            for fields in reader:
+                widths[line + self.first_line], line = len(fields), reader.line_num
+        return widths
 
     def _fast_cells(self, separator: str, width: int) -> pl.DataFrame | None:
         """Split with Polars, or give None for loose quotes or a line longer than the first ones."""
@@ -124,6 +137,26 @@ class Delimited:
         single = widths.pop(1, 0)
         equal = max(widths.values(), default=0)
         return equal if equal > 1 or not single else 0
+
+
+def _with_doubled_quotes(text: bytes, separator: str | None) -> bytes | None:
+    """The text with `\\"` written as `""`, or None unless that explains more of its quotes.
+
+    A field may also simply end in a backslash, as a Windows folder does.
+    """
+    if b"\\" not in text or b'\\"' not in text:
+        return None
+    edge = rb"[^\r\n%s]" % re.escape((separator or "".join(SEPARATORS)).encode())
+    doubled, escaped = (
+        re.compile(rb'(?s)(?<!%s) ?"(?:%s)*+"(?!%s)' % (edge, inside, edge))
+        for inside in (rb'[^"]++|""', rb'[^"\\]++|\\.')
+    )
+    if escaped.sub(b"", text).count(b'"') >= doubled.sub(b"", text).count(b'"'):
+        return None
+    plain = {b'\\"': b'""', b"\\\\": b"\\"}
+    return escaped.sub(
+        lambda field: re.sub(rb'\\["\\]', lambda pair: plain[pair[0]], field[0]), text
+    )
 
 
 def _is_lone_number(line: str) -> bool:

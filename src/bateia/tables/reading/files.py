@@ -1,9 +1,11 @@
 """A path to its bytes, and bytes to text."""
 
+import codecs
 import gzip
 import io
 import logging
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +24,10 @@ FilePath = str | os.PathLike[str]
 File = FilePath | IO[Any]
 
 GZIP_START = b"\x1f\x8b"
+SPSS_START = b"$FL2", b"$FL3"
+_STATA_START = re.compile(rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\x00")
 _ENCODINGS = ["utf-8", "cp1252"]
+_BOMS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
 _CHUNK_BYTES = 1 << 24
 
 # Its warning on bytes that are no text would be printed before our own error.
@@ -90,10 +95,12 @@ def _gunzip(content: bytes, limits: Limits) -> bytes:
     return gzip.decompress(content)
 
 
-def format_of(content: bytes) -> Literal["parquet", "workbook", "text"]:
+def format_of(content: bytes) -> Literal["parquet", "labelled", "workbook", "text"]:
     """Tell a file's format from its first bytes."""
     if content.startswith(b"PAR1") and b"\0" in content[:4096]:
         return "parquet"
+    if content.startswith(SPSS_START) or _STATA_START.match(content):
+        return "labelled"
     return "workbook" if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else "text"
 
 
@@ -115,6 +122,17 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if text == content:
         return content, "ASCII" if content.isascii() else encoding
     return text, encoding
+
+
+def encoding_notes(encoding: str, given: str | None) -> list[Message]:
+    """Name an encoding other than UTF-8 that was worked out, since it may be the wrong one."""
+    is_usual = codecs.lookup(encoding).name in ("ascii", "utf-8")
+    return [] if given or is_usual else [Message("reading.encoding", encoding=encoding)]
+
+
+def has_bom(content: bytes) -> bool:
+    """Whether a text file opens with a byte order mark."""
+    return content.startswith(_BOMS)
 
 
 @contextmanager

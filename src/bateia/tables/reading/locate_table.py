@@ -6,10 +6,12 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.tables.grid import Grid, Row, Table, first_filled
+from bateia.tables.grid import Grid, Row, Table, excerpt, first_filled
 from bateia.tables.options import Reading
 from bateia.tables.parts.notes import FooterTotalNote
 from bateia.tables.reading.failures import NoRowsError
+from bateia.tables.reading.headers import column_names
+from bateia.tables.reading.stray_lines import without_strays, without_units
 from bateia.tables.reading.table_bounds import Body, find_end, find_header, is_total
 from bateia.tables.spelling import folded
 from bateia.text import Count, Location, Message
@@ -43,28 +45,33 @@ def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Tabl
         header, start = (None, 0) if header_row == "none" else find_header(head, body)
         if header is None and header_row is None:
             notes.append(Message("reading.no_header"))
-    if above := (start if header is None else header):
-        first = _quoted(grid[:1].rows()[0])
-        notes.append(Message("reading.above", lines=Count(above), first=first))
+    line = None if header is None else int(grid.lines[header])
+    names, joined = (
+        ([""] * grid.cells.width, []) if header is None else column_names(grid, header, body)
+    )
+    above = grid[: start if header is None else header]
+    if len(above := above.without(np.flatnonzero(np.isin(above.lines, joined)))):
+        first = excerpt(above[:1].rows()[0])
+        notes.append(Message("reading.above", lines=Count(len(above)), first=first))
+    if joined:
+        notes.append(
+            Message("reading.joined", first=joined[0], last=line, name=max(names, key=len))
+        )
 
     rows = _without_footer(grid[start:], empty_lines, body, notes) if has_end else grid[start:]
     if not len(rows):
         raise NoRowsError(Message("reading.no_rows"))
     if gaps := int((empty_lines > grid.lines[max(start - 1, 0)]).sum()):
         notes.append(Message("reading.empty_rows", rows=Count(gaps)))
-    if header is None:
-        line = None
-        names = [""] * grid.cells.width
-    else:
-        line = int(grid.lines[header])
-        names = grid[header : header + 1].rows()[0]
-        if len(repeats := rows.rows_equal_to(names)) and body.valued:
+    if header is not None:
+        own = grid[header : header + 1].rows()[0]
+        if len(repeats := rows.rows_equal_to(own)) and body.valued:
             rows = rows.without(repeats)
             notes.append(Message("reading.repeated_header", lines=Count(len(repeats))))
-        if header and body.is_wide(upper := grid[header - 1 : header].rows()[0]):
-            names = [name or over for name, over in zip(names, upper, strict=True)]
+        rows = without_units(rows, names, body, notes)
+    rows = without_strays(rows, body, notes)
     fact = Message("fact.header", line=line) if line else Message("fact.no_header")
-    kept = _kept_columns(rows, names, notes)
+    kept = _kept_columns(rows, names, grid.widths.get(line or 0, len(names)), notes)
     unique = unique_names(names[position] or f"column_{at + 1}" for at, position in enumerate(kept))
     cells = pl.DataFrame({name: rows.cells[:, at] for name, at in zip(unique, kept, strict=True)})
     return Table(cells, "text", rows.lines, facts=[fact], notes=notes, header_line=line), kept
@@ -98,26 +105,29 @@ def _without_footer(rows: Grid, empty_lines: np.ndarray, body: Body, notes: list
         notes.append(FooterTotalNote(Location("common.line", line=int(rows.lines[first + end]))))
         footer = footer[1:]
     if footer:
-        notes.append(Message("reading.below", lines=Count(len(footer)), first=_quoted(footer[0])))
+        notes.append(Message("reading.below", lines=Count(len(footer)), first=excerpt(footer[0])))
     return rows[: first + end]
 
 
-def _kept_columns(rows: Grid, names: Row, notes: list[Message]) -> list[int]:
-    """List the columns that have a name or content. Content past the header is an error."""
+def _kept_columns(rows: Grid, names: Row, fields: int, notes: list[Message]) -> list[int]:
+    """List the columns that have a name or content. Content past the header is an error.
+
+    The header has so many `fields`, of which the last may be empty.
+    """
     last_named = max((position for position, name in enumerate(names) if name), default=len(names))
     unnamed = {at: first_filled(rows.cells[:, at]) for at, name in enumerate(names) if not name}
-    if extra := [(row, at) for at, row in unnamed.items() if at > last_named and row is not None]:
+    kept = [position for position in range(len(names)) if unnamed.get(position, 0) is not None]
+    trailing = [(row, at) for at, row in unnamed.items() if at > last_named and row is not None]
+    if extra := [(row, at) for row, at in trailing if at >= fields]:
         row, position = min(extra)
         value, line = rows.cells[row, position], int(rows.lines[row])
-        raise InputError(
-            Message("reading.extra_field", line=line, value=value, columns=last_named + 1)
-        )
-    kept = [position for position in range(len(names)) if unnamed.get(position, 0) is not None]
+        raise InputError(Message("reading.extra_field", line=line, value=value, columns=fields))
+    if trailing:
+        row, position = min(trailing)
+        place = Location("common.line", line=int(rows.lines[row]))
+        cell = Location("common.cell", value=rows.cells[row, position], place=place)
+        name = f"column_{kept.index(position) + 1}"
+        notes.append(Message("reading.unnamed", column=name, cell=cell))
     if dropped := len(names) - len(kept):
         notes.append(Message("reading.empty_columns", columns=dropped))
     return kept
-
-
-def _quoted(row: Row) -> str:
-    text = " ".join(" ".join(row).split())
-    return text if len(text) <= 50 else text[:49] + "…"

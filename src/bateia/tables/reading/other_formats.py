@@ -8,8 +8,6 @@ from bateia.text import Message
 
 # How each format's files begin.
 _DATA_FORMATS = {
-    "SPSS": rb"\$FL[23]",
-    "Stata": rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\x00",
     "SAS": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIBRARY",
     "R": rb"RD[XA][23]\n|X\n\0\0\0",
     "SQLite": rb"SQLite format 3\0",

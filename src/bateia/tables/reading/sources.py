@@ -1,6 +1,6 @@
 """Open whatever the user passed as a table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from bateia.tables.reading.frames import from_memory
 from bateia.tables.reading.locate_table import find_table
 from bateia.tables.reading.other_formats import refuse_other_format
 from bateia.tables.reading.parquet import read_parquet
+from bateia.tables.reading.value_labels import read_labelled
 from bateia.tables.reading.workbook import Sheet
 from bateia.text import Message
 
@@ -29,19 +30,29 @@ class TextFile:
     encoding: str
     limits: Limits
     is_fimi: bool = False
+    has_bom: bool = False
+    notes: list[Message] = field(default_factory=list)
 
     @classmethod
     def of(cls, path: str, content: bytes, reading: Reading, limits: Limits) -> "TextFile":
         """Decode a file's bytes, or a range of them."""
         text, encoding = files.as_utf8(content, reading.encoding)
         is_fimi = ".dat" in Path(path).suffixes
-        return cls(Delimited(text, reading.separator), encoding, limits, is_fimi)
+        lines = Delimited(text, reading.separator)
+        notes = files.encoding_notes(encoding, reading.encoding) + lines.notes
+        return cls(lines, encoding, limits, is_fimi, files.has_bom(content), notes)
 
     def table(self, reading: Reading) -> Table:
         """Find the table in the text."""
         separator = self.content.table_separator()
         table, _ = find_table(self.content.grid(separator, self.limits), reading)
-        return replace(table, separator=separator, facts=[self.fact(separator), *table.facts])
+        facts = [self.fact(separator), *table.facts]
+        return self.as_source_of(replace(table, separator=separator, facts=facts))
+
+    def as_source_of(self, table: Table) -> Table:
+        """Add to a table of this text how the text was written."""
+        notes = self.notes + table.notes
+        return replace(table, encoding=self.encoding, has_bom=self.has_bom, notes=notes)
 
     def beginning(self, reading: Reading) -> Table:
         """The table in the first few lines."""
@@ -73,6 +84,8 @@ def open_file(file: files.File, reading: Reading, limits: Limits) -> Source:
             return Sheet(path, content, reading.sheet, limits)
         case "parquet":
             return read_parquet(path, content, limits)
+        case "labelled":
+            return read_labelled(path, content, limits)
         case "text":
             return TextFile.of(path, content, reading, limits)
 

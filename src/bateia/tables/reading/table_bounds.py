@@ -16,6 +16,17 @@ _REMARK = re.compile(
     r"(?i)^(\(?\*|\([0-9a-z]{1,2}\)|#\s|(fontes?|sources?|notas?|notes?|obs|legenda?|gerado|generated"
     r"|exportado|exported|elabora\w+|confiden\w+|p[aá]g(e|ina))\b)"
 )
+_UNIT = (
+    r"[a-z]{0,2}\$|[€£¥%‰#]|brl|usd|eur|reais|d[oó]l+ar(e?s)?|euros?|percent(ual)?|[°º][cf]?"
+    r"|[kcmµdn]?(m|g|l|s|w|wh|hz|pa|j|cal|mol)[23²³]?|t|ha|h|hrs?|min|ft|in|lbs?|oz|ppm|mmhg|bpm"
+    r"|(year|yr|month|week|day|hour|minute|second|point|unit|time|ton(ne)?|met(er|re)|visit)s?"
+    r"|(ano|semana|dia|hora|minuto|segundo|ponto|unidade|tonelada|hectare|metro|visita|pessoa)s?"
+    r"|m[eê]s(es)?|vezes|hab(itantes)?|people|count|un|und|qtde?|pts|n[º°]?|mil|thousands?|millions?"
+)
+# In brackets anything passes, as do words around a unit: `(a year)`, `R$ mil`, `visits/month`.
+_UNITS = re.compile(rf"(?i)^[(\[].*[)\]]$|(^|[\s/0-9])({_UNIT})\.?($|[\s/])")
+_UNITS_LABEL = re.compile(r"(?i)\W*(units?|unidades?( de medida)?|un|texto?)?\W*")
+_YEARS = range(1900, 2101)
 # A judgement: after more rows of values than this, no header is still to come.
 _TITLES_WITH_NUMBERS = 5
 
@@ -102,11 +113,19 @@ def _header_above_values(head: list[Row], wide: list[int], body: Body) -> tuple[
         )
         if position not in wide and not (names_every_value and not row[0]):
             continue
+        if header is not None and names_units(row, head[header], body):
+            break
         below = head[position + 1 : position + 2]
-        is_first = header is None and not rows_with_values
-        is_named = is_first and (body.words(row) or _is_named_x(row, body))
-        may_follow = header is None or not body.repeats_a_label(row)
-        if (is_named or _is_header(row, below, body)) and may_follow:
+        if header is None:
+            opens = not rows_with_values and (
+                body.words(row) or _is_named_x(row, body) or _names_years(row, body)
+            )
+            is_header = opens or _is_header(row, below, body)
+        else:
+            is_header = _continues(row, head[header], body) or (
+                _is_header(row, below, body) and not body.repeats_a_label(row)
+            )
+        if is_header:
             header = position
             continue
         rows_with_values += 1
@@ -117,6 +136,64 @@ def _header_above_values(head: list[Row], wide: list[int], body: Body) -> tuple[
     if header is not None:
         return header, header + 1
     return None, next((at for at, row in enumerate(head) if at in wide or body.values(row)), 0)
+
+
+def _continues(row: Row, header: Row, body: Body) -> bool:
+    """Whether the row is the next line of a header whose first cell spans them both."""
+    if _is_value(row[0]) or row[0] not in ("", header[0]):
+        return False
+    if not row[0]:
+        return body.values(row) > 1 and _names_years(row, body)
+    return any(not is_gap(row[at]) for at in body.valued) and all(
+        not _is_value(row[at]) or (_is_period(row[at]) and not _holds_periods(body.columns[at]))
+        for at in body.valued
+    )
+
+
+def _is_period(cell: str) -> bool:
+    return _is_year(cell) or is_date(cell)
+
+
+def _holds_periods(cells: list[str]) -> bool:
+    return 2 * sum(map(_is_period, cells)) > len(cells)
+
+
+def _names_years(row: Row, body: Body) -> bool:
+    """Whether the row has a label, and years in order over columns that hold something else."""
+    years = {at: row[at] for at in sorted(body.valued) if _is_value(row[at])}
+    if not years or 0 in years or not all(map(_is_year, years.values())):
+        return False
+    under = [cell for at, year in years.items() for cell in body.columns[at] if cell != year]
+    listed = list(years.values())
+    # A lone number may be like a year by chance, and then others in its column are too.
+    if len(listed) == 1 and any(map(_is_year, under)):
+        return False
+    is_ordered = listed in (sorted(listed), sorted(listed, reverse=True))
+    return is_ordered and 4 * sum(map(_is_year, under)) < len(under)
+
+
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.isdecimal() and int(cell) in _YEARS
+
+
+def names_units(row: Row, header: Row, body: Body) -> bool:
+    """Whether the row gives units, under a header that already tells those columns apart."""
+    cells = {at: row[at] for at in body.valued if not is_gap(row[at])}
+    names = [header[at] for at in cells]
+    if not cells or body.values(row) or not all(names) or len(set(names)) < len(names):
+        return False
+    labels = (cell for at, cell in enumerate(row) if at not in body.valued)
+    is_unlabelled = all(map(_UNITS_LABEL.fullmatch, labels))
+    return is_unlabelled and 2 * sum(map(_is_unit, cells.values())) >= len(cells)
+
+
+def _is_unit(cell: str) -> bool:
+    return len(cell.split()) <= 3 and _UNITS.search(cell) is not None
+
+
+def is_caption(row: Row) -> bool:
+    """Whether the row is a remark on the table, such as `Exported on:` and a date."""
+    return any(cell.endswith(":") or _REMARK.match(cell) for cell in row)
 
 
 def _is_named_x(row: Row, body: Body) -> bool:
@@ -141,11 +218,7 @@ def _names_periods(row: Row, body: Body) -> bool:
     numbers = [int(cell) for cell in cells]
     steps = {after - before for before, after in pairwise(numbers)}
     last = [body.columns[position][-1] for position in body.valued if _is_value(row[position])]
-    if (
-        len(steps) == 1
-        and steps <= {-1, 1, 2, 5, 10}
-        and all(1900 <= year <= 2100 for year in numbers)
-    ):
+    if len(steps) == 1 and steps <= {-1, 1, 2, 5, 10} and all(year in _YEARS for year in numbers):
         return True
     return steps == {1} and numbers[0] == 0 and not any(cell.isdecimal() for cell in last)
 

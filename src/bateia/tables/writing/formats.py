@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.tables import spelling
+from bateia.tables.writing.csv_style import CsvStyle
 from bateia.tables.writing.destinations import replacing
 from bateia.tables.writing.flat_cells import for_csv, for_excel
 from bateia.text import Message
@@ -31,9 +33,11 @@ def check_format(out: Path) -> None:
         raise InputError(Message("writing.format", path=str(out)))
 
 
-def write_batches(batches: Batches, out: Path) -> list[Message]:
+def write_batches(batches: Batches, out: Path, style: CsvStyle | None = None) -> list[Message]:
     """Write one table from its parts, of which there is at least one, and give the notes."""
     with replacing(out) as draft:
+        if style and out.suffix.lower() == ".csv":
+            return _write_csv(batches, draft, style)
         return _WRITERS[out.suffix.lower()](batches, draft)
 
 
@@ -47,20 +51,31 @@ def _write_parquet(batches: Batches, draft: Path) -> list[Message]:
     return []
 
 
-def _write_csv(batches: Batches, draft: Path) -> list[Message]:
-    changed = 0
+def _write_csv(batches: Batches, draft: Path, style: CsvStyle | None = None) -> list[Message]:
+    style, changed = style or CsvStyle(), 0
     with draft.open("wb") as file:
         for number, batch in enumerate(batches):
             if not number:
-                changed += _write_lines([pl.Series([name]) for name in batch.columns], file)
-            changed += _write_lines([for_csv(column) for column in batch], file)
+                file.write(style.opening)
+                changed += _write_lines([pl.Series([name]) for name in batch.columns], file, style)
+            changed += _write_lines([for_csv(column) for column in batch], file, style)
     return [Message("writing.formulas", cells=changed)] if changed else []
 
 
-def _write_lines(columns: list[pl.Series], file: io.BufferedWriter) -> int:
+def _write_lines(columns: list[pl.Series], file: io.BufferedWriter, style: CsvStyle) -> int:
     """Append the rows, and give the number of cells that needed an apostrophe."""
     safe, counts = zip(*map(_defused, columns), strict=True)
-    _side_by_side(safe).write_csv(file, include_header=False)
+    write = partial(
+        _side_by_side(map(style.marked, safe)).write_csv,
+        include_header=False,
+        separator=style.separator,
+        # Spaces in a row are read as one separator.
+        null_value='""' if style.separator == " " else "",
+    )
+    if style.encoding == "utf-8":
+        write(file)
+    else:
+        file.write(style.encoded(write()))
     return sum(counts)
 
 
