@@ -62,14 +62,16 @@ def _unit(column: Floats) -> float:
         scaled = head * 10**decimals
         if scaled.max() < 2**53 and np.allclose(scaled, scaled.round(), rtol=1e-13, atol=1e-6):
             return float(np.gcd.reduce(scaled.round().astype(np.int64)) or 1) / 10**decimals
-    return float(head.max()) * 1e-9
+    # Computed values may still lie on a grid, as sevenths do.
+    gaps = np.diff(np.unique(np.r_[0, head]))
+    return float(gaps[gaps > 1e-12 * head.max()].min())
 
 
 def _most_bits(column: Floats) -> float:
     """A column of a few values that recur, such as the prices of plans, agrees easily."""
     filled = column[column != 0][:1000]
     distinct = max(1, len(np.unique(filled)))
-    return float(np.log2(distinct)) if distinct <= _RECURRING * len(filled) else np.inf
+    return float(np.log2(distinct) if distinct <= _RECURRING * len(filled) else np.inf)
 
 
 class _Sums:
@@ -192,11 +194,12 @@ class _Sums:
         """The evidence that these rows, in turn, add up runs of those with this running sum."""
         ends = np.r_[0, _nearest(running[:, key], self._values[rows, key].cumsum())]
         members = np.maximum(np.diff(ends), 1)
-        return self._bits(_Claims(rows, np.diff(running[ends], axis=0), members)) - np.log2(members)
+        bits = self._bits(_Claims(rows, np.diff(running[ends], axis=0), members))
+        return np.asarray(bits - np.log2(members))
 
 
 def _nearest(rising: Floats, targets: Floats) -> Ints:
     """The last position of the value that is nearest to each target."""
     above = np.searchsorted(rising, targets).clip(1, len(rising) - 1)
     is_below = targets - rising[above - 1] < rising[above] - targets
-    return np.searchsorted(rising, rising[above - is_below], side="right") - 1
+    return np.asarray(np.searchsorted(rising, rising[above - is_below], side="right") - 1)

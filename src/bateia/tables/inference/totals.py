@@ -86,7 +86,8 @@ def _sums(table: Table, amounts: list[pl.Series]) -> Ints:
 
 def _has_a_half(values: pl.Series) -> bool:
     """Whether one value makes half of the sum, as a grand total does."""
-    return bool(np.isclose(2.0 * cast(float, values.max() or np.nan), values.sum(), rtol=0.01))
+    largest, total = float(cast(float, values.max() or 0)), float(values.sum())
+    return 0 < largest < _LARGEST and abs(2 * largest - total) <= total / 100
 
 
 def _groupings(cells: pl.DataFrame) -> list[Ints]:
