@@ -61,7 +61,7 @@ def _unit(column: Floats) -> float:
     for decimals in range(_MOST_DECIMALS + 1):
         scaled = head * 10**decimals
         if scaled.max() < 2**53 and np.allclose(scaled, scaled.round(), rtol=1e-13, atol=1e-6):
-            return float(np.gcd.reduce(scaled.round().astype(np.int64)) or 1) / 10**decimals
+            return float(np.gcd.reduce(scaled.round().astype(np.int64)) or 1) / 10.0**decimals
     # Computed values may still lie on a grid, as sevenths do.
     gaps = np.diff(np.unique(np.r_[0, head]))
     return float(gaps[gaps > 1e-12 * head.max()].min())
