@@ -136,6 +136,13 @@ def test_baskets_in_one_cell_are_split(client, write, content):
     assert found.table["items"].to_list() == [["beans"], ["rice"], ["beans", "rice"]]
 
 
+def test_named_columns_are_split_on_request(client, write):
+    path = write('order,items\n1,"rice, beans"\n2,"rice, beans, oil"\n')
+    named = {"basket": "order", "item": "items", "min_count": 2, "scheduler": client}
+    assert "only with --item-separator ," in bateia.itemsets(path, **named).notes[0]
+    assert len(bateia.itemsets(path, **named, item_separator=",")) == 3
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -1,5 +1,6 @@
 """The baskets of one part, read the way that the whole dataset is laid out."""
 
+import shlex
 from dataclasses import dataclass, replace
 from io import BytesIO
 from itertools import islice
@@ -84,7 +85,11 @@ def _of_order_lines(table: Table, contents: Contents, reading: BasketReading) ->
             raise InputError(Message("orders.no_days_on_dask", time=columns.basket[-1]))
         reading, notes = naming(reading, columns), columns.notes()
     found = orders_in(table, long_columns(table, reading), reading, reading.keep_case).baskets
-    reading = replace(reading, item_separator=found.item_separator or packed.NEVER)
+    if found.item_separator and reading.item_separator is None:
+        # Only all the parts together could show that each order has a single line.
+        separator = shlex.quote(found.item_separator)
+        notes.append(Message("orders.not_split_on_dask", column=reading.item, separator=separator))
+    reading = replace(reading, item_separator=reading.item_separator or packed.NEVER)
     return Layout("long", [], reading, notes=tuple(notes))
 
 

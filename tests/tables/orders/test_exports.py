@@ -92,12 +92,29 @@ def test_a_typed_frame_in_any_order():
         "loja,cupom,produto / 1,1,a / 1,1,b / 1,2,c / 2,1,a / 2,1,b / 2,2,c",
         "order_id,order_number,user_id,product / 1,1,5,a / 1,1,5,b / 2,1,6,c / 3,2,6,c",
         "order,item,qty returned,qty / 1,a,0,1 / 1,b,0,2 / 2,c,1,1 / 2,a,0,-1",
+        "Name,Total,Lineitem name / #1,5.50,a / ,,b / #2,3.00,c",
+        "socia,data,produto / 8,2024-05-01,a / 8,2024-05-01,b / 9,2024-05-01,c / 8,2024-05-02,c",
         "factura,cosa / 1,a / 1,b / 2,c",
         "1,a / 1,b / 2,c",
     ],
 )
 def test_names_and_behaviour_decide_together(file, lines):
     assert set(map(tuple, baskets(file(lines)))) == {("a", "b"), ("c",)}
+
+
+@pytest.mark.parametrize("thing", ["product", "pizza"])
+def test_a_category_or_a_size_is_neither_the_item_nor_its_label(thing):
+    draw = np.random.default_rng(0)
+    items = draw.integers(12, size=600)
+    lines = {
+        "order_id": np.arange(600) // 3,
+        f"{thing}_size": draw.choice(["S", "M", "L"], 600),
+        f"{thing}_category": np.array(["veggie", "classic", "sweet"])[items % 3],
+        f"{thing}_id": items,
+        f"{thing}_detail": np.array(list("abcdefghijkl"))[items],
+    }
+    found = load(pl.DataFrame(lines)).order_columns
+    assert (found.item, found.label) == (f"{thing}_id", f"{thing}_detail")
 
 
 def test_line_numbers_alone_are_not_mined(file):
@@ -109,6 +126,17 @@ def test_orders_scattered_over_a_long_table():
     draw = np.random.default_rng(0)
     lines = {"order": draw.integers(40_000, size=120_000), "sku": draw.integers(500, size=120_000)}
     assert load(pl.DataFrame(lines)).order_columns == OrderColumns(("order",), "sku")
+
+
+def test_members_days_scattered_over_a_long_table():
+    draw = np.random.default_rng(0)
+    visits = draw.integers(40_000, size=120_000)
+    lines = {
+        "member": visits % 200,
+        "date": pl.Series(visits // 200).cast(pl.Date),
+        "item": draw.integers(500, size=120_000),
+    }
+    assert len(load(pl.DataFrame(lines))) == len(set(visits))
 
 
 def test_two_plausible_readings_stop_with_a_command_for_each(run, file):
@@ -179,6 +207,10 @@ def test_a_basket_in_one_cell_is_split(file, lines):
     assert "--item-separator none" in notes(file(lines))
 
 
+def test_a_plural_heading_needs_no_parts_to_recur(file):
+    assert baskets(file('order,items / 1,"a, b" / 2,"c, d"')) == [["a", "b"], ["c", "d"]]
+
+
 def test_lists_of_numbers_and_of_names_with_commas(file):
     assert baskets(file('id,items / 1,"[11, 12]" / 2,[11]')) == [["11", "12"], ["11"]]
     lines = """id,items / 1,"['a, b', ""c's""]" / 2,['d']"""
@@ -195,6 +227,7 @@ def test_the_item_separator(file):
     named = {"basket": "order_id", "item": "items"}
     whole = [["rice, beans"], ["rice, beans, oil"]]
     assert baskets(file(PACKED[0]), **named, item_separator="none") == whole
+    assert baskets(file(PACKED[0]), item_separator="none") == whole
     assert baskets(file(PACKED[2]), item_separator="none") == whole
     path = file("order,item / 1,rice + beans / 2,rice + beans / 2,oil")
     assert baskets(path, item_separator="+") == SPLIT

@@ -21,6 +21,7 @@ _SEPARATORS = ("\n", "|", ";", ",")
 # A judgement: enough cells for the common items to recur.
 _CELLS_LOOKED_AT = 2000
 _BRACKETED = r"(?s)^\s*(\[.*\]|\{.*\}|\(.*\))\s*$"
+_PLURAL = re.compile(r"(?i)(items|itens|products|produtos)\W*$")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 
 
@@ -34,7 +35,8 @@ def separator_of(cells: pl.Series, given: str | None) -> str | None:
     if _are_bracketed(text):
         return "," if text.str.contains(",").any() else " "
     different = [cell for cell in text.unique() if not is_date(cell)]
-    return next((mark for mark in _SEPARATORS if _parts_recur(different, mark)), None)
+    is_plural = _PLURAL.search(cells.name) is not None
+    return next((mark for mark in _SEPARATORS if _are_lists(different, mark, is_plural)), None)
 
 
 def spelled_out(separator: str) -> str:
@@ -52,14 +54,16 @@ def are_bare_lists(content: Delimited) -> bool:
     return content.separator is None and _are_bracketed(lines)
 
 
-def _parts_recur(cells: list[str], mark: str) -> bool:
-    """Whether a fair share of the cells split, into parts that other cells have too."""
+def _are_lists(cells: list[str], mark: str, is_plural: bool) -> bool:
+    """Whether a fair share of the cells split, under a plural heading or into parts that recur."""
     lists = [[part.strip().lower() for part in cell.split(mark)] for cell in cells]
     several = [parts for parts in lists if len(parts) > 1]
     if len(several) < max(1, len(lists) / 4):
         return False
     if mark == "," and all(re.fullmatch(r"[^,]*\d,\d[^,]*", c) for c in cells if mark in c):
         return False  # decimal commas, as in "Refrigerante 1,5 L"
+    if is_plural:
+        return True
     uses = Counter(part for parts in lists for part in set(parts))
     places = {(part, at) for parts in lists for at, part in enumerate(parts)}
     # "Mug, blue" and "Mug, red" share a part too, but always have two, each in its own place.
@@ -92,7 +96,7 @@ def split_notes(separator: str | None) -> list[Message]:
 
 def basket_column(table: Table, given: str | None) -> str | None:
     """Find the column that holds a whole basket on each row, in a table of one row an order."""
-    if given == NEVER or table.cells.is_empty():
+    if table.cells.is_empty():
         return None
     lines = LineSample.of(table.cells)
     orders = [name for name in lines.names if roles.names_order(name)]
@@ -103,7 +107,7 @@ def basket_column(table: Table, given: str | None) -> str | None:
     has_ids = orders or len(rest) == 1
     for name in (rest if len(rest) == 1 else named) if has_ids else []:
         cells = table.cells[name]
-        if cells.dtype == pl.List or separator_of(cells, given):
+        if cells.dtype == pl.List or separator_of(cells, None if given == NEVER else given):
             return name
     return None
 

@@ -51,11 +51,14 @@ class LineSample:
         starts = np.linspace(0, len(cells) - _STRETCH_LINES, _STRETCHES).astype(int)
         return cls(pl.concat([cells.slice(start, _STRETCH_LINES) for start in starts]))
 
-    def of_whole_orders(self, cells: pl.DataFrame, order: str) -> "LineSample":
-        """Take every line of some of the sample's orders, for a table that scatters them."""
-        chosen = self.cells[order].drop_nulls().gather_every(_STRETCHES)
-        lines = cells[order].is_in(chosen.implode()).arg_true().head(len(self))
-        return LineSample(cells[lines])
+    def of_whole_groups(self, cells: pl.DataFrame, name: str) -> "LineSample":
+        """Take all the lines of a few orders or customers, for a table that scatters them."""
+        known = self.cells[name].drop_nulls().unique(maintain_order=True)
+        chosen = known.gather_every(_STRETCHES)
+        found = cells[name].is_in(chosen.implode()).arg_true()
+        fewer = chosen.head(max(2, len(chosen) * len(self) // max(1, len(found))))
+        found = found.filter(cells[name].gather(found).is_in(fewer.implode()))
+        return LineSample(cells[found.head(len(self))]) if len(found) > 1 else self
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -139,6 +142,17 @@ def steadiness(values: Ints, groups: Ints) -> float:
     pairs = paired(groups, values)
     further = np.count_nonzero(pairs >= 0) - (opened := distinct(groups[pairs >= 0]))
     return 1 - (distinct(pairs) - opened) / further if further else 1.0
+
+
+def dependence(values: Ints, groups: Ints) -> float:
+    """The share of a group's further lines that have its commonest value. With none, 1."""
+    pairs = paired(groups, values)
+    _, firsts, lines = np.unique(pairs[pairs >= 0], return_index=True, return_counts=True)
+    commonest = np.zeros(groups.max() + 1, np.int64)
+    np.maximum.at(commonest, groups[pairs >= 0][firsts], lines)
+    opened = int(np.count_nonzero(commonest))
+    further = int(lines.sum()) - opened
+    return (int(commonest.sum()) - opened) / further if further else 1.0
 
 
 def is_constant(values: Ints, groups: Ints) -> bool:

@@ -45,8 +45,9 @@ class OrderColumns:
     def notes(self) -> list[Message]:
         """Say what was taken, with the flags to change it."""
         notes = [Message("orders.taken", flags=shlex.join(self.flags))]
-        if self.by_day or self.basket == (self.customer, self.time):
-            notes.append(Message("orders.by_day", customer=self.customer, time=self.time))
+        *others, last = self.basket
+        if others and last == self.time:
+            notes.append(Message("orders.by_day", columns=others, time=last))
         if self.filled_ids:
             notes.append(Message("orders.filled_down", columns=self.filled_ids))
         return notes

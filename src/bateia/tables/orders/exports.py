@@ -1,6 +1,7 @@
 """Work out how a table reads as an order export, and complete its lines."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -58,7 +59,11 @@ def read_export(table: Table) -> Export:
     lines = _sample(cells)
     found = [(key, item) for key in roles.baskets(lines) for item in roles.products(lines, key)]
     # Repeated measures have an id that repeats too, but as often for each.
-    found = [(key, item) for key, item in found if item.is_named or _sizes_differ(key)]
+    found = [
+        (key, item)
+        for key, item in found
+        if item.is_named or roles.names_order(key.columns[0]) or _sizes_differ(key)
+    ]
     readings = [_columns(lines, key, item, cells) for key, item in found]
     is_evident = any(_is_evident(key, item, cells.width) for key, item in found)
     return Export(readings, is_evident, any(key.is_named for key, _ in found))
@@ -78,19 +83,22 @@ def export_notes(table: Table) -> list[Message]:
 
 
 def _sample(cells: pl.DataFrame) -> LineSample:
+    """Sample the lines so that orders are whole, and each line has its order's id."""
     lines = LineSample.of(cells)
-    if filled := _given_once(lines):
-        return LineSample(lines.cells, filled)
-    order = next(filter(roles.names_order, lines.names), None)
-    if order and len(lines) < len(cells) and not repeats(lines.codes(order)):
-        return lines.of_whole_orders(cells, order)
-    return lines
-
-
-def _given_once(lines: LineSample) -> tuple[str, ...]:
-    """Find the columns that would identify an order, had they a value on each of its lines."""
-    orders = [name for name in lines.names if roles.names_order(name)]
+    vague = (name for name in lines.names if roles.may_name_order(name) and lines.holds_codes(name))
+    orders = [name for name in lines.names if roles.names_order(name)] or list(islice(vague, 1))
     buyers = [name for name in lines.names if roles.names_customer(name)]
+    if filled := _given_once(lines, orders, buyers):
+        return LineSample(lines.cells, filled)
+    if len(lines) == len(cells) or any(repeats(lines.codes(name)) for name in orders):
+        return lines
+    named = filter(roles.names_order, orders)
+    key = next(chain(named, (name for name in buyers if lines.filled(name) > 0.5)), None)
+    return lines.of_whole_groups(cells, key) if key else lines
+
+
+def _given_once(lines: LineSample, orders: list[str], buyers: list[str]) -> tuple[str, ...]:
+    """Find the columns that would identify an order, had they a value on each of its lines."""
     keys = orders or buyers
     if not keys or any(lines.filled(name) == 1 for name in keys):
         return ()
@@ -129,7 +137,7 @@ def _columns(
     item, label = product.item, product.label
     if label and cells[item].null_count() > cells[label].null_count():
         item, label = label, None  # codes are missing beyond the sample
-    quantity = roles.quantity(lines)
+    quantity = roles.quantity(lines, key.groups)
     price, amount = roles.money(lines, key.groups, item, quantity)
     customer, time = roles.customer(lines, key.groups), roles.time(lines, key.groups)
     further = np.diff(key.groups, prepend=-2) == 0

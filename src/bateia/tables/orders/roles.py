@@ -13,6 +13,7 @@ from bateia.tables.orders.behaviour import (
     NEARLY_ALL,
     LineSample,
     counts_up,
+    dependence,
     distinct,
     is_constant,
     paired,
@@ -55,6 +56,13 @@ def names_order(name: str) -> bool:
     return speaks_of(name, Topic.ORDER) and speaks_only_of(name, Topic.ORDER, Topic.CODE)
 
 
+def may_name_order(name: str) -> bool:
+    """Whether the heading is one such as "Web order", "No." or "Name", as Shopify has it."""
+    unrelated = *_PRODUCT, *_MEASURES, Topic.CUSTOMER, Topic.LINE
+    is_bare = speaks_only_of(name, Topic.CODE, Topic.NAME)
+    return is_bare or (speaks_of(name, Topic.ORDER) and not speaks_of(name, *unrelated))
+
+
 def names_customer(name: str) -> bool:
     """Whether the heading is that of a customer's code, address or name."""
     allowed = Topic.CUSTOMER, Topic.CODE, Topic.NAME
@@ -85,14 +93,8 @@ def _order_numbers(lines: LineSample) -> list[BasketKey]:
 
 
 def _other_order_numbers(lines: LineSample) -> list[BasketKey]:
-    """Codes under a heading such as "Web order" or "Name", whose lines stand together."""
-    unrelated = *_PRODUCT, *_MEASURES, Topic.CUSTOMER, Topic.LINE
-    named = [
-        name
-        for name in lines.names
-        if (speaks_of(name, Topic.ORDER) and not speaks_of(name, *unrelated))
-        or speaks_only_of(name, Topic.CODE, Topic.NAME)
-    ]
+    """Codes under a less telling heading, if their lines stand together."""
+    named = filter(may_name_order, lines.names)
     return [
         BasketKey((name,), lines.codes(name))
         for name in _fullest(lines, filter(lines.holds_codes, named))
@@ -132,6 +134,9 @@ def _visits(lines: LineSample) -> list[BasketKey]:
         return [_with_day(lines, (customers[0],), times[0])]
     if _unnamed_numbers(lines):
         return []
+    days = (_with_day(lines, (name,), time) for time in times[:1] for name in _unnamed_codes(lines))
+    if visits := [key for key in days if repeats(key.groups) and stands_together(key.groups)]:
+        return [key._replace(is_named=False) for key in visits]
     moments = [
         name for name in times if lines.text(name).str.contains(r"[1-9]\d?:|:\d?[1-9]").any()
     ]
@@ -142,13 +147,15 @@ def _unnamed_numbers(lines: LineSample) -> list[BasketKey]:
     """Under a heading that says nothing, the finest codes whose lines stand together."""
     keys = [
         BasketKey((name,), lines.codes(name), is_named=False)
-        for name in lines.names
-        if topics(name) <= {Topic.OTHER, Topic.CODE}
-        and lines.holds_codes(name)
-        and repeats(lines.codes(name))
-        and stands_together(lines.codes(name))
+        for name in _unnamed_codes(lines)
+        if repeats(lines.codes(name)) and stands_together(lines.codes(name))
     ]
     return sorted(keys, key=lambda key: -distinct(key.groups))[:1]
+
+
+def _unnamed_codes(lines: LineSample) -> list[str]:
+    unnamed = (name for name in lines.names if topics(name) <= {Topic.OTHER, Topic.CODE})
+    return list(filter(lines.holds_codes, unnamed))
 
 
 def _has_one_buyer(lines: LineSample, groups: Ints) -> bool:
@@ -161,25 +168,35 @@ def products(lines: LineSample, key: BasketKey) -> list[Product]:
     """List what may be the item: a code with its name where there are both, or else either."""
     others = [name for name in lines.names if name not in key.columns]
     named = [name for name in others if names_product(name) or speaks_only_of(name, Topic.CODE)]
-    named = [name for name in named if _behaves_as_item(lines, name, key.groups)]
     plain = [name for name in named if not speaks_of(name, Topic.OTHER)]
+    plain = [name for name in plain if _behaves_as_item(lines, name, key.groups)]
     codes = _surest([name for name in plain if _is_product_code(lines, name)])
     words = _surest([name for name in plain if not _is_product_code(lines, name)])
     if codes and words:
-        return _coded_products(lines, codes, words[0])
-    if not (items := _fullest(lines, codes or words)):
-        unnamed = [name for name in others if topics(name) <= {Topic.OTHER}]
-        items = named or [
-            name
-            for name in unnamed
-            if lines.holds_words(name) and _behaves_as_item(lines, name, key.groups)
-        ]
-        # Of twins, names are more use than codes.
-        items.sort(key=lines.holds_codes)
+        return _coded_products(
+            lines, codes, max(words, key=lambda name: distinct(lines.codes(name)))
+        )
+    items = _fullest(lines, codes or words) or _unnamed_products(lines, others, key.groups)
     return [
-        Product(name, _twin_in_words(lines, name, others), is_named=name in plain)
+        Product(name, _twin_in_words(lines, name, others), is_named=name in named)
         for name in _different(items, lines.codes)
     ]
+
+
+def _unnamed_products(lines: LineSample, others: list[str], groups: Ints) -> list[str]:
+    """Under headings such as "pizza_id" or "Prato", the finest of what behaves as an item."""
+    telling = *_PRODUCT, Topic.CODE, Topic.NAME
+    found = [
+        name
+        for name in others
+        if topics(name) <= {Topic.OTHER, *telling}
+        and (speaks_of(name, *telling) or lines.holds_words(name))
+        and _behaves_as_item(lines, name, groups)
+    ]
+    kinds = {name: distinct(lines.codes(name)) for name in found}
+    # A category or a size has far fewer values than the products that it describes.
+    finest = [name for name in found if kinds[name] > max(kinds.values()) / 2]
+    return sorted(finest, key=lambda name: not _is_product_code(lines, name))
 
 
 def _behaves_as_item(lines: LineSample, name: str, groups: Ints) -> bool:
@@ -222,7 +239,7 @@ def _coded_products(lines: LineSample, codes: list[str], label: str) -> list[Pro
 
 
 def _determines(first: Ints, second: Ints) -> bool:
-    return steadiness(second, first) >= NEARLY_ALL
+    return dependence(second, first) >= NEARLY_ALL
 
 
 def _twin_in_words(lines: LineSample, code: str, others: list[str]) -> str | None:
@@ -234,7 +251,7 @@ def _twin_in_words(lines: LineSample, code: str, others: list[str]) -> str | Non
     return next((name for name in twins if name != code and lines.filled(name) > 0.5), None)
 
 
-def quantity(lines: LineSample) -> str | None:
+def quantity(lines: LineSample, groups: Ints) -> str | None:
     """Find the units sold. Most are above zero, which rules out the units returned."""
     named = [
         name
@@ -248,7 +265,11 @@ def quantity(lines: LineSample) -> str | None:
         and np.mean(lines.numbers(name) > 0)
         >= (NEARLY_ALL if speaks_of(name, Topic.OTHER) else 0.5)
     ]
-    return min(sold, key=lambda name: speaks_of(name, Topic.OTHER), default=None)
+    # An order's own count of items is the same on each of its lines.
+    sold.sort(
+        key=lambda name: (speaks_of(name, Topic.OTHER), is_constant(lines.codes(name), groups))
+    )
+    return next(iter(sold), None)
 
 
 def money(
@@ -277,7 +298,7 @@ def _is_unit_price(lines: LineSample, name: str, item: str, units: str | None) -
             each = np.unique(
                 (lines.numbers(name) / lines.numbers(units)).round(2), return_inverse=True
             )[1]
-        as_is, divided = (steadiness(one, lines.codes(item)) for one in (lines.codes(name), each))
+        as_is, divided = (dependence(one, lines.codes(item)) for one in (lines.codes(name), each))
         if as_is != divided:
             return as_is > divided
     return speaks_of(name, Topic.PRICE)
