@@ -67,18 +67,18 @@ def _relative(trait: ProfileCell) -> Message:
 
 
 def _in_answers(trait: ProfileCell, order: AnswerOrder) -> Message:
-    """Name the answers that half of the group gives, or else those that it gives more often."""
+    """Name the answers that at least half of the group gives, unless that is all of them."""
     column, rises = trait.feature, (trait.effect or 0) > 0
     words = order.words if rises else order.words[::-1]
-    own, usual = (words.index(str(word)) for word in (trait.answer, trait.overall_answer))
-    at = min(max(own, usual + 1), len(words) - 1)
-    if at == len(words) - 1:
-        said = Message("condition.equal", column=column, value=words[at])
+    median = words.index(str(trait.answer))
+    word = words[median or 1]
+    if word == words[-1]:
+        said = Message("condition.equal", column=column, value=word)
     elif rises:
-        said = Message("condition.at_least", column=column, low=words[at])
+        said = Message("condition.at_least", column=column, low=word)
     else:
-        said = Message("condition.at_most", column=column, high=words[at])
-    return said if at == own else Message("name.more_often_so", condition=said)
+        said = Message("condition.at_most", column=column, high=word)
+    return said if median else Message("name.more_often_so", condition=said)
 
 
 def _in_words(trait: ProfileCell, numbers: dict[str, NumericFeature], graded: bool) -> Message:

@@ -166,6 +166,12 @@ def test_results_speak_in_the_answers(found):
     assert found.predict(row | change).tolist() == [1]
 
 
+def test_a_name_holds_for_half_of_its_group():
+    found = bateia.cluster({"q": ["Never", "Rarely", "Often", "Always"] * 3}, k=4, method="kmeans")
+    names = [found.names[group] for group in found.labels[:4]]
+    assert names == ["q = Never", "q ≤ Rarely", "q ≥ Often", "q = Always"]
+
+
 def test_medoids_are_answers(habits):
     medoids = bateia.cluster(habits, k=2, method="kmedoids").to_dict()["medoid_rows"]
     assert {row["a"] for row in medoids} == {"Nunca", "Frequentemente"}
