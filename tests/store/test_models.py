@@ -139,6 +139,14 @@ def test_graph_methods_of_format_version_2_still_open(customers, method):
     assert loaded.sizes == expected["sizes"]
 
 
+def test_a_survey_of_format_version_2_still_opens():
+    loaded = bateia.load(SAVED / "survey-2.bateia")
+    rows = {"price": ["Neutral"] * 2, "taste": ["Disagree", "Agree"], "buys": ["Cake"] * 2}
+    assert loaded.predict(rows).tolist() == [0, 1]
+    assert loaded.to_dict()["shares"] == [0.25, 0.75]
+    assert loaded.centers["buys"].to_list() == ["Cake;Coffee", "Tea"]
+
+
 def rewritten(source, target, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():

@@ -19,6 +19,7 @@ from bateia.text.figures import figure, percent
 _FEATURES_SHOWN = 12
 _GROUPS_SHOWN = 30
 _LEFT_OUT_SHOWN = 4
+_CELL_WIDTH = 26
 
 
 def show(found: Segmentation, terminal: Terminal) -> None:
@@ -127,7 +128,10 @@ def _side_by_side(
     title: str, names: list[str], columns: list[list[str]], terminal: Terminal
 ) -> None:
     """Print columns under their headers, in as many tables as the screen's width needs."""
-    names, columns = ["", *names], [[shortened(cell, 20) for cell in cells] for cells in columns]
+    names, columns = (
+        ["", *names],
+        [[shortened(cell, _CELL_WIDTH) for cell in cells] for cells in columns],
+    )
     room = terminal.width - min(max(map(len, names)), terminal.width // 3)
     at_once = max(1, room // (2 + max(len(cell) for column in columns for cell in column)))
     for first in range(0, len(columns), at_once):
