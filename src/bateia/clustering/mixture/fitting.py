@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.random import default_rng
 
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.graph.spectral import spectral
@@ -28,8 +27,8 @@ _NUMBERS_FOR_FULL = 100
 _SHORT_ITERATIONS, _SHORT_TOLERANCE = 30, 1e-3
 # Judgements: the starts besides k-means look at this many rows, and are too slow for more groups
 # than this. In more columns, whitening raises the noise over the groups.
-_START_ROWS, _MOST_GROUPS = 2_000, 12
-_WHITENED_COLUMNS, _WHITENING_FLOOR = 20, 0.01
+_START_ROWS, _MOST_GROUPS = 1_000, 12
+_WHITENED_COLUMNS, _WHITENING_FLOOR, _WHITENED_STARTS = 20, 0.01, 3
 
 
 def mixture(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
@@ -97,12 +96,15 @@ def _fit(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition
     return replace(start, notes=(Message("mixture.kept_start", k=k),))
 
 
-def whitened(rows: Floats) -> Floats | None:
-    """The rows with their correlations taken out, or None if they have too many columns."""
+def whitened_start(rows: Floats, k: int, seed: int, workers: Workers) -> list[Codes]:
+    """The labels of k-means on the rows with their correlations taken out, if that can help."""
     if not 1 < rows.shape[1] <= _WHITENED_COLUMNS:
-        return None
+        return []
     variances, axes = np.linalg.eigh(np.cov(rows.T))
-    return frozen_floats(rows @ axes / np.sqrt(variances + _WHITENING_FLOOR * variances.mean()))
+    whitened = frozen_floats(rows @ axes / np.sqrt(variances + _WHITENING_FLOOR * variances.mean()))
+    return [
+        rough_kmeans(whitened, k, _WHITENED_STARTS, np.random.default_rng(seed), workers).labels
+    ]
 
 
 def _other_starts(config: FitConfig, rows: Floats, k: int, workers: Workers) -> list[Codes]:
@@ -110,10 +112,7 @@ def _other_starts(config: FitConfig, rows: Floats, k: int, workers: Workers) -> 
     drawn = sample_positions(rows, _START_ROWS, config.seed, k)
     sample = frozen_floats(rows[drawn])
     found = [spectral(config, sample, k, workers).labels]
-    if (round_rows := whitened(sample)) is not None:
-        found.append(
-            rough_kmeans(round_rows, k, config.restarts, default_rng(config.seed), workers).labels
-        )
+    found += whitened_start(sample, k, config.seed, workers)
     starts = np.full((len(found), len(rows)), NO_GROUP, np.int32)
     starts[:, drawn] = found
     return list(starts)

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.graph.genie import GENIE
 from bateia.clustering.graph.neighbours import Neighbours, nearest_neighbours
@@ -13,9 +11,9 @@ from bateia.clustering.graph.spectral import NEIGHBOURS, SPECTRAL, spectral_embe
 from bateia.clustering.hierarchy.single import SINGLE
 from bateia.clustering.hierarchy.trees import Tree
 from bateia.clustering.hierarchy.ward import WARD
-from bateia.clustering.kmeans.fitting import KMEANS, rough_kmeans
+from bateia.clustering.kmeans.fitting import KMEANS
 from bateia.clustering.mixture.em import MixtureRows
-from bateia.clustering.mixture.fitting import MIXTURE, covariances_to_try, short_fit, whitened
+from bateia.clustering.mixture.fitting import MIXTURE, covariances_to_try, short_fit, whitened_start
 from bateia.clustering.mixture.forms import COVARIANCE_FORMS
 from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.partition import Partition
@@ -97,7 +95,7 @@ class Pool:
         """Group the rows at each k, by the usual methods and by those in `also`."""
         rows, config, workers = self.rows, self.config, self.workers
         embedding = spectral_embedding(rows, self.neighbours, ks[-1], config.metric.form, workers)
-        mixtures, forms, round_rows = self.mixtures, self._forms(), whitened(rows)
+        mixtures, forms = self.mixtures, self._forms()
 
         def at(k: int) -> Iterator[Entry]:
             starts = [
@@ -105,10 +103,7 @@ class Pool:
                 embedding.labels(k, config.seed, workers),
             ]
             yield from map(Entry, (KMEANS, SPECTRAL), starts)
-            slanted = []
-            if round_rows is not None:
-                random = np.random.default_rng(config.seed)
-                slanted = [rough_kmeans(round_rows, k, config.restarts, random, workers).labels]
+            slanted = whitened_start(rows, k, config.seed, workers)
             for form in forms:
                 own = starts + slanted if COVARIANCE_FORMS[form].correlated else starts
                 if (fit := short_fit(mixtures, own, form, workers)).k == k:
