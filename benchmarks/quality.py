@@ -48,7 +48,7 @@ PEERS = {
 def as_tutorials_do(table):
     """Z-scores of the numbers, with blanks at the median, and of the categories' dummies."""
     table = table.to_dummies(pl.selectors.string()).cast(pl.Float64)
-    return scale(table.fill_null(pl.all().median()).to_numpy())
+    return scale(table.select(pl.all().fill_null(pl.all().median())).to_numpy())
 
 
 def scores(task, weights):

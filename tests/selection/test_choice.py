@@ -61,6 +61,14 @@ def test_near_groups_are_not_lumped():
     assert found.k == 4
 
 
+@pytest.mark.slow
+def test_two_near_pairs_are_four_groups():
+    centers = np.zeros((4, 5))
+    centers[:, 0] = 0, 5.5, 20, 25.5
+    rows, truth = bells_at(centers, 100)
+    assert adjusted_rand_score(bateia.cluster(rows, scale="none").labels, truth) > 0.95
+
+
 def test_candidates_compare_the_families_on_one_footing():
     rows = blobs(300, groups=4)[0]
     found = bateia.cluster(rows, scale="none")

@@ -151,7 +151,9 @@ class ModelSelector:
         vote = self._vote(workers)
         winner = vote.winner
         choice = self._fit(winner.method, winner.k, workers, winner.mixture)
-        if self._k is None:
+        if vote.unlumped:
+            reason = Message("reason.unlumped", k=winner.k)
+        elif self._k is None:
             reason = Message("reason.consensus", k=winner.k, tried=len(vote.entries))
         else:
             reason = Message("reason.consensus_at_k", k=winner.k, tried=len(vote.entries))

@@ -76,6 +76,7 @@ def vote_of(methods, likeness, scores, *, cuts=0.01, smallest=0.5, has_categorie
         "cut_links": ones * cuts,
         "smallest_share": np.log(ones * smallest),
         "islands_match": 0 * ones,
+        "missed_valley": 0 * ones,
     }
     entries = [Entry(method, np.arange(2)) for method in methods]
     found = Measured(measures, np.array(likeness, float), has_categories)

@@ -29,6 +29,11 @@ _FOR_KMEANS = 0.02
 # A chaining method slices a continuum into ragged shapes. So it must cut no more than this share
 # of the links between near rows, and of those that k-means cuts at the same k.
 _CLEAN_CUT, _OF_KMEANS_CUT = 0.05, 0.75
+# A grouping lumps groups if it leaves a valley this deep inside one. A finer one then takes its
+# place, if no valley between its own groups has a higher floor than this.
+_MISSED_DEPTH, _DEEP_FLOOR = 0.6, 0.35
+# Groupings with this adjusted Rand index between them are the same but for a few rows.
+_SAME = 0.95
 # With a rival this near in support, another seed often chose otherwise.
 _CLOSE_MARGIN = 0.03
 
@@ -75,15 +80,25 @@ class Vote:
         rising = sorted(zip(self.entries, self.supports.tolist(), strict=True), key=lambda x: x[1])
         return {(entry.method.name, entry.k): (entry, support) for entry, support in rising}
 
-    @cached_property
+    @property
     def ranking(self) -> list[int]:
         """The positions of the groupings that may win, the winner first."""
-        may_win = np.array([entry.method.name in self.allowed for entry in self.entries])
-        is_sizeable = self.measured.measures["smallest_share"] >= np.log(TINY_SHARE)
-        for wanted in (is_sizeable, self._are_plain_or_clean()):
-            if (may_win & wanted).any():
-                may_win &= wanted
-        return [at for at in np.argsort(-self._merits, kind="stable").tolist() if may_win[at]]
+        return self.unlumped or self._by_merit
+
+    @cached_property
+    def unlumped(self) -> list[int]:
+        """The finer groupings that part what the best supported one lumps, if it lumps any.
+
+        A long or bent group may thin out along its length, so only plain groups can be lumps.
+        """
+        first, measures = self._by_merit[0], self.measured.measures
+        lumps = measures["missed_valley"] > _MISSED_DEPTH
+        twins = np.flatnonzero(self.measured.likeness[first] > _SAME)
+        if not lumps[first] or all(self.entries[at].method in CHAINING for at in twins):
+            return []
+        are_apart = ~lumps & (measures["highest_valley_floor"] < _DEEP_FLOOR)
+        k = self.entries[first].k
+        return [at for at in self._by_merit if are_apart[at] and self.entries[at].k > k]
 
     @property
     def winner(self) -> Entry:
@@ -95,6 +110,15 @@ class Vote:
         first = self.ranking[0]
         rivals = [at for at in self.ranking if self.measured.likeness[first, at] < ALIKE]
         return bool(rivals and self._merits[first] - self._merits[rivals[0]] < _CLOSE_MARGIN)
+
+    @cached_property
+    def _by_merit(self) -> list[int]:
+        may_win = np.array([entry.method.name in self.allowed for entry in self.entries])
+        is_sizeable = self.measured.measures["smallest_share"] >= np.log(TINY_SHARE)
+        for wanted in (is_sizeable, self._are_plain_or_clean()):
+            if (may_win & wanted).any():
+                may_win &= wanted
+        return [at for at in np.argsort(-self._merits, kind="stable").tolist() if may_win[at]]
 
     @cached_property
     def _merits(self) -> Floats:
