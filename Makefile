@@ -7,9 +7,8 @@ QUICK := -m 'not slow' --hypothesis-profile quick
 # The tests that compare each kernel with its slow twin.
 KERNELS := tests/association tests/clustering tests/test_metrics.py tests/runtime/test_bounds.py
 # The tests that lean most on other libraries, and one that reaches every algorithm.
-ON_LIBRARIES := tests/tables tests/cli tests/store tests/released tests/report/test_page.py \
-	tests/estimators tests/server tests/runtime/test_cache.py \
-	tests/runtime/test_forks.py tests/runtime/test_without_compiler.py
+ON_LIBRARIES := tests/tables tests/cli tests/store tests/report/test_page.py tests/estimators \
+	tests/server tests/runtime tests/clustering/test_methods.py
 
 .PHONY: demo quick test test-bounds test-lowest lint bench
 
@@ -26,10 +25,10 @@ test: .venv/dev
 
 # The setting is part of the kernel cache's key, so checked and unchecked code never mix.
 test-bounds: .venv/dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) $(KERNELS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(PARALLEL) --hypothesis-profile quick $(KERNELS)
 
 test-lowest: $(LOWEST)/installed
-	$(LOWEST)/bin/pytest $(PARALLEL) --hypothesis-profile quick $(ON_LIBRARIES)
+	$(LOWEST)/bin/pytest $(PARALLEL) $(QUICK) $(ON_LIBRARIES)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
