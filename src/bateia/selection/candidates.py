@@ -47,7 +47,8 @@ class Trials:
     def draw(cls, rows: Floats, among: Ints, size: int, distinct: int, config: FitConfig) -> Self:
         """Draw `size` of the rows at `among` in random order, with `distinct` different ones."""
         drawn = sample_positions(config.metric.embed(rows[among]), size, config.seed, distinct)
-        positions = among[np.random.default_rng(config.seed).permutation(drawn)]
+        # One order for every seed, so that a table that is taken whole is always measured alike.
+        positions = among[np.random.default_rng(0).permutation(drawn)]
         return cls(frozen_floats(rows[positions]), positions, config.metric)
 
     def score(self, name: str, labels: Codes, workers: Workers) -> Candidate:

@@ -88,7 +88,7 @@ class Pool:
     @cached_property
     def islands(self) -> islands.Islands | None:
         """The parts that empty space leaves, if it is wide enough to matter."""
-        found = islands.find_islands(self.rows, self.config.seed, self.workers)
+        found = islands.find_islands(self.rows, 0, self.workers)
         return found if found.score >= islands.USABLE else None
 
     def entries(self, ks: Sequence[int], also: Sequence[Method] = ()) -> list[Entry]:
