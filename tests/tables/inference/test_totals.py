@@ -88,6 +88,25 @@ def test_in_a_long_table(write, subtotals):
     assert len(bateia.read(saved(write, rows))) == 25_000 + (not subtotals)
 
 
+def test_regions_among_states_that_were_sorted_by_size(write):
+    regions = [[states] for states in country(((7, 9, 4, 3, 4),))[0]]
+    rows = [row for row in LAYOUTS["above"](regions) if row[0] != "state"]
+    places = bateia.read(saved(write, sorted(rows, key=lambda row: row[2])))["place"]
+    assert [place.split()[0] for place in places] == ["town"] * 27
+
+
+def test_a_lone_subtotal_needs_strong_evidence(write):
+    (north, others), *_ = country(((4, 20),))
+    rows = [*others[:9], summed("north", north), *north, *others[9:]]
+    assert len(bateia.read(saved(write, rows))) == 24
+
+
+def test_sales_whose_columns_rise_together_are_no_subtotals():
+    draw = np.random.default_rng(0)
+    net = draw.lognormal(4, 1.2, 5000).round(2)
+    assert not len(summing_rows((net[:, None] * [1, 0.18, 1.18, 0.63]).round(2), []))
+
+
 def test_a_table_in_memory_keeps_its_rows():
     table = {"place": list("abcde"), "corn": [196, 10, 90, 11, 85], "soy": [401, 200, 5, 190, 6]}
     assert len(bateia.cluster(table, k=2, method="kmeans").labels) == 5

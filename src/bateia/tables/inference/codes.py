@@ -24,6 +24,8 @@ _LOOK_FIRST = 2000
 # Labels stand within so many columns of their codes.
 _BESIDE = 3
 
+_LETTER = r"[A-Za-z]|[^ -~]"
+
 # Names are matched as lower-case words with spaces between them.
 _STATED = re.compile(
     r"^(cd|tp) [a-z]|^(row ?(names?|num(ber)?)|cod(igo)?[a-z]*(cli|prod|mun|uf)[a-z]*)$"
@@ -63,10 +65,10 @@ def judge_codes(column: pl.Series, table: Table) -> CodeFinding | None:
     name, values = " ".join(words_of(column.name)), column.drop_nulls()
     if not len(values):
         return None
-    is_unique = _all_differ(values)
-    if is_unique and (kind := _labels_rows(values, table)):
+    ordered = _if_all_differ(values)
+    if ordered is not None and (kind := _labels_rows(values, ordered, table)):
         return CodeFinding(kind)
-    label: Literal["id", "code"] = "id" if is_unique else "code"
+    label: Literal["id", "code"] = "code" if ordered is None else "id"
     is_measure = _MEASURE.search(name) is not None
     if sounds_like_code(column.name):
         return CodeFinding(label)
@@ -168,7 +170,7 @@ def twin_of(codes: pl.Series, table: Table) -> str | None:
         if position == at or not is_text(labels.dtype):
             continue
         labels = labels.head(_LOOK_FIRST).cast(pl.String)
-        if not labels.head(_FEW_ROWS).str.contains(r"\p{L}").any():
+        if not labels.head(_FEW_ROWS).str.contains(_LETTER).any():
             continue
         pairs = pl.DataFrame({"code": codes.head(_LOOK_FIRST), "label": labels}).drop_nulls()
         count = pairs.n_unique()
@@ -178,14 +180,18 @@ def twin_of(codes: pl.Series, table: Table) -> str | None:
     return None
 
 
-def _all_differ(values: pl.Series) -> bool:
+def _if_all_differ(values: pl.Series) -> pl.Series | None:
+    """The distinct values in order, if nearly every row has its own."""
     strays = stray_rows(len(values))
     if len(values) < 3 or values.head(1000).n_unique() < min(len(values), 1000) - strays:
-        return False
-    return values.n_unique() >= len(values) - strays
+        return None
+    ordered = values.unique().sort()
+    return ordered if len(ordered) >= len(values) - strays else None
 
 
-def _labels_rows(values: pl.Series, table: Table) -> Literal["index", "id"] | None:
+def _labels_rows(
+    values: pl.Series, ordered: pl.Series, table: Table
+) -> Literal["index", "id"] | None:
     """Tell whether numbers that all differ, as many amounts do, are a saved index or a counter.
 
     An index lacks the name that the other columns have. An id is named like one, or counts up.
@@ -194,7 +200,6 @@ def _labels_rows(values: pl.Series, table: Table) -> Literal["index", "id"] | No
     has_names = any(not re.fullmatch(r"column_\d+", name) for name in table.cells.columns)
     if is_unnamed(values.name) and has_names and table.cells.width > 1:
         return "index"
-    ordered = values.unique().sort()
     inner = ordered[strays : len(ordered) - strays]
     span = cast(int, inner.max()) - cast(int, inner.min()) + 1
     # A sample has gaps that the table has not.

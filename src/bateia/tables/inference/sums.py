@@ -6,6 +6,7 @@ unlikely its agreement would be by chance, so that 3 = 1 + 2 proves nothing and 
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from bateia.runtime.arrays import Floats, Ints
 _BITS_FOR_A_TOTAL = 7
 _BITS_FOR_A_SUBTOTAL = 4
 _BITS_FOR_SUBTOTALS = 14
-_BITS_FOR_A_LONE_SUBTOTAL = 30
+_BITS_FOR_A_LONE_SUBTOTAL = 24
 # What a column that does not add up, as rates and codes do not, takes from a claim.
 _BITS_FOR_A_MISS = 2
 # Subtotals are a table's layout if they and their rows make up this share of it.
@@ -25,6 +26,8 @@ _COVERED = 0.75
 _RECURRING = 0.6
 _MOST_LEVELS = 5
 _KEY_COLUMNS = 3
+# Subtotals in no order are sought as sets of so many, among so many of the largest rows.
+_MOST_SCATTERED, _LARGE_ROWS = 6, 20
 _MOST_DECIMALS = 4
 
 _NONE = np.zeros(0, np.int64)
@@ -105,6 +108,7 @@ class _Sums:
         runs = [self._beside_runs(key, running, way) for key in keys for way in (1, -1)]
         yield max((rows for rows, is_layout in runs if is_layout), key=len, default=_NONE)
         yield from (self._in_groups(key, groups) for groups in groupings for key in keys)
+        yield from map(self._scattered, keys)
         yield max((rows for rows, _ in runs), key=len, default=_NONE)
 
     def _bits(self, claims: _Claims) -> Floats:
@@ -149,7 +153,41 @@ class _Sums:
         if self._is_layout(bits, members):
             return rows, True
         is_sure = (members > 2) & (bits >= _BITS_FOR_A_LONE_SUBTOTAL + np.log2(self._rows))
-        return rows[is_sure], False
+        sums = claims.sums[chosen]
+        lone = [rows[at] for at in np.flatnonzero(is_sure) if self._mixes(rows[at], way, sums[at])]
+        return np.array(lone, np.int64), False
+
+    def _mixes(self, row: int, way: int, sums: Floats) -> bool:
+        """Whether the next row makes different shares of this one, in the columns that add up.
+
+        A sale of three adds up three sales of one in its price, cost and tax, and is no subtotal.
+        """
+        claimed = self._values[row]
+        agree = (claimed > 0) & (np.abs(claimed - sums) <= claimed / 100)
+        shares = self._values[row + way, agree] / claimed[agree]
+        return bool(agree.any() and np.ptp(shares) > 2 / claimed[agree].min())
+
+    def _scattered(self, key: int) -> Ints:
+        """A total that is half of the rest, and the fewest large rows that add up to it.
+
+        So stand a country and its regions, in a table that was sorted by name or by size.
+        """
+        values = self._values
+        total, *large = np.argsort(-values[:, key])[: 1 + _LARGE_ROWS].tolist()
+
+        def bits(sums: Floats, members: int) -> Floats:
+            return self._bits(_Claims(np.full(len(sums), total), sums, np.full(len(sums), members)))
+
+        half = (values.sum(axis=0, keepdims=True) - values[total]) / 2
+        if bits(half, self._rows)[0] < _BITS_FOR_SUBTOTALS:
+            return _NONE
+        for size in range(2, min(_MOST_SCATTERED, (self._rows - 1) // 3) + 1):
+            sets = np.array(list(combinations(large, size)))
+            needed = _BITS_FOR_A_TOTAL + np.log2(len(sets))
+            sets = sets[np.abs(values[sets, key].sum(axis=1) - values[total, key]) <= size]
+            if len(sets := sets[bits(values[sets].sum(axis=1), size) >= needed]):
+                return np.asarray(np.r_[total, sets[0]])
+        return _NONE
 
     def _in_groups(self, key: int, groups: Ints) -> Ints:
         """Subtotals anywhere among the rows that share their region, year or other label."""
@@ -170,7 +208,8 @@ class _Sums:
             telling.sum() > 1
             and (members[telling] + 1).sum() >= self._rows / 2
             and (members + 1).sum() >= _COVERED * self._rows
-            and bits[telling].mean() >= _BITS_FOR_A_SUBTOTAL
+            # One strong claim must not carry the others.
+            and np.sort(bits[telling])[:-1].mean() >= _BITS_FOR_A_SUBTOTAL
             and bits[telling].sum() >= _BITS_FOR_SUBTOTALS
         )
 

@@ -13,6 +13,8 @@ from bateia.tables.names import sounds_like_id
 from bateia.text import Count, Message
 
 _LABEL = r"(?i)^\s*(grand |sub-?)?tota(l|is)\b|\stotal\s*$"
+# Any but the e of 1e3.
+_LETTER = r"[A-DF-Za-df-z]|[^ -~]"
 # Judgements: more labels than this are data, and a label stands in one of the first columns.
 _MOST_LABELLED = 1000
 LABEL_COLUMNS = 3
@@ -57,7 +59,7 @@ def _label_columns(table: Table) -> list[pl.Series]:
         cells
         for cells in first
         if is_text(cells.dtype)
-        and cells.head(100).alias("").cast(pl.String).str.contains(r"(?i)[\p{L}--e]").any()
+        and cells.head(100).alias("").cast(pl.String).str.contains(_LETTER).any()
     ]
 
 

@@ -46,17 +46,15 @@ def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Tabl
         if header is None and header_row is None:
             notes.append(Message("reading.no_header"))
     line = None if header is None else int(grid.lines[header])
-    names, joined = (
-        ([""] * grid.cells.width, []) if header is None else column_names(grid, header, body)
-    )
+    own = [""] * grid.cells.width if header is None else grid[header : header + 1].rows()[0]
+    names, joined = (own, []) if header is None else column_names(grid, header, body)
     above = grid[: start if header is None else header]
     if len(above := above.without(np.flatnonzero(np.isin(above.lines, joined)))):
         first = excerpt(above[:1].rows()[0])
         notes.append(Message("reading.above", lines=Count(len(above)), first=first))
     if joined:
-        notes.append(
-            Message("reading.joined", first=joined[0], last=line, name=max(names, key=len))
-        )
+        example = next(name for name in names if name not in own)
+        notes.append(Message("reading.joined", first=joined[0], last=line, name=example))
 
     rows = _without_footer(grid[start:], empty_lines, body, notes) if has_end else grid[start:]
     if not len(rows):
@@ -64,7 +62,6 @@ def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Tabl
     if gaps := int((empty_lines > grid.lines[max(start - 1, 0)]).sum()):
         notes.append(Message("reading.empty_rows", rows=Count(gaps)))
     if header is not None:
-        own = grid[header : header + 1].rows()[0]
         if len(repeats := rows.rows_equal_to(own)) and body.valued:
             rows = rows.without(repeats)
             notes.append(Message("reading.repeated_header", lines=Count(len(repeats))))
