@@ -57,6 +57,8 @@ def test_a_table_is_not_baskets(run, write, content):
         text(np.random.default_rng(0).permutation(9)[:4] for _ in range(2)) + "1,2,3,4\n5,6,7,8\n",
         text(np.random.default_rng(seed).permutation(9)[:4] for seed in range(40)),
         "tea,jam,oil\ntea,oil,ham\njam,oil,ham\ntea,jam,ham,egg\nham,tea,oil\n",
+        "9\n8,12\n3,9\n10,4\n6\n",
+        "7,ham\nham,rice\n22,ham\n9,12\n12,22\n7,12\n",
         "Item 1,Item 2,Item 3\n1,2,3\n2,5,7\n2,3,5\n",
     ],
 )

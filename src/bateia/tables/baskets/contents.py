@@ -1,5 +1,6 @@
 """What a file holds: the one decision that `inspect` and the commands share."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -99,7 +100,8 @@ def _hold_measurements(rows: list[Row]) -> bool:
     cells = [cell for row in rows[:50] for cell in row if cell]
     numbers = [cell for cell in cells if is_number(cell)]
     is_regular = layouts.has_equal_lines(rows) or not any(map(is_number, rows[0]))
-    is_regular = is_regular or all(len(row) == 1 for row in rows)
+    # In a lone column with no header, "8,12" may as well be two items.
+    is_regular = is_regular or all(len(row) == 1 and "," not in row[0] for row in rows)
     return is_regular and len(numbers) > len(cells) / 3 and not all(map(str.isdecimal, numbers))
 
 
@@ -110,8 +112,11 @@ def _have_typed_columns(rows: list[Row], body: list[Row]) -> bool:
     if valued in ([], [0]):  # numbers that only lead the lines may be receipts
         return False
     above = ([row[at] for at in valued if row[at]] for row in rows[:_HEADER_ROWS])
+    rows_with = Counter(cell for row in rows for cell in set(row))
     has_names = any(
-        len(cells) > len(valued) / 2 and not any(map(_is_value, cells)) for cells in above
+        len(cells) > len(valued) / 2
+        and not any(_is_value(cell) or rows_with[cell] > 1 for cell in cells)
+        for cells in above
     )
     has_words = any(cells and not any(map(_is_value, cells)) for cells in columns)
     return has_names or (has_words and len(body) > 2)
