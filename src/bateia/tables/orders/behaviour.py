@@ -102,7 +102,7 @@ class LineSample:
     def _holds_times(self, name: str) -> bool:
         """Whether the values are dates, with or without hours."""
         # Every column is asked this, so a few cells rule most of them out.
-        first = [str(cell).strip() for cell in self.cells[name].drop_nulls().head(10)]
+        first = self.cells[name].drop_nulls().head(10).cast(pl.String).str.strip_chars()
         if not (sounds_like_date(name) or any(map(spelling.is_date, first))):
             return False
         cells = self.text(name).drop_nulls().head(_CELLS_LOOKED_AT)
