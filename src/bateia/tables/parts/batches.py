@@ -17,6 +17,8 @@ from bateia.tables.reading import files
 from bateia.tables.reading.delimited import Delimited
 from bateia.tables.reading.sources import open_table
 
+_WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
+
 
 def batches(path: Path, reading: Reading, limits: Limits) -> Iterator[Table]:
     """Read a file as a series of tables.
@@ -35,8 +37,7 @@ def batches(path: Path, reading: Reading, limits: Limits) -> Iterator[Table]:
         if files.format_of(start) != "text" or len(start) < chunks.CHUNK_BYTES:
             yield from (part.table() for part in parts_of(path, reading, limits))
         else:
-            is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            encoding = reading.encoding or ("utf-16" if is_wide else None)
+            encoding = reading.encoding or _WIDE_ENCODINGS.get(start[:2])
             # Latin-1 passes bytes through, so that each chunk's own encoding can be told.
             with io.TextIOWrapper(stream, encoding or "latin-1", newline="") as text:
                 for table in _text(text, encoding, reading, limits):
