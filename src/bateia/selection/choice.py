@@ -207,10 +207,10 @@ class ModelSelector:
         if method is ISLANDS or (method in CHAINING and self._chooses_method):
             fit, partition = fit_on_trials(method, config, self._rows, self._trials, k, workers)
             return SelectedFit(method, fit, partition)
-        run = method.fitter(replace(config, start=start))
+        fit, carry_on = method.fitter(config), method.fitter(replace(config, start=start))
         if self._chooses_method and not method.makes_tree:
-            run = partial(fit_in_standard_order, run)
-        return SelectedFit(method, method.fitter(config), run(self._rows, k, workers))
+            fit, carry_on = (partial(fit_in_standard_order, one) for one in (fit, carry_on))
+        return SelectedFit(method, fit, carry_on(self._rows, k, workers))
 
     def _vote(self, workers: Workers) -> Vote:
         if self._held_vote is None:
