@@ -269,7 +269,11 @@ def test_a_close_call_is_said_saved_and_shown(run, data, tmp_path):
     loaded = bateia.load(model)
     assert loaded.close_call is loaded.to_dict()["close_call"] is True
     for text in (" ".join(out.split()), page.read_text(encoding="utf-8")):
-        for part in ("close call", "each other method at its best", f"({loaded.agreement:.2f}, on a"):
+        for part in (
+            "close call",
+            "each other method at its best",
+            f"({loaded.agreement:.2f}, on a",
+        ):
             assert part in text
 
 
