@@ -34,8 +34,9 @@ _CLEAN_CUT, _OF_KMEANS_CUT = 0.05, 0.75
 _MISSED_DEPTH, _DEEP_FLOOR = 0.6, 0.35
 # Groupings with this adjusted Rand index between them are the same but for a few rows.
 _SAME = 0.95
-# With a rival this near in support, another seed often chose otherwise.
-_CLOSE_MARGIN = 0.03
+# With a rival this near in support, or with less support than this, another seed often chose
+# otherwise.
+_CLOSE_MARGIN, _LITTLE_SUPPORT = 0.03, 0.55
 
 
 @cache
@@ -106,8 +107,10 @@ class Vote:
 
     @property
     def is_close(self) -> bool:
-        """Whether a grouping that really differs from the winner came close to winning."""
+        """Whether the winner has little support, or a really different one came close to it."""
         first = self.ranking[0]
+        if self.supports[first] < _LITTLE_SUPPORT:
+            return True
         rivals = [at for at in self.ranking if self.measured.likeness[first, at] < ALIKE]
         return bool(rivals and self._merits[first] - self._merits[rivals[0]] < _CLOSE_MARGIN)
 
