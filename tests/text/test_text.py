@@ -143,7 +143,7 @@ def test_every_key_in_the_catalog_is_used():
 
 
 def test_no_file_hides_a_section_of_another():
-    parts = [path.read_text(encoding="utf-8") for path in PACKAGE.glob("text/en/*.toml")]
+    parts = [path.read_text(encoding="utf-8") for path in PACKAGE.glob("text/en/**/*.toml")]
     assert set(Counter(name for part in parts for name in tomllib.loads(part)).values()) == {1}
 
 

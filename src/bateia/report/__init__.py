@@ -16,7 +16,7 @@ def page(view: View, command: str) -> str:
     """Render one file that needs no other, ending with the `command` that reproduces it."""
     room = PageBudget()
     while True:
-        html = render(f"{view.subject}.html", view=view, room=room, command=command)
+        html = render(f"{view.subject}/page.html", view=view, room=room, command=command)
         if len(html.encode()) < MOST_BYTES or room == room.halved():
             return html
         room = room.halved()
@@ -24,4 +24,4 @@ def page(view: View, command: str) -> str:
 
 def compact(view: View) -> str:
     """Render the headline and one small table, with styles that reach nothing else."""
-    return render(f"compact_{view.subject}.html", view=view)
+    return render(f"{view.subject}/compact.html", view=view)

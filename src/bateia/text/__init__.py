@@ -115,7 +115,7 @@ def number(value: object, format_spec: str) -> str:
 @cache
 def catalog(lang: str) -> dict[str, dict[str, str]]:
     """Templates in `str.format` syntax, by section and name."""
-    parts = sorted(Path(__file__).with_name(lang).glob("*.toml"))
+    parts = sorted(Path(__file__).with_name(lang).rglob("*.toml"))
     return dict(ChainMap(*(tomllib.loads(part.read_text(encoding="utf-8")) for part in parts)))
 
 
