@@ -107,6 +107,8 @@ def in_language(lang: str | None) -> Iterator[None]:
 def number(value: object, format_spec: str) -> str:
     """Format a number with the marks of the current language."""
     text = format(value, format_spec)
+    if re.fullmatch(r"-[0.]+%?", text):
+        text = format(0, format_spec)  # what rounds to zero has no minus sign
     if text == "100%" and value != 1:
         text = f"{math.floor(1000 * cast(float, value)) / 10}%"  # nearly all is not all
     return text.translate(_BRAZILIAN_MARKS) if language() == "pt" else text
