@@ -10,7 +10,7 @@ import numpy as np
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import Scorer
 from bateia.association.recommending.model import ItemLinks
-from bateia.association.recommending.trials import Comparison
+from bateia.association.recommending.trials import PairedHits
 from bateia.association.rules.measures import BASIC, Counts
 from bateia.models.offers import Recommendation, RuleRow
 from bateia.runtime.arrays import Codes
@@ -27,7 +27,7 @@ class RecommenderModel:
     model: ItemLinks
     """The links between items, under the name that model files give them."""
     scorer: Scorer
-    comparison: Comparison | None
+    comparison: PairedHits | None
     vocabulary: Vocabulary
     baskets: int
     notes: list[Message]

@@ -5,7 +5,7 @@ from bateia.association.data.lattice import Level
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.recommending.fitting import Scorer
 from bateia.association.recommending.model import ItemLinks as Links
-from bateia.association.recommending.trials import Comparison
+from bateia.association.recommending.trials import PairedHits
 from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.significance import RuleTests
 from bateia.clustering.methods import METHODS
@@ -52,5 +52,5 @@ RECORDS: dict[str, type] = {
     "recommender": RecommenderModel,
     "links": Links,
     "scorer": Scorer,
-    "comparison": Comparison,
+    "comparison": PairedHits,
 }

@@ -11,7 +11,7 @@ from bateia.association.data.baskets import Baskets
 from bateia.association.recommending import fitting, neighbours, regression
 from bateia.association.recommending.fitting import Scorer, fit
 from bateia.association.recommending.history import tidied
-from bateia.association.recommending.trials import Comparison, HiddenItems
+from bateia.association.recommending.trials import HiddenItems, PairedHits
 from bateia.runtime.workers import Workers
 from tests.association.baskets import shop
 from tests.association.recommending import naive
@@ -83,5 +83,5 @@ def test_a_trial_hides_one_item_and_an_unseen_one_is_never_found():
 @pytest.mark.parametrize("trials", [40, 2000])
 def test_the_interval_covers_the_true_difference(trials):
     cells = np.random.default_rng(0).multinomial(trials, [0.12, 0.07, 0.2, 0.61], 2000)
-    intervals = [Comparison(trials, *row[:3]).interval() for row in cells]
+    intervals = [PairedHits(trials, *row[:3]).interval() for row in cells]
     assert 0.93 < np.mean([low <= 0.05 <= high for low, high in intervals]) < 0.98

@@ -4,7 +4,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import BEST_SELLERS, WEIGHTED_CONFIDENCE, Scorer, fit
-from bateia.association.recommending.trials import Comparison, HiddenItems
+from bateia.association.recommending.trials import HiddenItems, PairedHits
 from bateia.runtime import progress
 from bateia.runtime.arrays import Ints
 from bateia.runtime.workers import Workers
@@ -29,7 +29,7 @@ _DISCOUNT = 1 / np.log2(np.arange(2 * OFFERS) + 2)
 
 def choose_and_judge(
     baskets: Baskets, seed: int, workers: Workers
-) -> tuple[Scorer, Comparison | None]:
+) -> tuple[Scorer, PairedHits | None]:
     """Choose a scorer, and compare it with best sellers. Too few baskets allow neither.
 
     A fifth of the baskets judge, and a quarter of the rest choose.
@@ -49,7 +49,7 @@ def choose_and_judge(
     trials = HiddenItems.of(baskets, judging, random)
     models = fit(seen, [scorer, BEST_SELLERS], workers)
     hits = (trials.found(model, OFFERS, workers) for model in models)
-    return scorer, Comparison.of(*hits)
+    return scorer, PairedHits.of(*hits)
 
 
 def _choose(

@@ -42,7 +42,7 @@ class HiddenItems:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedHits:
     """Counts the trials in which the model alone, best sellers alone, or both found the item."""
 
     trials: int
@@ -51,7 +51,7 @@ class Comparison:
     both: int
 
     @classmethod
-    def of(cls, model: Flags, sellers: Flags) -> "Comparison":
+    def of(cls, model: Flags, sellers: Flags) -> "PairedHits":
         """Compare what `HiddenItems.found` gives for the model and for best sellers."""
         ours, theirs = model.any(axis=1), sellers.any(axis=1)
         cells = ours & ~theirs, theirs & ~ours, ours & theirs
