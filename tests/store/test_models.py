@@ -101,30 +101,32 @@ def test_a_recommender_comes_back(examples, reloaded, numbered):
 
 def test_files_of_format_version_1_still_open(customers):
     """They are never written again: a change that breaks this needs a migration."""
-    expected = json.loads((SAVED / "version-1.json").read_text(encoding="utf-8"))
+    expected = json.loads((SAVED / "version-1/expected.json").read_text(encoding="utf-8"))
     for name in ("kmeans", "kmedoids", "ward", "bisecting"):
-        loaded = bateia.load(SAVED / f"{name}-1.bateia")
+        loaded = bateia.load(SAVED / f"version-1/{name}.bateia")
         assert loaded.predict(customers[:30]).tolist() == expected[name]["labels"]
         assert loaded.names == expected[name]["names"]
         assert loaded.importance()["importance"].to_list() == expected[name]["importance"]
         assert loaded.why(customers.row(0, named=True)).runner_up == expected[name]["runner_up"]
     for name in ("rules", "recommender"):
-        offers = bateia.load(SAVED / f"{name}-1.bateia").recommend(["ham"])
+        offers = bateia.load(SAVED / f"version-1/{name}.bateia").recommend(["ham"])
         assert [[offer.item, offer.score] for offer in offers] == expected[name]
 
 
 def test_files_of_format_version_2_still_open(customers):
-    expected = json.loads((SAVED / "version-2.json").read_text(encoding="utf-8"))
-    groups = bateia.load(SAVED / "kmeans-2.bateia")
+    expected = json.loads((SAVED / "version-2/expected.json").read_text(encoding="utf-8"))
+    groups = bateia.load(SAVED / "version-2/kmeans.bateia")
     assert groups.predict(customers[:30]).tolist() == expected["labels"]
     assert groups.preparation["action"].to_list() == expected["actions"]
-    offers = bateia.load(SAVED / "rules-2.bateia").recommend(["ham"])
+    offers = bateia.load(SAVED / "version-2/rules.bateia").recommend(["ham"])
     assert [[offer.item, offer.score] for offer in offers] == expected["offers"]
 
 
 def test_a_mixture_of_format_version_2_still_opens(customers):
-    expected = json.loads((SAVED / "version-2.json").read_text(encoding="utf-8"))["mixture"]
-    loaded = bateia.load(SAVED / "mixture-2.bateia")
+    expected = json.loads((SAVED / "version-2/expected.json").read_text(encoding="utf-8"))[
+        "mixture"
+    ]
+    loaded = bateia.load(SAVED / "version-2/mixture.bateia")
     assert (loaded.method, loaded.covariance) == ("mixture", "full")
     assert loaded.predict(customers[:30]).tolist() == expected["labels"]
     assert loaded.why(customers.row(0, named=True)).margin == pytest.approx(expected["margin"])
@@ -132,15 +134,15 @@ def test_a_mixture_of_format_version_2_still_opens(customers):
 
 @pytest.mark.parametrize("method", ["spectral", "genie", "hdbscan"])
 def test_graph_methods_of_format_version_2_still_open(customers, method):
-    expected = json.loads((SAVED / "version-2.json").read_text(encoding="utf-8"))[method]
-    loaded = bateia.load(SAVED / f"{method}-2.bateia")
+    expected = json.loads((SAVED / "version-2/expected.json").read_text(encoding="utf-8"))[method]
+    loaded = bateia.load(SAVED / f"version-2/{method}.bateia")
     assert loaded.method == method
     assert loaded.predict(customers[-30:]).tolist() == expected["labels"]
     assert loaded.sizes == expected["sizes"]
 
 
 def test_a_survey_of_format_version_2_still_opens():
-    loaded = bateia.load(SAVED / "survey-2.bateia")
+    loaded = bateia.load(SAVED / "version-2/survey.bateia")
     rows = {"price": ["Neutral"] * 2, "taste": ["Disagree", "Agree"], "buys": ["Cake"] * 2}
     assert loaded.predict(rows).tolist() == [0, 1]
     assert loaded.to_dict()["shares"] == [0.25, 0.75]
@@ -155,7 +157,7 @@ def rewritten(source, target, change):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"age,spend\n", (SAVED / "ward-1.bateia").read_bytes()[:900]], ids=len
+    "content", [b"", b"age,spend\n", (SAVED / "version-1/ward.bateia").read_bytes()[:900]], ids=len
 )
 def test_what_is_no_model(write, content):
     with pytest.raises(bateia.InputError, match="not a Bateia model"):
@@ -167,16 +169,16 @@ def test_a_newer_or_oversized_model(tmp_path):
         return content.replace(b'"version": 1', b'"version": 99')
 
     with pytest.raises(bateia.InputError, match="newer Bateia"):
-        bateia.load(rewritten(SAVED / "kmeans-1.bateia", tmp_path / "new", newer))
+        bateia.load(rewritten(SAVED / "version-1/kmeans.bateia", tmp_path / "new", newer))
     with pytest.raises(bateia.LimitError, match="model_bytes"):
-        bateia.load(SAVED / "kmeans-1.bateia", limits=bateia.Limits(model_bytes=1000))
+        bateia.load(SAVED / "version-1/kmeans.bateia", limits=bateia.Limits(model_bytes=1000))
 
 
 def test_a_sentence_that_is_gone_is_shown_as_saved(tmp_path):
     def renamed(_, content):
         return content.replace(b"columns.ignored", b"columns.gone")
 
-    loaded = bateia.load(rewritten(SAVED / "kmeans-1.bateia", tmp_path / "old", renamed))
+    loaded = bateia.load(rewritten(SAVED / "version-1/kmeans.bateia", tmp_path / "old", renamed))
     assert loaded.notes[0].startswith("Ignored customer_id")
 
 
@@ -189,7 +191,15 @@ SPOILERS = {
 
 @pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
 @pytest.mark.parametrize(
-    "name", ["kmeans-1", "bisecting-1", "mixture-2", "hdbscan-2", "rules-1", "recommender-1"]
+    "name",
+    [
+        "version-1/kmeans",
+        "version-1/bisecting",
+        "version-2/mixture",
+        "version-2/hdbscan",
+        "version-1/rules",
+        "version-1/recommender",
+    ],
 )
 def test_arrays_that_do_not_fit_are_refused(tmp_path, name, spoil):
     def change(member, content):
@@ -205,23 +215,23 @@ def test_arrays_that_do_not_fit_are_refused(tmp_path, name, spoil):
 @settings(max_examples=40)
 @given(share=st.floats(0, 0.999), flip=st.integers(1, 255))
 def test_a_changed_byte_is_refused_or_harmless(write, share, flip):
-    content = bytearray((SAVED / "kmeans-1.bateia").read_bytes())
+    content = bytearray((SAVED / "version-1/kmeans.bateia").read_bytes())
     content[int(share * len(content))] ^= flip
     try:
         facts = bateia.load(write(bytes(content))).to_dict()
     except bateia.BateiaError:
         return
-    assert facts == bateia.load(SAVED / "kmeans-1.bateia").to_dict()
+    assert facts == bateia.load(SAVED / "version-1/kmeans.bateia").to_dict()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_a_write_killed_midway_leaves_the_previous_model(write):
-    path = write((SAVED / "rules-1.bateia").read_bytes(), "model.bateia")
+    path = write((SAVED / "version-1/rules.bateia").read_bytes(), "model.bateia")
     script = f"""
 import os, signal, numpy, bateia
-model = bateia.load({str(SAVED / "kmeans-1.bateia")!r})
+model = bateia.load({str(SAVED / "version-1/kmeans.bateia")!r})
 numpy.save = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
 model.save({str(path)!r})
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -signal.SIGKILL
-    assert path.read_bytes() == (SAVED / "rules-1.bateia").read_bytes()
+    assert path.read_bytes() == (SAVED / "version-1/rules.bateia").read_bytes()

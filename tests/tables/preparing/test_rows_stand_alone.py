@@ -189,7 +189,7 @@ def as_fractions(folder, rates=RATES):
 
 def test_fractions_for_a_fit_on_percentages_are_refused(write, tmp_path):
     bateia.cluster(with_signs(write), k=2).save(tmp_path / "model.bateia")
-    for path in (tmp_path / "model.bateia", SAVED / "percentages-1.bateia"):
+    for path in (tmp_path / "model.bateia", SAVED / "version-1/percentages.bateia"):
         found = bateia.load(path)
         assert found.predict(with_signs(write)).tolist() == [0] * 5 + [1] * 5
         assert found.predict([{"rate": 15}, {"rate": 60}]).tolist() == [0, 1]
@@ -220,7 +220,7 @@ def test_outliers_zeros_and_signs_hide_no_mismatch(write, tmp_path, rates):
 def test_small_whole_numbers_and_small_percentages_are_no_fractions(write, tmp_path):
     for found in (
         bateia.cluster(with_signs(write), k=2),
-        bateia.load(SAVED / "percentages-1.bateia"),
+        bateia.load(SAVED / "version-1/percentages.bateia"),
     ):
         assert found.predict(as_fractions(tmp_path, [100] * 6)).tolist() == [0] * 6
         assert found.predict(with_signs(write, [1, 2] * 3, sign="")).tolist() == [0] * 6

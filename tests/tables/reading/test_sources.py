@@ -112,7 +112,9 @@ OTHER_FORMATS = {
     "HTML": FRAME.to_html(),
     "zip": zipped("table.csv"),
     "Word": zipped("word/document.xml"),
-    "saved Bateia model": (Path(__file__).parents[2] / "store/saved/kmeans-1.bateia").read_bytes(),
+    "saved Bateia model": (
+        Path(__file__).parents[2] / "store/saved/version-1/kmeans.bateia"
+    ).read_bytes(),
 }
 
 
@@ -135,7 +137,7 @@ def test_an_address_is_refused_by_name(run, path):
 
 
 def test_so_is_an_address_for_a_model_or_a_result(run, write, tmp_path):
-    model = Path(__file__).parents[2] / "store/saved/kmeans-1.bateia"
+    model = Path(__file__).parents[2] / "store/saved/version-1/kmeans.bateia"
     for command in (
         ["predict", "s3://bucket/m.bateia", write(TEXT)],
         ["predict", model, tmp_path, "--out", "s3://bucket/scored"],
@@ -157,7 +159,7 @@ def test_a_glob_skips_what_a_folder_does(tmp_path, pattern):
 def test_a_delta_table_is_refused_by_name(tmp_path, run, inside):
     (tmp_path / "table/_delta_log").mkdir(parents=True)
     FRAME.to_parquet(tmp_path / "table/part-0.parquet")
-    model = Path(__file__).parents[2] / "store/saved/kmeans-1.bateia"
+    model = Path(__file__).parents[2] / "store/saved/version-1/kmeans.bateia"
     assert "Delta Lake" in run("predict", model, tmp_path / "table" / inside)[2]
 
 
