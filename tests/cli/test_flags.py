@@ -42,6 +42,8 @@ AFTER_READING = {
     "--metric": Flag("manhattan", beside="--method kmedoids"),
     "--scale": Flag("none"),
     "--weights": Flag("zone=3"),
+    "--like": Flag("saved.groups"),
+    "--name": Flag("0=Regulars"),
     "--init": Flag("random", beside="--k 9 --restarts 1"),
     "--restarts": Flag("1", beside="--k 9 --max-iter 1"),
     "--max-iter": Flag("1", beside="--k 9"),

@@ -16,6 +16,7 @@ from bateia.errors import InputError
 from bateia.explanation.inputs import ExplanationInput, Grouping
 from bateia.explanation.rows_in_memory import Placement, Placer
 from bateia.facts.groups import OtherView
+from bateia.facts.lineage import Lineage
 from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
@@ -41,6 +42,7 @@ class FitAnalysis:
     placer: Placer
     dash: str
     threads: int | None
+    lineage: Lineage | None = None
 
     @cached_property
     def placement(self) -> Placement:
@@ -64,6 +66,8 @@ class FitAnalysis:
             dash=self.dash,
             limits=config.limits,
             threads=self.threads,
+            given_names=self.lineage.kept_names if self.lineage else {},
+            has_own_names=bool(self.lineage and self.lineage.has_own_names),
         )
 
     @property
@@ -168,7 +172,7 @@ class FitAnalysis:
                 raise InputError(Message("groups.past_the_sample", k=k, sample=sample))
             choice = SelectedFit(self.choice.method, self.choice.fit, hierarchy.cut(k, workers))
         selector = ModelSelector(rows, k, [choice.method], self.config, self.tests)
-        return replace(self, selector=selector, choice=choice)
+        return replace(self, selector=selector, choice=choice, lineage=None)
 
     @property
     def _placed_choice(self) -> SelectedFit:
@@ -180,6 +184,7 @@ class FitAnalysis:
         if ungrouped := int(self.placement.all_rows.counts[0]):
             rows = ungrouped + int(sizes.sum())
             notes.append(Message("groups.ungrouped", count=ungrouped, rows=rows))
+        notes += self.lineage.news if self.lineage else []
         notes += self.partition.notes
         if self.config.covariance != "auto" and self.covariance is None:
             notes.append(Message("no_effect.covariance"))

@@ -1,14 +1,17 @@
 """The work on groups that needs their rows. It is done only on demand, and then once."""
 
-from dataclasses import MISSING, dataclass, fields
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import MISSING, dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import numpy as np
 import polars as pl
 
 from bateia.clustering.partition import means_as_landmarks
 from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
+from bateia.explanation.given_names import with_names
 from bateia.explanation.importance import Importance, leave_one_out
 from bateia.explanation.inputs import ExplanationInput
 from bateia.explanation.naming import name_groups
@@ -34,7 +37,7 @@ def gathered(kind: type[Facts], source: object, in_full: bool) -> Facts:
     Unless `in_full`, a costly fact is taken only if it was already worked out.
     """
     wanted = (f for f in fields(kind) if in_full or f.default is MISSING or f.name in vars(source))
-    return kind(**{field.name: getattr(source, field.name) for field in wanted})
+    return kind(**{one.name: getattr(source, one.name) for one in wanted})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,15 @@ class GroupAnalysis:
     threads: int | None
     units: Floats | None = None
     """What the prepared columns are divided by in a margin, if they are not scaled already."""
+    given_names: Mapping[int, Message] = field(default_factory=dict)
+    has_own_names: bool = False
+
+    def renamed(self, names: Mapping[int, Message]) -> Self:
+        """Make a copy in which some groups have these names. It keeps the work already done."""
+        other = copy(self)
+        vars(other).update(given_names={**self.given_names, **names}, has_own_names=True)
+        vars(other).pop("names", None)
+        return other
 
     @cached_property
     def model(self) -> GroupModel:
@@ -112,7 +124,8 @@ class GroupAnalysis:
 
     @cached_property
     def names(self) -> list[Message]:
-        return name_groups(self.profiles, self.inputs.table.preparation, self.inputs.k)
+        found = name_groups(self.profiles, self.inputs.table.preparation, self.inputs.k)
+        return with_names(found, self.given_names)
 
     @cached_property
     def stability(self) -> Stability:

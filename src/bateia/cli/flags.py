@@ -175,6 +175,11 @@ def parse_k(text: str) -> Any:
     return range(int(match[1]), int(match[2]) + 1) if match[2] else int(match[1])
 
 
+def parse_names(pairs: list[str] | None) -> dict[Any, str]:
+    """Read each `--name`, such as "0=Champions"."""
+    return _by_column(pairs, Message("rename.not_a_mapping"))
+
+
 def parse_weights(text: str | None) -> dict[str, float] | None:
     """Read `--weights`, such as "age=2,income=0.5". A decimal comma is allowed."""
     if text is None:

@@ -30,6 +30,8 @@ class Partition:
     """How many passes over the rows the search for medoids took."""
     notes: tuple[Message, ...] = ()
     """What the method has to tell of this fit."""
+    keeps_numbers: bool = False
+    """Whether the numbers are an earlier model's, and must not be sorted by size."""
 
     @property
     def k(self) -> int:

@@ -21,7 +21,8 @@ def place_with_blanks(
     prepared = table.preparation.matrix(table.values.clear(1), config.limits, workers)
     sizes = label_counts(partition.labels)
     sizes[partition.predictor.assign(prepared, workers)[0] + 1] += len(blank)
-    partition = partition.in_order(np.argsort(-sizes[1:], kind="stable"))
+    if not partition.keeps_numbers:
+        partition = partition.in_order(np.argsort(-sizes[1:], kind="stable"))
     group = int(partition.predictor.assign(prepared, workers)[0])
     all_rows = RowsWithBlanks(table, partition.labels, blank, prepared[0], group)
     return place_in_memory(table, partition, method, config)._replace(all_rows=all_rows)

@@ -4,17 +4,20 @@ A field that defaults to None is costly to work out, and a saved model may lack 
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any, Self, TypedDict
 
 import polars as pl
 
 from bateia.clustering.methods import finds_its_own_k
+from bateia.explanation.given_names import with_names
 from bateia.explanation.importance import Importance
 from bateia.explanation.stability import Stability, in_a_word
 from bateia.explanation.tree import ThresholdRules
 from bateia.facts import group_tables
+from bateia.facts.lineage import Lineage
 from bateia.facts.profiles import Trait, ranked_traits
 from bateia.facts.records import records
 from bateia.models.groups import GroupModel
@@ -44,9 +47,15 @@ class GroupFacts:
     """The share of each used column's variance that lies between the groups."""
     fit_notes: list[Message]
     own_notes: list[Message]
+    has_own_names: bool = False
+    """Whether the user named any group, so that written rows get a column of names."""
     importance: list[Importance] | None = None
     stability: Stability | None = None
     rule_set: ThresholdRules | None = None
+
+    def renamed(self, names: Mapping[int, Message]) -> Self:
+        """Make a copy in which some groups have these names."""
+        return replace(self, names=with_names(self.names, names), has_own_names=True)
 
     @property
     def k(self) -> int:
@@ -139,6 +148,7 @@ class FitFacts:
     medoids: Ints | None
     medoid_rows: pl.DataFrame | None
     linkage: Floats | None
+    lineage: Lineage | None = None
     candidates: pl.DataFrame | None = None
     alternatives: dict[str, OtherView | None] | None = None
 
@@ -193,6 +203,7 @@ class FitFacts:
             "agreement": self.agreement,
             "close_call": self.close_call,
             **(self.alternatives or {"coarser": None, "finer": None}),
+            "like": self.lineage and self.lineage.to_dict(),
             "inertia": self.inertia,
             "centers": records(self.centers),
             "medoids": None if self.medoids is None else self.medoids.tolist(),

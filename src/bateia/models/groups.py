@@ -15,7 +15,7 @@ from bateia.errors import InputError
 from bateia.explanation.counterfactual import counterfactual
 from bateia.explanation.margins import margin, mixture_margin
 from bateia.explanation.radii import ClusterRadii, are_out_of_range
-from bateia.runtime.arrays import Codes, Floats
+from bateia.runtime.arrays import Codes, Flags, Floats
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.options import Reading, ReadOptions
@@ -107,8 +107,10 @@ class GroupModel:
 
     def count_far(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> int:
         """Count the rows that were given a group, though they are unlike any fitted one."""
-        are_far = self.radii.are_beyond(rows, labels) | are_out_of_range(values, self.preparation)
-        return int((are_far & (labels != NO_GROUP)).sum())
+        return int((self.are_far(values, rows, labels) & (labels != NO_GROUP)).sum())
+
+    def are_far(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> Flags:
+        return self.radii.are_beyond(rows, labels) | are_out_of_range(values, self.preparation)
 
     def place(self, values: pl.DataFrame) -> tuple[Floats, Codes]:
         """Give the rows in prepared form, and their groups."""

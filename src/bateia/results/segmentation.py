@@ -1,11 +1,13 @@
 """The result of `bateia.cluster`."""
 
+from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from bateia.analysis.fit import FitAnalysis
 from bateia.analysis.groups import GroupAnalysis, gathered
 from bateia.clustering.methods import METHODS, finds_its_own_k
+from bateia.explanation.given_names import checked_names
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.models.groups import GroupModel
 from bateia.results.base import Savable, set_command
@@ -112,6 +114,30 @@ class Segmentation(Explanation, Savable):
             InputError: If the model was saved before this was computed.
         """
         return self._table(kept(self._fit.candidates))
+
+    def rename(self, names: Mapping[int, str]) -> "Segmentation":
+        """Give groups names of your own, which the page, the saved model and the server then use.
+
+        Args:
+            names: The new name for each group's number. The other groups keep theirs.
+
+        Returns:
+            A copy with those names. This segmentation is not changed.
+
+        Raises:
+            InputError: If there is no such group, a name is blank, or two names are equal.
+
+        Examples:
+            >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2)
+            >>> found.rename({0: "Small", 1: "Large"}).names
+            ['Small', 'Large']
+        """
+        given = checked_names(names, self._groups.names)
+        groups = self._groups.renamed(given) if given else self._groups
+        result = Segmentation(groups, self._fit, self._as_pandas)
+        asked = {group: str(name) for group, name in given.items()}
+        set_command(result, f"{self._command}.rename({asked})")
+        return result
 
     def cut(self, k: int | None = None, height: float | None = None) -> "Segmentation":
         """Cut the same hierarchy somewhere else. Give one of the two arguments.

@@ -2,9 +2,18 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 from bateia.errors import InputError
 from bateia.text import Message
+
+
+class _Default(str):
+    """A default that `is` can tell from the same word given on purpose, which overrides `like=`."""
+
+
+AUTO: Any = _Default("auto")
+EUCLIDEAN: Any = _Default("euclidean")
 
 
 def whole_number(name: str, value: object, at_least: int = 1) -> int:

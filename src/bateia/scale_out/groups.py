@@ -29,6 +29,7 @@ def place_on_cluster(
 ) -> Placement:
     """Carry the sample's groups to all the rows. K-means goes on, and other methods only assign."""
     anchors = group_means(sample.rows, partition.labels, partition.k)
+    keeps_numbers = partition.keeps_numbers
     counted = {"sample": len(rows.sampled), "rows": int(rows.bounds[-1])}
     if method.continues_by_lloyd:
         (run,) = run_together(rows.matrices, [Start((), anchors)], config.max_iter)
@@ -46,7 +47,7 @@ def place_on_cluster(
     if missed := sorted(set(tally.first_rows).difference(np.unique(partition.labels).tolist())):
         sample = _with_rows(sample, pl.concat(tally.first_rows[group] for group in missed), rows)
         partition = replace(partition, labels=np.append(partition.labels, missed))
-    order = tally.size_order()
+    order = np.arange(len(anchors)) if keeps_numbers else tally.size_order()
     partition = partition.in_order(order)
     all_rows = RowsOnCluster(
         rows=rows,

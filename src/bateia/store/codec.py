@@ -6,7 +6,7 @@ from dataclasses import MISSING, fields, is_dataclass
 from datetime import date
 from functools import cache
 from types import UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import polars as pl
@@ -134,6 +134,8 @@ def _fits(value: Any, hint: Any) -> bool:
         return isinstance(value, np.ndarray) and value.dtype == get_args(arguments[1])[0]
     if origin in (Union, UnionType):
         return any(_fits(value, option) for option in arguments)
+    if origin is Literal:
+        return value in arguments
     if origin in (list, tuple):
         return isinstance(value, origin) and all(_fits(part, arguments[0]) for part in value)
     return isinstance(value, int | float if hint is float else origin or hint)

@@ -11,10 +11,12 @@ from bateia.association.rules.significance import RuleTests
 from bateia.clustering.methods import METHODS
 from bateia.clustering.metric import Metric
 from bateia.clustering.mixture.encoding import MixtureEncoding
+from bateia.clustering.quality.matching import GroupChange
 from bateia.explanation.importance import Importance
 from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
 from bateia.explanation.tree import Condition, Rule, ThresholdRules
+from bateia.facts.lineage import Lineage
 from bateia.models.recommender import RecommenderModel
 from bateia.tables.baskets.coding import Vocabulary
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
@@ -43,6 +45,8 @@ RECORDS: dict[str, type] = {
     "rule_tree": ThresholdRules,
     "tree_rule": Rule,
     "condition": Condition,
+    "lineage": Lineage,
+    "group_change": GroupChange,
     "vocabulary": Vocabulary,
     "level": Level,
     "taxonomy": Taxonomy,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 from bateia.analysis.fit import FitAnalysis
+from bateia.analysis.refitting import following
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.layout import MatrixLayout
 from bateia.clustering.methods import METHODS
@@ -12,7 +13,7 @@ from bateia.clustering.metric import METRICS, Metric
 from bateia.clustering.rows import require_distinct_rows
 from bateia.errors import InputError
 from bateia.results.segmentation import Segmentation
-from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.arguments import AUTO, EUCLIDEAN, one_of, whole_number
 from bateia.runtime.distributed.scheduler import scheduler_of
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -22,9 +23,11 @@ from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Prepared
 from bateia.tables.preparing.scaling import SCALES
+from bateia.tables.reading.files import FilePath
 from bateia.tables.reading.frames import is_dask, is_pandas
 from bateia.tables.surveys.questions import SurveyOptions
 from bateia.text import Message
+from bateia.workflows.earlier import earlier_fit
 from bateia.workflows.evidence import gather_evidence
 from bateia.workflows.preparing import ColumnOptions, prepare_anywhere
 from bateia.workflows.recording import recorded
@@ -34,9 +37,9 @@ from bateia.workflows.recording import recorded
 def cluster(
     data: Any,
     *,
-    k: int | range | Literal["auto"] = "auto",
-    method: str | Sequence[str] = "auto",
-    covariance: str = "auto",
+    k: int | range | Literal["auto"] = AUTO,
+    method: str | Sequence[str] = AUTO,
+    covariance: str = AUTO,
     columns: Names | None = None,
     exclude: Names | None = None,
     categories: Names | None = None,
@@ -45,8 +48,9 @@ def cluster(
     center_rows: Names | None = None,
     row_weights: str | int | None = None,
     weights: Mapping[Any, float] | None = None,
-    scale: str = "auto",
-    metric: str = "euclidean",
+    scale: str = AUTO,
+    metric: str = EUCLIDEAN,
+    like: Segmentation | FilePath | None = None,
     init: str = "k-means++",
     restarts: int = 10,
     max_iter: int = 300,
@@ -82,6 +86,9 @@ def cluster(
         scale: "auto", "standard", "minmax", "robust" or "none". Only "auto" also tames skew.
         metric: "euclidean", or for a method that needs no means "manhattan", "cosine" or "gower".
             Gower's distance scales each column by its range, whatever `scale` says.
+        like: An earlier `Segmentation`, or its model file, to refit on this data. Its columns,
+            method and k are the defaults. Groups that match its own keep their names and numbers,
+            and the notes tell of merges, splits and new groups.
         init: "k-means++", or "random" for k rows drawn at random.
         restarts: How many starts to try. The best fit wins.
         max_iter: The most iterations of one start.
@@ -110,6 +117,12 @@ def cluster(
         >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).labels.tolist()
         [0, 0, 0, 1, 1]
     """
+    limits = limits or Limits()
+    earlier = None if like is None else earlier_fit(like, threads, limits)
+    if earlier:
+        method, k = earlier.method_and_k(method, k)
+        metric, covariance = earlier.metric_and_covariance(method, metric, covariance)
+        reading.setdefault("dash", earlier.groups.model.dash)
     one_of("metric", metric, METRICS)
     one_of("scale", scale, SCALES)
     wanted = _checked_k(k)
@@ -118,7 +131,8 @@ def cluster(
     column_options = ColumnOptions(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale, survey
     )
-    limits = limits or Limits()
+    if earlier:
+        column_options = earlier.columns(column_options)
     config = FitConfig(
         init=init,
         restarts=restarts,
@@ -143,12 +157,16 @@ def cluster(
         require_distinct_rows(config.metric.embed(table.rows), least_k)
         tests = gather_evidence(table, all_rows, seed, limits, workers)
         selector = ModelSelector(table.rows, wanted, methods, config, tests)
+        choice, lineage = selector.choose(workers), None
+        if earlier:
+            choice, lineage = following(earlier.groups, choice, table, config, 1, workers)
         fit = FitAnalysis(
             table=table,
             config=config,
             tests=tests,
             selector=selector,
-            choice=selector.choose(workers),
+            choice=choice,
+            lineage=lineage,
             placer=placer,
             dash=options.dash,
             threads=threads,

@@ -18,9 +18,11 @@ from bateia.cli.flags import (
     SurveyFlags,
     flag,
     parse_k,
+    parse_names,
     parse_weights,
 )
 from bateia.cli.terminal import Terminal
+from bateia.runtime.arguments import AUTO, EUCLIDEAN
 from bateia.text import Message
 
 
@@ -28,12 +30,14 @@ def cluster(
     file: File,
     /,
     *,
-    k: Annotated[str, flag("k")] = "auto",
-    method: Annotated[str, flag("method")] = "auto",
-    covariance: Annotated[str, flag("covariance")] = "auto",
-    scale: Annotated[str, flag("scale")] = "auto",
+    k: Annotated[str, flag("k")] = AUTO,
+    method: Annotated[str, flag("method")] = AUTO,
+    covariance: Annotated[str, flag("covariance")] = AUTO,
+    scale: Annotated[str, flag("scale")] = AUTO,
     weights: Annotated[str | None, flag("weights")] = None,
-    metric: Annotated[str, flag("metric")] = "euclidean",
+    metric: Annotated[str, flag("metric")] = EUCLIDEAN,
+    like: Annotated[Path | None, flag("like")] = None,
+    name: Annotated[list[str] | None, flag("name")] = None,
     init: Annotated[str, flag("init")] = "k-means++",
     restarts: Annotated[int, flag("restarts")] = 10,
     max_iter: Annotated[int, flag("max_iter")] = 300,
@@ -56,6 +60,7 @@ def cluster(
     from bateia.tables.writing.labelled_rows import rows_with_groups
 
     options: Any = replace(reading, categories=None).given()
+    names = parse_names(name)
     style = CsvStyle(csv_like_input, reading.decimal)
 
     @cache
@@ -75,6 +80,7 @@ def cluster(
             scale=scale,
             weights=parse_weights(weights),
             metric=metric,
+            like=like,
             init=init,
             restarts=restarts,
             max_iter=max_iter,
@@ -85,6 +91,7 @@ def cluster(
             **reading.given(),
             **shared,
         )
+        found = found.rename(names)
         reasons(found)  # a row that does not exist is refused before the long work
         found.to_dict()  # computes every figure while progress is shown
         return found

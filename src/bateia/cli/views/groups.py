@@ -38,6 +38,9 @@ def show(found: Segmentation, terminal: Terminal) -> None:
         terminal.line(say("cluster.borderline"))
 
     _groups(facts, terminal)
+    if fit.lineage:
+        for sentence in (fit.lineage.summary, *fit.lineage.news):
+            terminal.line(str(sentence))
     _medians(facts, shown, terminal)
     if fit.medoids is not None and fit.medoid_rows is not None:
         medoids = zip(fit.medoids, records(fit.medoid_rows), strict=True)

@@ -40,6 +40,11 @@ class AnswerOrder:
         """The step of each of `words`."""
         return np.array([self.step(word) for word in self.words], float)
 
+    @property
+    def is_the_users_own(self) -> bool:
+        """Whether the order was given with the table, and cannot be told from the words."""
+        return self.scale in ("given", "typed")
+
     def step(self, answer: str) -> float | None:
         return self._steps.get(spelling_of(answer))
 

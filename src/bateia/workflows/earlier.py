@@ -1,0 +1,113 @@
+"""`like=`: the settings that a refit takes from an earlier model."""
+
+import math
+import os
+from dataclasses import dataclass, replace
+from typing import Any, TypeGuard, TypeVar
+
+from bateia.clustering.methods import METHODS
+from bateia.errors import InputError
+from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.results.segmentation import Segmentation, facts_of
+from bateia.runtime.arguments import AUTO, EUCLIDEAN
+from bateia.runtime.limits import Limits
+from bateia.tables.names import resolve_all
+from bateia.tables.preparing.features import (
+    CategoryFeature,
+    Feature,
+    NumericFeature,
+    TickBoxFeature,
+)
+from bateia.text import Message
+from bateia.workflows.loading import load
+from bateia.workflows.preparing import ColumnOptions
+
+Given = TypeVar("Given")
+
+
+@dataclass(frozen=True)
+class EarlierFit:
+    """An earlier segmentation. Each method fills in what the caller left at its default."""
+
+    groups: GroupFacts
+    fit: FitFacts
+
+    def method_and_k(self, method: Any, k: Any) -> tuple[Any, Any]:
+        if method is AUTO:
+            method = self.fit.method
+        takes_k = all(one.takes_k for one in METHODS.values() if one.name == method)
+        return method, self.groups.k if k is AUTO and takes_k else k
+
+    def metric_and_covariance(self, method: Any, metric: str, covariance: str) -> tuple[str, str]:
+        """These belong to the earlier method, so another method takes neither."""
+        if method != self.fit.method:
+            return metric, covariance
+        return (
+            self.groups.model.landmarks.metric.name if metric is EUCLIDEAN else metric,
+            self.fit.covariance or covariance if covariance is AUTO else covariance,
+        )
+
+    def columns(self, given: ColumnOptions) -> ColumnOptions:
+        """Treat the same columns in the same way, unless the caller chose the columns."""
+        preparation, survey = self.groups.model.preparation, given.survey
+        if given.scale is AUTO and self.groups.model.landmarks.metric.name != "gower":
+            given = replace(given, scale=_scale_of(preparation.features))
+        if given.columns is not None or survey is None:
+            return given
+        dropped = resolve_all(given.exclude, [step.column for step in preparation.steps])
+        features = [one for one in preparation.features if one.name not in dropped]
+        categories = [one.name for one in features if isinstance(one, CategoryFeature)]
+        separators = {
+            one.name: one.boxes.separator for one in features if isinstance(one, TickBoxFeature)
+        }
+        orders = {
+            one.name: one.answers.words
+            for one in features
+            if isinstance(one, NumericFeature) and one.answers and one.answers.is_the_users_own
+        }
+        centered = preparation.centering and [
+            name for name in preparation.centering.columns if name not in dropped
+        ]
+        redefined = {*(survey.ordered or ()), *(survey.multiple or ())}
+        weights = {one.name: one.weight for one in features if one.weight != 1}
+        return replace(
+            given,
+            columns=[one.name for one in features],
+            categories=_or(given.categories, [one for one in categories if one not in redefined]),
+            weights=_or(given.weights, weights),
+            survey=replace(
+                survey,
+                ordered=survey.ordered or orders,
+                multiple=survey.multiple or separators,
+                center_rows=_or(survey.center_rows, centered),
+            ),
+        )
+
+
+def earlier_fit(like: object, threads: int | None, limits: Limits) -> EarlierFit:
+    """Open the segmentation that `like` is, or names."""
+    found = load(like, threads=threads, limits=limits) if _is_path(like) else like
+    if not isinstance(found, Segmentation):
+        raise InputError(Message("like.not_groups", kind=type(found).__name__))
+    return EarlierFit(*facts_of(found, in_full=False))
+
+
+def _is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(value, str | os.PathLike)
+
+
+def _or(given: Given | None, earlier: Given) -> Given | None:
+    return (earlier or None) if given is None else given
+
+
+def _scale_of(features: list[Feature]) -> str:
+    """Tell from the fitted numbers which `scale` made them, since a model does not say."""
+    numbers = [one for one in features if isinstance(one, NumericFeature)]
+    if not numbers or any(one.scaling.clip or one.scaling.two_valued for one in numbers):
+        return "auto"
+    if all((one.scaling.center, one.scaling.spread) == (0, 1) for one in numbers):
+        return "none"
+    if all(one.scaling.center == one.low for one in numbers):
+        return "minmax"
+    is_robust = all(math.isclose(one.scaling.center, one.median) for one in numbers)
+    return "robust" if is_robust else "standard"
