@@ -21,8 +21,8 @@ from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import splits_the_bulk
-from bateia.selection.choice import ModelSelector, SelectedFit
-from bateia.selection.structure.verdict import StructureTests, Verdict
+from bateia.selection.choice import COMPARED_ROWS, ModelSelector, SelectedFit
+from bateia.selection.structure.verdict import Finding, StructureTests, Verdict
 from bateia.selection.ties import tie_notes
 from bateia.tables.preparing.centers import group_centers
 from bateia.tables.preparing.preparation import Prepared
@@ -97,7 +97,15 @@ class FitAnalysis:
 
     @cached_property
     def evidence(self) -> tuple[Message, bool]:
-        return self.tests.finding(), self.tests.is_borderline
+        return self._finding.statement, self.tests.is_borderline
+
+    @property
+    def all_apart(self) -> bool:
+        return self._finding.all_apart
+
+    @cached_property
+    def _finding(self) -> Finding:
+        return self.tests.finding(self.partition.labels)
 
     @cached_property
     def inertia(self) -> float:
@@ -152,6 +160,13 @@ class FitAnalysis:
     def candidates(self) -> pl.DataFrame:
         with Workers(self.threads) as workers:
             found = self.selector.candidates(self._placed_choice, workers)
+        if self.selector.has_no_rivals and len(self.table.rows) > COMPARED_ROWS:
+            # With nothing to compare it with, the fit is given its own figures, not a sample's.
+            counts = self.placement.all_rows.counts
+            smallest, silhouette = float(counts[1:].min() / counts.sum()), self.groups().silhouette
+            found = [
+                replace(found[0], silhouette=silhouette, inertia=self.inertia, smallest=smallest)
+            ]
         names = "method", "k", "silhouette", "inertia", "smallest", "support"
         columns = {name: [getattr(one, name) for one in found] for name in names}
         return pl.DataFrame(columns, schema_overrides={"support": pl.Float64})

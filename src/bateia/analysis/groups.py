@@ -147,7 +147,7 @@ class GroupAnalysis:
 
     @cached_property
     def own_notes(self) -> list[Message]:
-        notes = lone_driver(self.explained) + spread_notes(self.model)
+        notes = lone_driver(*self._profiled) + spread_notes(self.model)
         notes += only_raters(self.inputs, *self._profiled, self.sizes)
         if self.inputs.k == 1:
             notes.append(Message("groups.one_group"))

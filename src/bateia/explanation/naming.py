@@ -1,69 +1,248 @@
-"""A short name for each group, from the columns in which it stands out most."""
+"""A short name for each group: what it is, in the columns that tell it from the other groups."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from bateia.explanation.profiles import ProfileCell, telling_cells
+from bateia.explanation.profiles import STANDS_OUT, ProfileCell, lines_of, telling_cells
+from bateia.runtime.arrays import Floats
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Preparation
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.text import Message
 
-# Judgements, in standard deviations from the whole table's mean.
-_STANDS_OUT = 0.3
+# The constants of this file are judgements. These are in standard deviations.
 _ALSO_STANDS_OUT = 0.8
-_EXTREME = 1.5
-_MOST_TRAITS = 3
+_A_STEP_FURTHER = 0.5
+# A figure is visibly off the table's by this share of the groups' range, or of the table's figure.
+_OF_THE_RANGE = 0.1
+_OF_THE_FIGURE = 0.25
+# A figure within this share of that range of the table's may be called medium.
+_MEDIUM = 0.2
+# Of two amounts, one is a step further if it is this many times the other.
+_TIMES_FURTHER = 3
+# A group is said to be of a category from this share on, and below it to be so more often.
+_MOSTLY = 2 / 3
+# A phrase is no use once it is true of more groups than this, and of over half of them.
+_MAY_SHARE = 2
+_MOST_PHRASES = 3
+
+
+class _Phrase(NamedTuple):
+    """Something that a name could say of a group."""
+
+    cell: ProfileCell
+    level: int
+    """For a number: from -2, very low, to 2, very high. 0 is medium."""
+    also_of: set[int]
+    """The groups that it does not rule out, its own among them."""
 
 
 def name_groups(profiles: pl.DataFrame, preparation: Preparation, k: int) -> list[Message]:
-    """Name each group. Names that would be equal get more exact in steps, until they differ."""
-    numbers = {f.name: f for f in preparation.features if isinstance(f, NumericFeature)}
-    centered = preparation.centering.columns if preparation.centering else ()
-    choices = []
-    for group in range(k):
-        typical = [cell for cell in telling_cells(profiles, group) if cell.is_typical]
-        choices.append(_ever_more_exact(typical[:_MOST_TRAITS], numbers, centered, group))
-    names = [choice[0] for choice in choices]
-    for step in range(1, len(choices[0])):
-        uses = Counter(map(str, names))
-        names = [
-            choice[step] if uses[str(name)] > 1 else name
-            for name, choice in zip(names, choices, strict=True)
-        ]
+    """Name each group. Names that would be equal are put in figures, and then numbered."""
+    namer = _Namer(profiles, preparation, k)
+    names = [namer.in_words(group) for group in range(k)]
+    for group in _repeated(names):
+        names[group] = namer.in_figures(group)
+    for group in _repeated(names):
+        names[group] = Message("name.numbered", name=names[group], number=group)
     return names
 
 
-def _ever_more_exact(
-    traits: list[ProfileCell],
-    numbers: dict[str, NumericFeature],
-    centered: tuple[str, ...],
-    group: int,
-) -> list[Message]:
-    strong = [trait for trait in traits if trait.strength >= _STANDS_OUT]
-    brief = strong[:2] + [trait for trait in strong[2:] if trait.strength >= _ALSO_STANDS_OUT]
-    in_words = [
-        _joined(
-            [
-                _relative(trait) if trait.feature in centered else _in_words(trait, numbers, graded)
-                for trait in chosen
-            ]
+def named_cells(
+    profiles: pl.DataFrame, preparation: Preparation, k: int
+) -> list[list[ProfileCell]]:
+    """Give the cells that each group's name speaks of."""
+    if "mean" not in profiles.columns:
+        # Such a model was named by its groups' strongest typical cells.
+        cells = telling_cells(lines_of(profiles), k)
+        return [[cell for cell in own if cell.is_typical][:_MOST_PHRASES] for own in cells]
+    namer = _Namer(profiles, preparation, k)
+    return [namer.cells(group) for group in range(k)]
+
+
+class _Namer:
+    """Chooses each group's phrases with the other groups in view."""
+
+    def __init__(self, profiles: pl.DataFrame, preparation: Preparation, k: int) -> None:
+        self._numbers = {f.name: f for f in preparation.features if isinstance(f, NumericFeature)}
+        self._centered = preparation.centering.columns if preparation.centering else ()
+        lines = lines_of(profiles.filter("used"))
+        self._telling = telling_cells(lines, k)
+        telling = {cell for cells in self._telling for cell in cells}
+        offered = defaultdict(list)
+        for key in dict.fromkeys(cell.line for cells in self._telling for cell in cells):
+            line = [one for one in lines[key] if one.effect is not None and one.shown is not None]
+            for phrase in self._of_number(line) if line and key[1] is None else _of_category(line):
+                if phrase.cell in telling:
+                    offered[phrase.cell.cluster].append(phrase)
+        self._chosen = [_choose(offered[group], group, k) for group in range(k)]
+
+    def cells(self, group: int) -> list[ProfileCell]:
+        return [phrase.cell for phrase in self._chosen[group]] or self._telling[group][:1]
+
+    def in_words(self, group: int) -> Message:
+        if phrases := self._chosen[group]:
+            return Message("name.traits", traits=list(map(self._words, phrases)))
+        if any(cell.strength >= STANDS_OUT for cell in self._telling[group]):
+            return self.in_figures(group)
+        return Message("name.typical")
+
+    def in_figures(self, group: int) -> Message:
+        traits = [self._figure(cell) for cell in self.cells(group) if cell.shown is not None]
+        return Message("name.traits", traits=traits) if traits else Message("name.typical")
+
+    def _of_number(self, line: list[ProfileCell]) -> list[_Phrase]:
+        """Call groups high or low in a column only where the figures shown say so too."""
+        feature = self._numbers[line[0].feature]
+        is_plain = not (
+            feature.answers or feature.scaling.two_valued or feature.name in self._centered
         )
-        for chosen, graded in ((brief, False), (strong, False), (strong, True))
-    ]
-    in_figures = _joined([_in_figures(trait, numbers) for trait in strong or traits[:1]])
-    return [*in_words, in_figures, Message("name.numbered", name=in_figures, number=group)]
+        sides = _sides(line, feature) if is_plain else [np.sign(c.effect or 0) for c in line]
+        phrases = []
+        for side in (1, -1):
+            cells = [
+                cell
+                for cell, seen in zip(line, sides, strict=True)
+                if seen == side and side * (cell.effect or 0) >= STANDS_OUT
+            ]
+            tiers = _tiers(cells, side) if is_plain and not feature.is_date else [cells]
+            for level, tier in enumerate(tiers, 1):
+                phrases += [
+                    _Phrase(
+                        cell, side * level, {c.cluster for c in tier if c.answer == cell.answer}
+                    )
+                    for cell in tier
+                ]
+        if is_plain:
+            apart = {phrase.cell.cluster for phrase in phrases}
+            rest = {cell.cluster for cell in line} - apart
+            gaps = zip(line, _gaps(line, feature), strict=True)
+            middle = (cell for cell, gap in gaps if gap < _MEDIUM)
+            phrases += [_Phrase(cell, 0, rest) for cell in middle if cell.strength < STANDS_OUT]
+        return phrases
+
+    def _words(self, phrase: _Phrase) -> Message:
+        cell, level, _ = phrase
+        column, feature = cell.feature, self._numbers.get(cell.feature)
+        if feature is None or cell.category is not None:
+            return self._figure(cell)
+        if column in self._centered:
+            key = "name.relatively_high" if level > 0 else "name.relatively_low"
+            return Message(key, column=column)
+        if feature.scaling.two_valued:
+            return self._figure(cell)
+        if feature.answers:
+            return _in_answers(cell, feature.answers)
+        if not level:
+            return Message("name.middling", column=column)
+        if feature.is_date:
+            return Message("name.late" if level > 0 else "name.early", column=column)
+        if abs(level) > 1:
+            return Message("name.very_high" if level > 0 else "name.very_low", column=column)
+        return Message("name.high" if level > 0 else "name.low", column=column)
+
+    def _figure(self, cell: ProfileCell) -> Message:
+        column, rises = cell.feature, (cell.effect or 0) > 0
+        if cell.is_option:
+            key = "condition.ticked" if rises else "condition.not_ticked"
+            said = Message(key, column=column, value=cell.category)
+            return said if cell.is_typical else Message("name.more_often_so", condition=said)
+        if cell.category is not None:
+            key = "condition.equal" if (cell.value or 0) >= _MOSTLY else "name.more_often"
+            return Message(key, column=column, value=cell.category)
+        feature = self._numbers[column]
+        if feature.scaling.two_valued:
+            leans_to = feature.high if rises else feature.low
+            key = "condition.equal" if cell.value == leans_to else "name.more_often"
+            return Message(key, column=column, value=feature.written(leans_to))
+        value = cell.value if feature.answers else cell.shown
+        return Message(
+            "name.near", column=column, value=feature.written(feature.rounded(value or 0))
+        )
 
 
-def _joined(traits: list[Message]) -> Message:
-    return Message("name.traits", traits=traits) if traits else Message("name.typical")
+def _choose(offered: list[_Phrase], group: int, k: int) -> list[_Phrase]:
+    """Take the strongest phrases, first those that rule out a group which the name still fits."""
+    useful = [one for one in offered if len(one.also_of) <= max(_MAY_SHARE, k / 2) or not one.level]
+    left = sorted(useful, key=_rank)
+    chosen: list[_Phrase] = []
+    rivals = set(range(k)) - {group}
+    while len(chosen) < _MOST_PHRASES:
+        telling = [one for one in left if rivals - one.also_of and (one.level or chosen)]
+        least = STANDS_OUT if len(chosen) < 2 else _ALSO_STANDS_OUT
+        strong = [one for one in left if one.cell.is_typical and one.cell.strength >= least]
+        if not (best := telling or strong):
+            break
+        chosen.append(best[0])
+        left.remove(best[0])
+        rivals &= best[0].also_of
+    return sorted(chosen, key=_rank)
 
 
-def _relative(trait: ProfileCell) -> Message:
-    """Say how a rating stands beside the row's own mean, which the answer itself would not."""
-    key = "name.relatively_high" if (trait.effect or 0) > 0 else "name.relatively_low"
-    return Message(key, column=trait.feature)
+def _rank(phrase: _Phrase) -> tuple[bool, bool, float]:
+    return not phrase.level, not phrase.cell.is_typical, -phrase.cell.strength
+
+
+def _of_category(line: list[ProfileCell]) -> list[_Phrase]:
+    """Offer a category to the groups that stand out in it. It fits any that are mostly of it."""
+    phrases = []
+    for cell in (cell for cell in line if cell.strength >= STANDS_OUT):
+        side = np.sign(cell.effect or 0)
+        alike = {
+            one.cluster
+            for one in line
+            if side * (one.effect or 0) >= STANDS_OUT
+            or side * ((one.value or 0) - 0.5) >= _MOSTLY - 0.5
+        }
+        phrases.append(_Phrase(cell, 1, alike))
+    return phrases
+
+
+def _sides(line: list[ProfileCell], feature: NumericFeature) -> list[int]:
+    """Tell whether each figure shown is visibly above the table's (1), below it (-1) or neither."""
+    overall = line[0].shown_overall or 0
+    off = np.array([cell.shown for cell in line], float) - overall
+    visible = _gaps(line, feature) >= _OF_THE_RANGE
+    # A large group pulls the table's figure close to its own, and may still be the lowest of all.
+    visible |= (off == off.min()) | (off == off.max())
+    if feature.low >= 0 and not feature.is_date:
+        visible |= np.abs(off) >= _OF_THE_FIGURE * overall
+    return list((np.sign(off) * visible).astype(int).tolist())
+
+
+def _gaps(line: list[ProfileCell], feature: NumericFeature) -> Floats:
+    """Measure how far each figure is from the table's, as a share of their range when scaled."""
+    shown = np.array([line[0].shown_overall, *(cell.shown for cell in line)], float)
+    scaled = feature.scaling.apply(shown)
+    return np.asarray(np.abs(scaled[1:] - scaled[0]) / (np.ptp(scaled) or 1))
+
+
+def _tiers(cells: list[ProfileCell], side: int) -> list[list[ProfileCell]]:
+    """Part the groups on one side of the average at the widest step between them, if it is wide."""
+    cells = sorted(cells, key=lambda cell: side * (cell.shown or 0))
+    steps = [_step(nearer, further) for nearer, further in pairwise(cells)]
+    if max(steps, default=0) < 1:
+        return [cells]
+    cut = int(np.argmax(steps)) + 1
+    return [cells[:cut], cells[cut:]]
+
+
+def _step(nearer: ProfileCell, further: ProfileCell) -> float:
+    """Measure how much further out one group is than another, where 1 earns another word."""
+    low, high = sorted((nearer.shown or 0, further.shown or 0))
+    if low == high:
+        return 0
+    times = high / low if low > 0 else 0
+    return max((further.strength - nearer.strength) / _A_STEP_FURTHER, times / _TIMES_FURTHER)
+
+
+def _repeated(names: list[Message]) -> list[int]:
+    uses = Counter(map(str, names))
+    return [group for group, name in enumerate(names) if uses[str(name)] > 1]
 
 
 def _in_answers(trait: ProfileCell, order: AnswerOrder) -> Message:
@@ -79,32 +258,3 @@ def _in_answers(trait: ProfileCell, order: AnswerOrder) -> Message:
     else:
         said = Message("condition.at_most", column=column, high=word)
     return said if median else Message("name.more_often_so", condition=said)
-
-
-def _in_words(trait: ProfileCell, numbers: dict[str, NumericFeature], graded: bool) -> Message:
-    column, effect = trait.feature, trait.effect or 0
-    if column not in numbers or numbers[column].scaling.two_valued:
-        return _in_figures(trait, numbers)
-    if order := numbers[column].answers:
-        return _in_answers(trait, order)
-    if numbers[column].is_date:
-        return Message("name.late" if effect > 0 else "name.early", column=column)
-    if graded and abs(effect) >= _EXTREME:
-        return Message("name.very_high" if effect > 0 else "name.very_low", column=column)
-    return Message("name.high" if effect > 0 else "name.low", column=column)
-
-
-def _in_figures(trait: ProfileCell, numbers: dict[str, NumericFeature]) -> Message:
-    column = trait.feature
-    if trait.is_option:
-        key = "condition.ticked" if (trait.effect or 0) > 0 else "condition.not_ticked"
-        return Message(key, column=column, value=trait.category)
-    if (feature := numbers.get(column)) is None:
-        return Message("condition.equal", column=column, value=trait.category)
-    if feature.scaling.two_valued:
-        leans_to = feature.high if (trait.effect or 0) > 0 else feature.low
-        key = "condition.equal" if trait.value == leans_to else "name.more_often"
-        return Message(key, column=column, value=feature.shown(leans_to))
-    return Message(
-        "name.near", column=column, value=feature.shown(feature.rounded(trait.value or 0))
-    )

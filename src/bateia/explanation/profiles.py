@@ -1,10 +1,11 @@
 """Each group against the whole table, column by column.
 
-Medians are in the user's units. Effects and shares of variance are on the scale that the fit used.
+Medians and means are in the user's units. Effects and shares of variance are on the fit's scale.
 """
 
+from collections import defaultdict
 from itertools import starmap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -12,12 +13,14 @@ import polars as pl
 from bateia.explanation.inputs import ExplanationInput
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.forks import require_polars_threads
+from bateia.tables.inference.roles import are_whole
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.tables.surveys.raters import ratings_among
 from bateia.tables.surveys.row_weights import weighted_median
 from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
+from bateia.text.figures import are_years
 
 _SCHEMA = {
     "cluster": pl.Int64,
@@ -31,16 +34,29 @@ _SCHEMA = {
     "answer": pl.String,
     "overall_answer": pl.String,
     "is_option": pl.Boolean,
+    "mean": pl.Float64,
+    "overall_mean": pl.Float64,
+    "summary": pl.String,
 }
+# A judgement of the least effect that is worth a word.
+STANDS_OUT = 0.3
+# A judgement: whole numbers are ratings or small counts if this share of them is at most this size.
+_NEARLY_ALL, _SMALL = 0.95, 10
 # Judgements of the shares of variance at which one column alone makes the groups.
 _MOST_OF_IT = 0.5
 _HARDLY_ANY = 0.1
+# Judgements: a group differs in a column from this effect, or this ratio of two figures shown.
+_DIFFERS = 0.5
+_TIMES = 3
 # Judgements. The groups differ mostly in the ratings, they hold some of the ratings' variance, and
 # nearly all of that is in their general level.
 _MOSTLY_RATINGS = 2 / 3
 _RATINGS_DIFFER = 0.15
 _ALIKE_IN_ALL = 0.8
 _FEWEST_RATINGS = 4
+
+# A column, with one of its categories or None.
+Line = tuple[str, str | None]
 
 
 class ProfileCell(NamedTuple):
@@ -59,6 +75,22 @@ class ProfileCell(NamedTuple):
     overall_answer: str | None = None
     is_option: bool = False
     """Whether `category` is a tick box, of which a row may have several."""
+    mean: float | None = None
+    overall_mean: float | None = None
+    summary: str = "median"
+    """The figure that views show: "median", "mean" or "share"."""
+
+    @property
+    def line(self) -> Line:
+        return self.feature, self.category
+
+    @property
+    def shown(self) -> float | None:
+        return self.mean if self.summary == "mean" else self.value
+
+    @property
+    def shown_overall(self) -> float | None:
+        return self.overall_mean if self.summary == "mean" else self.overall
 
     @property
     def strength(self) -> float:
@@ -74,17 +106,49 @@ class ProfileCell(NamedTuple):
         return self.category is None or (self.value >= 0.5 and self.effect > 0)
 
 
-def telling_cells(profiles: pl.DataFrame, group: int) -> list[ProfileCell]:
-    """Rank the used columns by how far the group stands out in them. Names and cards use this.
+def lines_of(profiles: pl.DataFrame) -> dict[Line, list[ProfileCell]]:
+    """Give each line's cells, one for each group. A column of 0 and 1 becomes two categories."""
+    lines = defaultdict(list)
+    for cell in starmap(ProfileCell, profiles.iter_rows()):
+        is_flag = cell.summary == "share" and cell.category is None
+        for one in _as_categories(cell) if is_flag else [cell]:
+            lines[one.line].append(one)
+    return dict(lines)
 
-    A column of categories is told by the group's typical category, or else by its strongest. One
-    that has the same shares as an earlier one is left out, as it most likely holds the same rows.
+
+def _as_categories(flag: ProfileCell) -> list[ProfileCell]:
+    ones = flag._replace(category="1", value=flag.mean, overall=flag.overall_mean)
+    zeros = ones._replace(
+        category="0",
+        value=None if flag.mean is None else 1 - flag.mean,
+        overall=1 - (flag.overall_mean or 0),
+        effect=flag.effect and -flag.effect,
+    )
+    return [ones, zeros]
+
+
+def telling_cells(lines: dict[Line, list[ProfileCell]], k: int) -> list[list[ProfileCell]]:
+    """Rank the used columns by how far each group stands out in them. Names and cards use this.
+
+    A column of categories is told by what the group is: its typical category, or else the one that
+    it most exceeds the table in. One that has the same shares as an earlier one is left out, as it
+    most likely holds the same rows.
     """
-    cells = starmap(ProfileCell, profiles.filter("used", cluster=group).iter_rows())
+    used = [cells for cells in lines.values() if cells[0].used]
+    return [_telling([cells[group] for cells in used]) for group in range(k)]
+
+
+def _telling(cells: list[ProfileCell]) -> list[ProfileCell]:
+    def worth(cell: ProfileCell) -> tuple[bool, bool, float]:
+        return (
+            cell.is_typical and cell.strength >= STANDS_OUT,
+            (cell.effect or 0) > 0,
+            cell.strength,
+        )
+
     best: dict[str, ProfileCell] = {}
     for cell in cells:
-        rivals = best.get(cell.feature, cell), cell
-        best[cell.feature] = max(rivals, key=lambda one: (one.is_typical, one.strength))
+        best[cell.feature] = max(best.get(cell.feature, cell), cell, key=worth)
     distinct: dict[object, ProfileCell] = {}
     for cell in sorted(best.values(), key=lambda cell: -cell.strength):
         shares = cell.value, cell.overall
@@ -114,6 +178,8 @@ def profile(
                 if feature:
                     scaled = feature.encode(as_fitted[column.name].filter(is_present))[0]
                 part, share = _numbers(present, scaled, rows)
+                summary = _summary(present, part["value"], feature, answers)
+                part = part.with_columns(summary=pl.lit(summary))
             else:
                 part, share = _categories(present, rows)
             if isinstance(answers, AnswerOrder):
@@ -132,12 +198,24 @@ def profile(
     return table.fill_nan(None).sort("cluster", maintain_order=True), explained
 
 
-def lone_driver(explained: dict[str, float]) -> list[Message]:
-    """Warn if the groups differ in one column and in nothing else."""
+def lone_driver(profiles: pl.DataFrame, explained: dict[str, float]) -> list[Message]:
+    """Warn if the groups differ in one column, and no group stands out in any other."""
     first, *rest = sorted(explained, key=explained.__getitem__, reverse=True)
-    if rest and explained[first] >= _MOST_OF_IT and explained[rest[0]] < _HARDLY_ANY:
-        return [Message("explain.lone_driver", column=first)]
-    return []
+    if not rest or explained[first] < _MOST_OF_IT or explained[rest[0]] >= _HARDLY_ANY:
+        return []
+    others = lines_of(profiles.filter("used", pl.col("feature") != first))
+    if any(map(_differ, others.values())):
+        return []
+    return [Message("explain.lone_driver", column=first)]
+
+
+def _differ(line: list[ProfileCell]) -> bool:
+    """Whether a group stands out. Outliers can hide that from the effects, but not from medians."""
+    shown = [cell.shown or 0 for cell in line if cell.effect is not None]
+    are_amounts = line[0].category is None and not line[0].is_date and min(shown, default=0) >= 1
+    return any(cell.strength >= _DIFFERS for cell in line) or (
+        are_amounts and max(shown) >= _TIMES * min(shown)
+    )
 
 
 def only_raters(
@@ -200,7 +278,30 @@ def _numbers(column: pl.Series, scaled: Floats, rows: _GroupedRows) -> tuple[pl.
     grouped = scores[rows.labels >= 0]
     between = np.nansum(sizes * (effects - grouped.mean()) ** 2) if len(grouped) else 0
     share = between / (grouped.var() * len(grouped)) if between > 1e-20 else 0
-    return table.with_columns(overall=pl.lit(overall, pl.Float64)), min(float(share), 1.0)
+    values = column.cast(pl.Float64).to_numpy()
+    table = table.with_columns(
+        overall=pl.lit(overall, pl.Float64),
+        mean=_per(rows.sums(values)[1:], sizes),
+        overall_mean=pl.lit(rows.mean(values)),
+    )
+    return table, min(float(share), 1.0)
+
+
+def _summary(
+    column: pl.Series, medians: pl.Series, feature: NumericFeature | None, answers: object
+) -> str:
+    """Choose the figure to show. With few different values, medians hide what differs."""
+    if isinstance(answers, AnswerOrder):
+        return "median" if answers.scale == "bands" else "mean"
+    low, high = cast(float, column.min()), cast(float, column.max())
+    if (feature and feature.is_date) or are_years(low, high):
+        return "median"
+    has_two_values = ((column == low) | (column == high)).all()
+    if has_two_values and {low, high} <= {0, 1}:
+        return "share"
+    is_small = are_whole(column) and cast(float, (column.abs() <= _SMALL).mean()) >= _NEARLY_ALL
+    are_alike = medians.count() > 1 and medians.min() == medians.max()
+    return "mean" if has_two_values or is_small or are_alike else "median"
 
 
 def _categories(column: pl.Series, rows: _GroupedRows) -> tuple[pl.DataFrame, float]:
@@ -230,7 +331,7 @@ def _shares(names: pl.Series, counts: np.ndarray, sizes: np.ndarray) -> tuple[pl
             "overall": np.tile(overall, k),
             "effect": _per(shares - overall, np.sqrt(overall * (1 - overall))).ravel(),
         }
-    )
+    ).with_columns(mean="value", overall_mean="overall", summary=pl.lit("share"))
     pooled = counts.sum(axis=0) / (sizes.sum() or 1)
     total, within = np.sum(counts * (1 - pooled)), np.nansum(counts * (1 - shares))
     return table, max(0.0, float(1 - within / total)) if total else 0.0

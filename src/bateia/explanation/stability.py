@@ -15,7 +15,8 @@ from bateia.text import Message
 RESAMPLED_ROWS = 10_000
 _RESAMPLES = 10
 # Hennig's own bounds on the mean Jaccard overlap.
-_WORDS = ((0.85, "firm"), (0.75, "stable"), (0.6, "doubtful"), (0.0, "unstable"))
+STABLE = 0.75
+_WORDS = ((0.85, "firm"), (STABLE, "stable"), (0.6, "doubtful"), (0.0, "unstable"))
 
 
 @dataclass(frozen=True)

@@ -161,14 +161,14 @@ def _column_in_words(tests: list[Condition], feature: Feature) -> list[Message]:
     if feature.answers:
         return [_answers_in_words(tests, feature.answers)]
     lows, highs = (
-        [feature.shown(test.threshold) for test in tests if test.holds == side]
-        for side in (True, False)
+        [test.threshold for test in tests if test.holds == side] for side in (True, False)
     )
-    if lows and highs:
-        return [Message("condition.between", column=column, low=max(lows), high=min(highs))]
-    if lows:
-        return [Message("condition.above", column=column, low=max(lows))]
-    return [Message("condition.at_most", column=column, high=min(highs))]
+    if not lows:
+        return [Message("condition.at_most", column=column, high=feature.written(min(highs)))]
+    low = feature.written(max(lows))
+    if not highs:
+        return [Message("condition.above", column=column, low=low)]
+    return [Message("condition.between", column=column, low=low, high=feature.written(min(highs)))]
 
 
 def _answers_in_words(tests: list[Condition], order: AnswerOrder) -> Message:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self, TypedDict
 
 import polars as pl
@@ -14,7 +15,9 @@ import polars as pl
 from bateia.clustering.methods import finds_its_own_k
 from bateia.explanation.given_names import with_names
 from bateia.explanation.importance import Importance
-from bateia.explanation.stability import Stability, in_a_word
+from bateia.explanation.naming import named_cells
+from bateia.explanation.profiles import ProfileCell
+from bateia.explanation.stability import STABLE, Stability, in_a_word
 from bateia.explanation.tree import ThresholdRules
 from bateia.facts import group_tables
 from bateia.facts.lineage import Lineage
@@ -95,12 +98,34 @@ class GroupFacts:
 
     @cached_property
     def traits(self) -> list[Trait]:
-        return ranked_traits(self.profiles, self.sizes)
+        return ranked_traits(self.profiles, self.sizes, chain.from_iterable(self.named))
+
+    @cached_property
+    def named(self) -> list[list[ProfileCell]]:
+        """The cells that each group's own name speaks of."""
+        return named_cells(self.profiles, self.model.preparation, self.k)
 
     @cached_property
     def steadiness(self) -> list[Message]:
         """Each group's stability in a word."""
         return list(map(in_a_word, self.stability.jaccards)) if self.stability else []
+
+    @property
+    def shaky(self) -> list[int]:
+        """The groups that are known not to come back when the rows are resampled."""
+        jaccards = enumerate(self.stability.jaccards if self.stability else [])
+        return [group for group, jaccard in jaccards if jaccard is not None and jaccard < STABLE]
+
+    @property
+    def resampling(self) -> str:
+        """A sentence on which groups hold when the rows are resampled, if that is known."""
+        if self.k < 2 or not self.stability:
+            return ""
+        if len(self.shaky) == self.k:
+            return say("holding.none")
+        if self.shaky:
+            return say("holding.some", groups=self.shaky)
+        return "" if None in self.stability.jaccards else say("holding.all")
 
     def to_dict(self) -> dict[str, Any]:
         preparation, interval = self.model.preparation, self.silhouette_interval
@@ -139,6 +164,8 @@ class FitFacts:
     verdict: Verdict
     evidence: tuple[Message, bool]
     """What the verdict rests on, and whether it is borderline."""
+    all_apart: bool
+    """Whether the rows thin out at every boundary between neighbouring groups."""
     reason: Message | None
     agreement: float | None
     """How far the candidates agree with the groups, if the method was open to choice."""

@@ -24,6 +24,7 @@ from bateia.tables.preparing.preparation import Preparation, missing_notes
 from bateia.tables.preparing.transform_new import typed_values
 from bateia.tables.reading.sources import open_table
 from bateia.text import Message, say
+from bateia.text.figures import figures
 
 
 class Assigner(Protocol):
@@ -61,7 +62,10 @@ class Why:
 
 def changes_in_words(why: Why) -> str:
     pairs = (why.counterfactual or {}).items()
-    return "; ".join(say("condition.equal", column=name, value=value) for name, value in pairs)
+    written = {
+        name: figures([value])[0] if isinstance(value, int) else value for name, value in pairs
+    }
+    return "; ".join(say("condition.equal", column=name, value=written[name]) for name in written)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from bateia.explanation.profiles import ProfileCell, lone_driver, telling_cells
+from bateia.explanation.profiles import Line, ProfileCell, lines_of, lone_driver, telling_cells
 from bateia.explanation.tree import Condition, Rule, in_words
 from bateia.facts.group_tables import preparation_table, tree_table
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.pictures import Direction, Pictures
-from bateia.facts.profiles import Trait, cell_name, cell_text
+from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
 from bateia.facts.records import records
 from bateia.report.dendrogram import Dendrogram, dendrogram
 from bateia.report.maps import main_map, small_map
@@ -35,6 +35,14 @@ class Branch(NamedTuple):
     rule: Rule | None
 
 
+class CardLine(NamedTuple):
+    """A line of a group's card, with its figure and that of all rows."""
+
+    cell: ProfileCell
+    own: str
+    overall: str
+
+
 @dataclass
 class GroupsOutline:
     """The little that a notebook's display shows, which takes no costly work."""
@@ -52,7 +60,7 @@ class GroupsView:
     """The whole page. `fit` is None for another library's groups, `pictures` for a loaded model."""
 
     subject = "groups"
-    text = staticmethod(cell_text)
+    texts = staticmethod(line_texts)
 
     headline: str
     notes: list[str]
@@ -66,7 +74,7 @@ class GroupsView:
 
     @property
     def lone_driver(self) -> list[str]:
-        return [str(warning) for warning in lone_driver(self.facts.explained)]
+        return [str(warning) for warning in lone_driver(self.facts.profiles, self.facts.explained)]
 
     @property
     def treated(self) -> dict[str, list[str]]:
@@ -102,19 +110,30 @@ class GroupsView:
         return cell_name(cell._replace(feature=clip(cell.feature, _LETTERS), category=category))
 
     def heat(self, most: int) -> list[Trait]:
-        """Choose the lines of the heat map. Each column gets one before any gets two.
+        """Choose the lines of the heat map. Columns that were left out may take a quarter."""
+        traits = self.facts.traits
+        used = sum(trait.first.used for trait in traits)
+        room = min(used, most - min(len(traits) - used, most // 4))
+        return chosen_traits(traits, room, most - room)
 
-        Columns that were left out, which may be outcomes, come last and have a quarter of the room.
-        """
-        traits = sorted(self.facts.traits, key=lambda trait: trait.place)
-        unused = [trait for trait in traits if not trait.first.used]
-        used = [trait for trait in traits if trait.first.used][: most - min(len(unused), most // 4)]
-        shown = (used + unused)[:most]
-        features = [trait.first.feature for trait in shown]
-        return sorted(shown, key=lambda trait: features.index(trait.first.feature))
+    def card(self, group: int) -> list[CardLine]:
+        """Give the figures behind a group's name, and then those in which it stands out most."""
+        named = self.facts.named[group]
+        rest = [cell for cell in self._telling[group] if cell not in named]
+        cells = (named + rest)[:_TRAITS_A_CARD]
+        written = (line_texts(self._lines[cell.line]) for cell in cells)
+        return [
+            CardLine(cell, texts[group + 1], texts[0])
+            for cell, texts in zip(cells, written, strict=True)
+        ]
 
-    def card(self, group: int) -> list[ProfileCell]:
-        return telling_cells(self.facts.profiles, group)[:_TRAITS_A_CARD]
+    @cached_property
+    def _lines(self) -> dict[Line, list[ProfileCell]]:
+        return lines_of(self.facts.profiles)
+
+    @cached_property
+    def _telling(self) -> list[list[ProfileCell]]:
+        return telling_cells(self._lines, self.facts.k)
 
     @property
     def tree_rules(self) -> list[dict[str, Any]]:

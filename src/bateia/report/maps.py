@@ -67,6 +67,8 @@ def _in_units(feature: NumericFeature, along: Floats) -> Axis:
         ticks = [(float(value), plainly(value)) for value in rounded]
     else:
         ticks = list(Axis.over("", values, step=feature.is_whole).ticks)
+    if feature.holds_years:
+        ticks = [(year, f"{year:.0f}") for year, _ in ticks]
     if feature.is_date:
         ticks = [(days, str(as_date(days))) for days, _ in ticks[::2]]
     slack = 1e-9 * np.ptp(values)

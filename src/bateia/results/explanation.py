@@ -127,7 +127,8 @@ class Explanation(Reportable):
             the fit used. Columns that were left out of the fit are described too, as they are, with
             `used` false. Where `is_date`, values are days since 1970. Ordered answers have their
             steps as values, and those in words as `answer` and `overall_answer`. Where `is_option`,
-            the `category` is a tick box.
+            the `category` is a tick box. `mean` and `overall_mean` are the means, and `summary`
+            says which figure the views show: "median", "mean" or "share".
 
         Examples:
             >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2)

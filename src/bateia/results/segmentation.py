@@ -39,8 +39,12 @@ class Segmentation(Explanation, Savable):
         self._fit = fit
 
     def __repr__(self) -> str:
+        return self._headline(are_steady=True)
+
+    def _headline(self, are_steady: bool) -> str:
         if self.k > 1:
-            key = f"headline.{self.verdict}"
+            is_partly = self.verdict == "clear" and not (are_steady and self._fit.all_apart)
+            key = "headline.partly" if is_partly else f"headline.{self.verdict}"
         else:
             key = "headline.undivided" if finds_its_own_k(self.method) else "headline.whole"
         headline = say(key, k=self.k, rows=self._groups.rows)
@@ -183,7 +187,7 @@ class Segmentation(Explanation, Savable):
         pictures = None
         if isinstance(self._fit, FitAnalysis):
             pictures = pictures_of(self._analysis, self._fit, facts)
-        return GroupsView(repr(self), self.notes, facts, fit, pictures)
+        return GroupsView(headline_of(self, facts), self.notes, facts, fit, pictures)
 
     def _state(self) -> dict[str, Any]:
         from bateia.store.groups import state_of_groups
@@ -199,6 +203,11 @@ def facts_of(result: Segmentation, in_full: bool) -> tuple[GroupFacts, FitFacts]
     """
     groups, fit = result._groups, result._fit  # noqa: SLF001
     return gathered(GroupFacts, groups, in_full), gathered(FitFacts, fit, in_full)
+
+
+def headline_of(result: Segmentation, facts: GroupFacts) -> str:
+    """Give the headline of a view that shows stability, which `repr` does not work out."""
+    return result._headline(are_steady=not facts.shaky)  # noqa: SLF001
 
 
 def model_of(result: Segmentation) -> GroupModel:

@@ -75,8 +75,13 @@ class ModelSelector:
         self._tried: dict[int, Candidate] = {}
 
     @property
+    def has_no_rivals(self) -> bool:
+        """Whether the method and k were both settled, so that nothing is compared."""
+        return len(self._listed) == 1 and (isinstance(self._k, int) or not self._default.takes_k)
+
+    @property
     def notes(self) -> list[Message]:
-        if len(self._originals) <= self._trial_rows:
+        if self.has_no_rivals or len(self._originals) <= self._trial_rows:
             return []
         return [Message("groups.k_sampled", sample=self._trial_rows, rows=self._evidence.all_rows)]
 

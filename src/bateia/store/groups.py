@@ -57,6 +57,7 @@ def groups_of_state(
         "linkage": None,
         "agreement": None,
         "close_call": False,
+        "all_apart": True,
         "shares": [size / figures["rows"] for size in figures["sizes"]],
         **figures,
         "model": model,

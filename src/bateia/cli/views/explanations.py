@@ -22,7 +22,7 @@ def show_importance(facts: GroupFacts, most: int, terminal: Terminal) -> None:
         if row.impact_margin is not None:
             impact += say("format.margin", value=row.impact_margin)
         importance = say("format.score", value=row.importance)
-        shares = bar(row.importance or 0, 10), impact, percent(round(row.explained, 2))
+        shares = bar(row.importance or 0, 10), impact, say("drivers.share", share=row.explained)
         rows.append((row.feature, importance, *shares, str(facts.readings[row.feature])))
     names = [say(f"heading.{name}") for name in ("feature", "importance", "impact", "explained")]
     terminal.table(say("cluster.importance"), [*names[:2], "", *names[2:], ""], rows, "lrbrrl")

@@ -1,5 +1,6 @@
 """Numbers, bars and histograms that fit in a table cell."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 _HEIGHTS = "▁▂▃▄▅▆▇█"
@@ -19,8 +20,11 @@ def histogram(counts: Sequence[int]) -> str:
 
 
 def shortened(text: str, width: int) -> str:
-    """Cut text to this width, ending with an ellipsis."""
-    return text if len(text) <= width else text[: width - 1] + "…"
+    """Cut text to this width with an ellipsis. A figure in brackets at its end is kept."""
+    if len(text) <= width:
+        return text
+    tail = "".join(re.findall(r" \([-\d.,]{1,6}\)$", text))
+    return text[: width - 1 - len(tail)] + "…" + tail
 
 
 def listed(items: Iterable[object]) -> str:

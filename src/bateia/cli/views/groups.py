@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
+import polars as pl
+
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.explanations import show_importance, show_tree
 from bateia.cli.views.figures import shortened
 from bateia.clustering.predictors import NO_GROUP
 from bateia.facts.groups import FitFacts, GroupFacts
-from bateia.facts.profiles import cell_name, cell_text
-from bateia.facts.records import records
-from bateia.results.segmentation import Segmentation, facts_of
+from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
+from bateia.results.segmentation import Segmentation, facts_of, headline_of
 from bateia.tables.orders.columns import OrderLinesNote
 from bateia.text import say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure, figures, percent
 
 # Judgements of what fits a screen.
 _FEATURES_SHOWN = 12
@@ -32,8 +33,8 @@ def show(found: Segmentation, terminal: Terminal) -> None:
         if isinstance(note, OrderLinesNote):
             terminal.line(note, "bold yellow")
             terminal.line()
-    terminal.headline(found)
-    terminal.line(str(finding))
+    terminal.headline(headline_of(found, facts))
+    terminal.line(f"{finding} {facts.resampling}".strip())
     if is_borderline:
         terminal.line(say("cluster.borderline"))
 
@@ -41,21 +42,17 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     if fit.lineage:
         for sentence in (fit.lineage.summary, *fit.lineage.news):
             terminal.line(str(sentence))
-    _medians(facts, shown, terminal)
+    traits = _traits_shown(facts)
+    _profiles(traits, terminal)
     if fit.medoids is not None and fit.medoid_rows is not None:
-        medoids = zip(fit.medoids, records(fit.medoid_rows), strict=True)
-        columns = [
-            [say("cluster.group", number=group), str(at), *(figure(row[name]) for name in shown)]
-            for group, (at, row) in enumerate(medoids)
-        ]
-        names = [say("heading.position"), *shown]
-        _side_by_side(say("cluster.medoids"), names, columns[:_GROUPS_SHOWN], terminal)
+        _medoids(fit.medoids.tolist(), fit.medoid_rows.select(shown), terminal)
     if facts.weighs_features:
         show_importance(facts, _FEATURES_SHOWN, terminal)
     if facts.k > 1 and facts.rule_set:
         show_tree(facts.rule_set, facts.model.preparation, terminal)
     _choice(facts, fit, terminal)
-    if len(features) > _FEATURES_SHOWN or facts.k > _GROUPS_SHOWN:
+    is_cut = len({trait.first.feature for trait in traits if trait.first.used}) < len(features)
+    if is_cut or len(features) > _FEATURES_SHOWN or facts.k > _GROUPS_SHOWN:
         terminal.line(say("cluster.more", features=len(features), k=facts.k), "dim")
 
 
@@ -112,19 +109,39 @@ def _groups(facts: GroupFacts, terminal: Terminal) -> None:
     terminal.table(say("cluster.groups"), headers, rows, "rlrrl")
 
 
-def _medians(facts: GroupFacts, features: list[str], terminal: Terminal) -> None:
-    """Show the most telling trait of each of these columns, and of some that were left out."""
-    leading = {trait.first.feature: trait for trait in facts.traits if trait.place == 0}
-    left_out = [trait for trait in leading.values() if not trait.first.used]
+def _traits_shown(facts: GroupFacts) -> list[Trait]:
+    """Choose all that the names speak of, what else differs most, and some unused columns."""
+    traits = [trait for trait in facts.traits if trait.first.used or trait.place == 0]
+    named = min(sum(trait.is_named for trait in traits), 2 * _FEATURES_SHOWN)
+    return chosen_traits(traits, max(named, _FEATURES_SHOWN), _LEFT_OUT_SHOWN)
+
+
+def _profiles(traits: list[Trait], terminal: Terminal) -> None:
+    """Set the groups' figures beside those of all rows."""
     names, lines = [], []
-    for trait in [leading[feature] for feature in features] + left_out[:_LEFT_OUT_SHOWN]:
-        first = trait.first
-        name = cell_name(first)
-        names.append(name if first.used else say("cluster.not_used", name=name))
-        lines.append([cell_text(first, overall=True), *map(cell_text, trait.cells[:_GROUPS_SHOWN])])
-    headers = [say("cluster.group", number=group) for group in range(len(lines[0]) - 1)]
-    columns = zip([say("heading.all"), *headers], *lines, strict=True)
+    for trait in traits:
+        name = cell_name(trait.first)
+        names.append(name if trait.first.used else say("cluster.not_used", name=name))
+        lines.append(line_texts(trait.cells)[: _GROUPS_SHOWN + 1])
+    columns = zip([say("heading.all"), *_headers(len(lines[0]) - 1)], *lines, strict=True)
     _side_by_side(say("cluster.medians"), names, list(map(list, columns)), terminal)
+    if any(trait.first.summary == "mean" and trait.first.overall_answer for trait in traits):
+        terminal.line(say("profile.answers_key"), "dim")
+
+
+def _medoids(positions: list[int], rows: pl.DataFrame, terminal: Terminal) -> None:
+    """Print the row that stands for each group."""
+    lines = [
+        figures(column.to_list()) if column.dtype.is_numeric() else list(map(figure, column))
+        for column in rows
+    ]
+    columns = zip(_headers(len(positions)), map(str, positions), *lines, strict=True)
+    names = [say("heading.position"), *rows.columns]
+    _side_by_side(say("cluster.medoids"), names, list(map(list, columns))[:_GROUPS_SHOWN], terminal)
+
+
+def _headers(groups: int) -> list[str]:
+    return [say("cluster.group", number=group) for group in range(groups)]
 
 
 def _side_by_side(

@@ -7,7 +7,7 @@ from bateia.cli.views.figures import bar, histogram, shortened
 from bateia.facts.inspection import BasketSummary, Inspection
 from bateia.tables.inference.summary import ColumnSummary
 from bateia.text import say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure, figures, percent
 
 # Judgements of what fits a screen.
 _SIZES_DRAWN = 40
@@ -43,7 +43,9 @@ def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
 def _column(column: ColumnSummary) -> tuple[str, ...]:
     """Word a column as one row of the table."""
     if column.low is not None:
-        values = say("inspect.range", low=figure(column.low), high=figure(column.high))
+        ends = [column.low, column.high]
+        low, high = figures(ends) if isinstance(column.low, int | float) else map(figure, ends)
+        values = say("inspect.range", low=low, high=high)
     else:
         values = shortened(", ".join(column.commonest), _VALUES_WIDTH)
     role, missing = say(f"inspect.{column.role}"), figure(column.missing or None)

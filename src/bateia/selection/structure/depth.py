@@ -1,6 +1,7 @@
 """How empty the boundaries between a partition's neighbouring groups are."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -24,6 +25,12 @@ class Boundaries:
 
     midway: Floats
     central: Floats
+    pairs: list[tuple[int, int]]
+
+    @property
+    def shallow(self) -> list[tuple[int, int]]:
+        """The pairs of groups between which the rows do not thin out."""
+        return list(compress(self.pairs, self.midway / self.central > _DEEP))
 
     @property
     def are_deep(self) -> bool:
@@ -36,9 +43,10 @@ def measure_boundaries(rows: Floats, labels: Codes, seed: int) -> Boundaries:
     random = np.random.default_rng(seed)
     order = np.lexsort((random.random(len(rows)), labels))
     rows, labels = blur(rows, random)[order], labels[order]
-    counts = [_counts(rows, labels, *pair) + 0.5 for pair in neighbours(rows, labels)]
+    pairs = neighbours(rows, labels)
+    counts = [_counts(rows, labels, *pair) + 0.5 for pair in pairs]
     start, middle, end = np.reshape(counts, (-1, len(_MARKS))).T
-    return Boundaries(middle, np.minimum(start, end))
+    return Boundaries(middle, np.minimum(start, end), pairs)
 
 
 def _counts(rows: Floats, labels: Codes, first: int, second: int) -> Floats:

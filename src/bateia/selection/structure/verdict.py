@@ -6,7 +6,7 @@ structure, and found groups in 37 of the 38 labelled tables on which they were t
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,30 @@ MOST_COLUMNS = 100
 _SAME_GROUPS = 0.9
 # A judgement: groups that leave out a larger share of the rows do not describe the table.
 _MOST_UNGROUPED = 0.25
+
+
+class Finding(NamedTuple):
+    """What the tests show of one way to group the rows."""
+
+    statement: Message
+    all_apart: bool = False
+    """Whether the rows thin out at every boundary that could be measured."""
+
+
+def _of_boundaries(boundaries: Boundaries) -> Finding:
+    measured, shallow = len(boundaries.pairs), boundaries.shallow
+    if not measured:
+        return Finding(Message("finding.small_groups"))
+    if not shallow:
+        return Finding(Message("finding.gaps"), all_apart=True)
+    if len(shallow) == measured:
+        return Finding(Message("finding.no_gaps"))
+    pairs = [
+        Message("finding.pair", first=first, second=second)
+        for first, second in sorted(map(sorted, shallow))
+    ]
+    deep = measured - len(shallow)
+    return Finding(Message("finding.some_gaps", deep=deep, measured=measured, pairs=pairs))
 
 
 @dataclass(frozen=True)
@@ -65,26 +89,35 @@ class StructureTests:
 
     @property
     def finds_groups(self) -> bool:
-        return self._strongest(0.0) is not None
+        return self._passes_anywhere(0.0)
 
     @property
     def is_borderline(self) -> bool:
         """Whether another seed might well give the other answer."""
-        return (self._strongest(valley.SEED_NOISE) is None) != (
-            self._strongest(-valley.SEED_NOISE) is None
-        )
+        return self._passes_anywhere(valley.SEED_NOISE) != self._passes_anywhere(-valley.SEED_NOISE)
 
-    def finding(self) -> Message:
-        """Say what the tests found, or why they were not run."""
+    def finding(self, labels: Codes) -> Finding:
+        """Say what the tests show of these groups. `labels` label the whole table."""
         if not self.has_enough_rows:
-            return Message("finding.few_rows", least=LEAST_ROWS)
-        return self._strongest(0.0) or Message("finding.nothing")
+            return Finding(Message("finding.few_rows", least=LEAST_ROWS))
+        if labels.max() < 1:
+            return Finding(Message("finding.more" if self.finds_groups else "finding.no_more"))
+        if not self.finds_groups:
+            return Finding(Message("finding.nothing"))
+        if self.categories or not self._passes(0.0):
+            return Finding(Message("finding.associated"))
+        labels = labels[self.positions]
+        if np.mean(labels < 0) > _MOST_UNGROUPED:
+            return Finding(Message("finding.left_out", share=_MOST_UNGROUPED))
+        if self.are_islands(labels):
+            return Finding(Message("finding.islands"), all_apart=True)
+        return _of_boundaries(self.boundaries(labels))
 
     def verdict(self, labels: Codes) -> Verdict:
         """Judge how well the groups stand apart. `labels` label the whole table."""
         if not self.finds_groups:
             return "none"
-        if self.categories or not self._in_sample(0.0):
+        if self.categories or not self._passes(0.0):
             return "weak"
         labels = labels[self.positions]
         if np.mean(labels < 0) > _MOST_UNGROUPED:
@@ -128,21 +161,17 @@ class StructureTests:
         """The islands, if the sample is only a few heavily repeated points."""
         return islands.point_islands(self.sample) if self.can_measure else None
 
-    def _strongest(self, margin: float) -> Message | None:
-        """The finding of the first test to pass, with `margin` added to the valley's threshold."""
-        if found := self._in_sample(margin):
-            return found
+    def _passes_anywhere(self, margin: float) -> bool:
         others = self.of_categories
-        return others.finding() if others and others.finds_groups else None
+        return self._passes(margin) or bool(others and others.finds_groups)
 
-    def _in_sample(self, margin: float) -> Message | None:
-        if self.valley_score > valley.THRESHOLD + margin:
-            return Message("finding.valley")
-        if self.islands.score >= islands.THRESHOLD:
-            return Message("finding.islands")
-        if self.tightness_score > tightness.THRESHOLD:
-            return Message("finding.associated" if self.categories else "finding.tight")
-        return None
+    def _passes(self, margin: float) -> bool:
+        """Whether any test passes on the sample, with `margin` added to the valley's threshold."""
+        return (
+            self.valley_score > valley.THRESHOLD + margin
+            or self.islands.score >= islands.THRESHOLD
+            or self.tightness_score > tightness.THRESHOLD
+        )
 
     @property
     def can_measure(self) -> bool:

@@ -17,6 +17,7 @@ from bateia.tables.spelling import folded, lowered
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
+from bateia.text.figures import are_years
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,15 @@ class NumericFeature:
         if self.is_date:
             return as_date(value)
         return int(value) if value % 1 == 0 and abs(value) < 1e15 else value
+
+    def written(self, value: float) -> Any:
+        """Give a value for a sentence, where a year must get no thousands mark."""
+        shown = self.shown(value)
+        return str(shown) if isinstance(shown, int) and self.holds_years else shown
+
+    @property
+    def holds_years(self) -> bool:
+        return self.is_whole and not self.is_date and are_years(self.low, self.high)
 
     def steps(self, scale: str) -> list[Message]:
         """Say what is done to the column, in order."""
