@@ -142,7 +142,7 @@ def test_cards_say_what_a_group_is_and_the_heat_map_holds_what_differs_most():
 
 
 def test_only_groups_that_are_all_apart_are_called_distinct():
-    apart, cut = kmeans(blobs_at(0, 12, 24), 3), kmeans(blobs_at(0, 12, 24), 4, scale="none")
+    apart, cut = (kmeans(blobs_at(0, 12, 24), k, scale="none") for k in (3, 4))
     assert (apart.verdict, cut.verdict) == ("clear", "clear")
     assert repr(apart) == "3 distinct groups in 450 rows."
     assert "not all of these are well defined" in repr(cut)
@@ -152,9 +152,10 @@ def test_only_groups_that_are_all_apart_are_called_distinct():
 
 
 def test_groups_that_do_not_come_back_are_not_called_distinct():
-    found = kmeans(blobs_at(0, 12, 24), 2, scale="none")
+    corners = np.repeat([[0, 0], [0, 20], [20, 0], [20, 20]], 100, axis=0)
+    found = kmeans(np.random.default_rng(0).normal(corners), 2)  # two cuts are equally good
     facts = facts_of(found, in_full=True)[0]
-    assert facts.shaky
+    assert (found.verdict, facts.shaky) == ("clear", [0, 1])
     assert "distinct" not in headline_of(found, facts)
     assert "resampled" in facts.resampling
 

@@ -26,7 +26,7 @@ _MEDIUM = 0.2
 _TIMES_FURTHER = 3
 # A group is said to be of a category from this share on, and below it to be so more often.
 _MOSTLY = 2 / 3
-# A phrase is no use once it is true of more groups than this, and of over half of them.
+# A phrase is a last resort once it is true of more groups than this, and of over half of them.
 _MAY_SHARE = 2
 _MOST_PHRASES = 3
 
@@ -121,8 +121,10 @@ class _Namer:
             apart = {phrase.cell.cluster for phrase in phrases}
             rest = {cell.cluster for cell in line} - apart
             gaps = zip(line, _gaps(line, feature), strict=True)
-            middle = (cell for cell, gap in gaps if gap < _MEDIUM)
-            phrases += [_Phrase(cell, 0, rest) for cell in middle if cell.strength < STANDS_OUT]
+            middle = (cell for cell, gap in gaps if gap < _MEDIUM and cell.cluster in rest)
+            phrases += [
+                _Phrase(cell, 0, rest) for cell in middle if cell.strength < _A_STEP_FURTHER
+            ]
         return phrases
 
     def _words(self, phrase: _Phrase) -> Message:
@@ -168,13 +170,17 @@ class _Namer:
 def _choose(offered: list[_Phrase], group: int, k: int) -> list[_Phrase]:
     """Take the strongest phrases, first those that rule out a group which the name still fits."""
     useful = [one for one in offered if len(one.also_of) <= max(_MAY_SHARE, k / 2) or not one.level]
+    if not any(one.level for one in useful):
+        useful += sorted((one for one in offered if one.level), key=_rank)[:1]
     left = sorted(useful, key=_rank)
     chosen: list[_Phrase] = []
     rivals = set(range(k)) - {group}
     while len(chosen) < _MOST_PHRASES:
         telling = [one for one in left if rivals - one.also_of and (one.level or chosen)]
         least = STANDS_OUT if len(chosen) < 2 else _ALSO_STANDS_OUT
-        strong = [one for one in left if one.cell.is_typical and one.cell.strength >= least]
+        strong = [
+            one for one in left if one.level and one.cell.is_typical and one.cell.strength >= least
+        ]
         if not (best := telling or strong):
             break
         chosen.append(best[0])
