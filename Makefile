@@ -8,7 +8,7 @@ QUICK := -m 'not slow' --hypothesis-profile quick
 KERNELS := tests/association tests/clustering tests/test_metrics.py tests/runtime/test_bounds.py
 # The tests that lean most on other libraries, and one that reaches every algorithm.
 ON_LIBRARIES := tests/tables tests/cli tests/store tests/report/test_page.py tests/estimators \
-	tests/server tests/runtime tests/clustering/test_methods.py
+	tests/server tests/runtime tests/sql tests/clustering/test_methods.py
 
 .PHONY: demo quick test test-bounds test-lowest lint bench
 

@@ -61,6 +61,14 @@ class Terminal:
         """Print a command without wrapping it, so that it can be copied."""
         self._out.print(plain(f"  {text}", "bold cyan"), soft_wrap=True)
 
+    def code(self, text: str) -> None:
+        """Print text for another program: exactly, and in UTF-8, unless it goes to a screen."""
+        if sys.stdout.isatty() or not isinstance(sys.stdout, io.TextIOWrapper):
+            print(*(plain(line).plain for line in text.split("\n")), sep="\n")
+        else:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(f"{text}\n".encode())
+
     def table(
         self, title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], align: str
     ) -> None:

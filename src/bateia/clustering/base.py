@@ -86,6 +86,8 @@ class Method:
     """Whether Lloyd's iterations can carry a fit on a sample on to all the rows."""
     makes_tree: bool = False
     """Whether its partitions have a `hierarchy`."""
+    has_formula: bool = False
+    """Whether its predictor is a few figures for each group, which SQL can hold, and not rows."""
     link_distances: Callable[[Floats, Workers], Floats] | None = None
     """Builds its tree, in SciPy's format, from a square matrix of distances, if it can."""
 

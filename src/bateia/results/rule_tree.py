@@ -9,6 +9,7 @@ from bateia.facts.group_tables import tree_as_json, tree_table
 from bateia.models.groups import GroupModel
 from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
+from bateia.sql import tree_sql
 from bateia.tables.options import ReadOptions
 from bateia.tables.reading.frames import for_user
 
@@ -69,6 +70,27 @@ class RuleTree:
         """
         values, _ = self._model.read(data, reading)
         return self._rules.assign(values, self._model.preparation.features).astype(np.int64)
+
+    def to_sql(self, table: str, dialect: str = "postgres") -> str:
+        """Write the query that gives a database's rows their groups by the rules.
+
+        Args:
+            table: The name of a table or view, such as "customers" or "sales.customers".
+            dialect: The database: "postgres", "sqlite" or "duckdb".
+
+        Returns:
+            One SELECT of the table's columns and `cluster`. That is called `cluster_2` if the
+            fitted table had the name.
+
+        Raises:
+            InputError: If the dialect is unknown, or the extra `sql` is not installed.
+
+        Examples:
+            >>> tree = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2, method="ward").tree()
+            >>> tree.to_sql("sales").splitlines()[-1]
+            'FROM "sales" AS bateia_row'
+        """
+        return tree_sql(self._rules, self._model, table, dialect)
 
     def to_dict(self) -> dict[str, Any]:
         """Describe the tree in JSON values.

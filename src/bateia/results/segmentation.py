@@ -15,6 +15,7 @@ from bateia.results.explanation import Explanation, kept
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.limits import Limits
 from bateia.selection.structure.verdict import Verdict
+from bateia.sql import model_sql
 from bateia.text import say
 
 if TYPE_CHECKING:
@@ -166,6 +167,33 @@ class Segmentation(Explanation, Savable):
         asked = f"k={k}" if height is None else f"height={height}"
         set_command(result, f"{self._command}.cut({asked})")
         return result
+
+    def to_sql(self, table: str, dialect: str = "postgres") -> str:
+        """Write the query that gives a database's rows their groups, as `predict` would.
+
+        Args:
+            table: The name of a table or view, such as "customers" or "sales.customers".
+            dialect: The database: "postgres", "sqlite" or "duckdb".
+
+        Returns:
+            One SELECT of the table's columns and `cluster`. That is called `cluster_2` if the
+            fitted table had the name.
+
+        Raises:
+            InputError: If the dialect is unknown, the extra `sql` is not installed, or the method
+                is not k-means, a medoid method, bisecting or a mixture. `tree().to_sql` works for
+                every method.
+
+        Examples:
+            >>> import sqlite3
+            >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2, method="kmeans")
+            >>> database = sqlite3.connect(":memory:")
+            >>> _ = database.execute("CREATE TABLE sales AS SELECT 10 AS x")
+            >>> database.execute(found.to_sql("sales", "sqlite")).fetchall()
+            [(10, 1)]
+            >>> database.close()
+        """
+        return model_sql(self._groups.model, self.method, table, dialect)
 
     def to_dict(self) -> dict[str, Any]:
         """Compute every figure, as `bateia cluster --json` prints them.

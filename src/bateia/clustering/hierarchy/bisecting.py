@@ -86,6 +86,7 @@ BISECTING = Method(
     rival_for=EUCLIDEAN_ONLY,
     uses_starts=True,
     makes_tree=True,
+    has_formula=True,
 )
 
 

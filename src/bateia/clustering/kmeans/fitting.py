@@ -72,6 +72,7 @@ KMEANS = Method(
     uses_starts=True,
     rows_for_starts=ROWS_FOR_STARTS,
     continues_by_lloyd=True,
+    has_formula=True,
 )
 
 

@@ -32,6 +32,7 @@ CENTRAL_MEDOID = Method(
     metrics=EUCLIDEAN_ONLY,
     uses_starts=True,
     rows_for_starts=ROWS_FOR_STARTS,
+    has_formula=True,
 )
 
 

@@ -112,7 +112,12 @@ def kmedoids(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Parti
 
 
 KMEDOIDS = Method(
-    "kmedoids", kmedoids, rival_for=METRICS, row_limit="pairwise_rows", uses_starts=True
+    "kmedoids",
+    kmedoids,
+    rival_for=METRICS,
+    row_limit="pairwise_rows",
+    uses_starts=True,
+    has_formula=True,
 )
 
 

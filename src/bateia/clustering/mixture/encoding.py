@@ -9,7 +9,7 @@ from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.lanes import LANES
 
 # No number counts as more deviations out than this, so that no score overflows.
-_FARTHEST = 1e50
+FARTHEST = 1e50
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class MixtureEncoding:
 
     def numbers(self, rows: Floats) -> Floats:
         scores = (rows[:, self.number_columns] - self.centers) / self.spreads
-        return np.clip(scores, -_FARTHEST, _FARTHEST, out=scores)
+        return np.clip(scores, -FARTHEST, FARTHEST, out=scores)
 
     def levels(self, rows: Floats) -> np.ndarray:
         return rows[:, self.level_columns] * self.signs > self.cuts

@@ -49,6 +49,7 @@ MIXTURE = Method(
     row_limit="mixture_rows",
     uses_starts=True,
     uses_layout=True,
+    has_formula=True,
 )
 
 

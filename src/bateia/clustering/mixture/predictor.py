@@ -72,6 +72,11 @@ class Mixture:
         parts[:, encoding.level_columns[held]] = self.level_scores[:, held]
         return parts[np.argsort(self.labels)]
 
+    @property
+    def polynomial(self) -> tuple[Ints, Floats]:
+        """The two features of each term of a score, and each component's coefficients for them."""
+        return self._terms, self._coefficients
+
     def renumbered(self, numbers: Codes) -> Self:
         # Components stay in their fitted order, because a tie goes to the first.
         return replace(self, labels=renumber(self.labels, numbers))

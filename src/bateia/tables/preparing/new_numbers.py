@@ -26,7 +26,7 @@ _NEAR_THE_RANGE = 10
 _TOWARDS_PERCENT = 10
 # Fewer cells than this can all be words by chance. A judgement.
 TELLING_CELLS = 5
-_FLAGS = {"true": 1.0, "false": 0.0}
+FLAGS = {"true": 1.0, "false": 0.0}
 
 
 def read_numbers(
@@ -69,7 +69,7 @@ def _typed_column(cells: pl.Series) -> Column:
 
 def _with_flags(text: pl.Series, stored: pl.Series | None) -> pl.Series | None:
     """The stored numbers, with 1 and 0 for true and false, as a column of flags would give."""
-    flags = text.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=pl.Float64)
+    flags = text.str.to_lowercase().replace_strict(FLAGS, default=None, return_dtype=pl.Float64)
     if not flags.count():
         return stored
     return flags if stored is None else stored.fill_null(flags)
@@ -112,10 +112,15 @@ def _has_decimal_comma(
     return (point.is_null() | (comma.is_not_null() & chosen)).fill_null(False)
 
 
+def likely_sizes(feature: NumericFeature) -> tuple[float, float]:
+    """The least and the greatest size of a value that is like the fitted ones."""
+    smallest, largest = max(feature.low, -feature.high, 0), max(-feature.low, feature.high)
+    return smallest / _NEAR_THE_RANGE, largest * _NEAR_THE_RANGE
+
+
 def _is_like(values: pl.Series, feature: NumericFeature) -> pl.Series:
     """Whether each value is of about the fitted size, and whole if the fitted ones were."""
-    smallest, largest = max(feature.low, -feature.high, 0), max(-feature.low, feature.high)
-    near = values.abs().is_between(smallest / _NEAR_THE_RANGE, largest * _NEAR_THE_RANGE)
+    near = values.abs().is_between(*likely_sizes(feature))
     return near & (values % 1 == 0) if feature.is_whole else near
 
 

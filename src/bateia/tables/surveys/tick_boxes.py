@@ -35,7 +35,7 @@ class TickBoxes:
 
     @cached_property
     def _positions(self) -> dict[tuple[str, ...], int]:
-        return {self._spellings(option): at for at, option in enumerate(self.options)}
+        return {self.spellings(option): at for at, option in enumerate(self.options)}
 
     @cached_property
     def _longest(self) -> int:
@@ -46,12 +46,12 @@ class TickBoxes:
             part for part in cell.split(self.separator.strip() or self.separator) if part.strip()
         ]
 
-    def _spellings(self, cell: str) -> tuple[str, ...]:
+    def spellings(self, cell: str) -> tuple[str, ...]:
         return tuple(map(spelling_of, self._parts(cell)))
 
     def read(self, cell: str) -> tuple[list[int], list[str]]:
         """Give the options that a cell ticks, and its other parts. Options may hold separators."""
-        parts, spellings = self._parts(cell), self._spellings(cell)
+        parts, spellings = self._parts(cell), self.spellings(cell)
         ticked, others, at = [], [], 0
         while at < len(parts):
             ends = range(min(len(parts), at + self._longest), at, -1)

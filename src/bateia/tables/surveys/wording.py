@@ -48,9 +48,9 @@ def numbered(answer: str) -> tuple[int, str] | None:
 def is_no_answer(answer: str) -> bool:
     """Whether the answer is blank, or says "Don't know" or its like, with or without a code."""
     _, label = numbered(answer) or (0, "")
-    return spelling_of(label or answer) in _no_answers()
+    return spelling_of(label or answer) in no_answers()
 
 
 @cache
-def _no_answers() -> frozenset[str]:
+def no_answers() -> frozenset[str]:
     return frozenset(["", *spellings_in(known_words()["no_answer"])])

@@ -1,5 +1,6 @@
 """The input rows as they were typed, with their groups beside them, ready to be written."""
 
+from collections.abc import Container
 from itertools import chain, count
 
 import polars as pl
@@ -45,9 +46,14 @@ def with_answers(cells: pl.DataFrame, answers: dict[str, pl.Series]) -> pl.DataF
     """The cells with the answers beside them. No column is overwritten."""
     table = cells.to_dict()
     for name, column in answers.items():
-        names = chain([name], (f"{name}_{number}" for number in count(2)))
-        table[next(free for free in names if free not in table)] = column
+        table[free_name(name, table)] = column
     return pl.DataFrame(table)
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name itself, or else the first of `name_2`, `name_3` and so on that is not taken."""
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(free for free in names if free not in taken)
 
 
 def _spells(cells: pl.Series, numbers: pl.Series) -> bool:

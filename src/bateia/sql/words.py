@@ -1,0 +1,160 @@
+"""Categories, ordered answers and tick boxes, in the spellings that the model takes for one.
+
+Databases disagree on the lower case of `É`, and most cannot normalise Unicode. So a query lists
+the characters that matter for the column at hand, with what each becomes.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from string import digits
+
+from bateia.sql.nodes import (
+    Node,
+    among,
+    call,
+    case,
+    cast,
+    joined,
+    negated,
+    replaced,
+    runs,
+)
+from bateia.sql.numbers import number
+from bateia.sql.query import SqlQuery
+from bateia.tables.preparing.features import CategoryFeature
+from bateia.tables.spelling import folded, lowered
+from bateia.tables.surveys.order import AnswerOrder
+from bateia.tables.surveys.tick_boxes import TickBoxes
+from bateia.tables.surveys.wording import no_answers, plain, spelling_of
+
+# These are looked for in any column, besides the other forms of its own letters.
+_USUAL_VARIANTS = "áàâãéêíóôõúüçºª¹²³–—−´…"
+# It closes each part of an answer, and nobody types it.
+_END = "\1"
+# What `spelling_of` ignores, once the spaces are gone.
+_ENDINGS = (("o(a)", "o"), ("o/a", "o"), (f".{_END}", _END), (f"!{_END}", _END))
+# SQLite's parser has room for about 20 calls, one inside another.
+_NESTED_CALLS = 10
+_SPELLED_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]*[1-9])?"
+
+
+def position(query: SqlQuery, feature: CategoryFeature, mark: str | None, dash: str) -> Node:
+    """Give a cell's place among the categories, or -1."""
+    typed = {category: at for at, category in enumerate(feature.categories)}
+    places = {fold(one): at for fold in (folded, lowered) for one, at in typed.items()}
+    if places.keys() <= {"true", "false"}:
+        # SQLite keeps flags as 1 and 0.
+        places |= {str(int(word == "true")): at for word, at in places.items()}
+    text, unknown = _text_unless_known(query, feature.name, typed)
+    variants = _variants([*typed, *places], folded)
+    # A model of format version 1 may hold both m2 and m².
+    variants = {old: new for old, new in variants.items() if old not in "".join(places)}
+    lower = _rewritten(query, unknown, variants.items())
+    accents = {unicodedata.normalize("NFD", letter): letter for letter in sorted("".join(places))}
+    key = call("TRIM", _rewritten(query, lower, accents.items()))
+    found = _looked_up(query, call("COALESCE", key, text), places | typed)
+    coded = _by_number(query, feature.name, places, mark, dash)
+    return query.let("category", call("COALESCE", found, *coded, -1))
+
+
+def step(query: SqlQuery, column: str, order: AnswerOrder) -> Node:
+    """Give an ordered answer's step, or null."""
+    typed = dict(zip(order.words, order.held.tolist(), strict=True))
+    steps = dict(zip(order.spellings, order.steps, strict=True))
+    text, unknown = _text_unless_known(query, column, typed)
+    key = call("RTRIM", _spelling(query, unknown, [*typed, *steps]), _END)
+    keys = {_key([spelling]).strip(_END): value for spelling, value in steps.items()}
+    found = _looked_up(query, call("COALESCE", key, text), keys | typed)
+    coded = _by_number(query, column, steps, ".", "missing")
+    return cast(call("COALESCE", found, *coded) if coded else found, "DOUBLE")
+
+
+def ticks(query: SqlQuery, column: str, boxes: TickBoxes) -> tuple[Node, list[Node]]:
+    """Give a test of whether the cell is blank, and one of each option."""
+    separator = boxes.separator.strip() or boxes.separator
+    parted = query.let("text", replaced(cast(query.cell(column), "TEXT"), [(separator, _END)]))
+    spaced = query.let("text", call("LOWER", query.engine.single_spaced(parted)))
+    spelled = joined(_END, _spelling(query, spaced, [*boxes.options, *no_answers()]))
+    answer = query.let("answer", replaced(spelled, [(_END * 2, _END)] * 3))
+    keys = [_key(boxes.spellings(option)) for option in boxes.options]
+    tests = []
+    for key in keys:
+        # "Books, music" is one option, and does not tick "music" too.
+        longer = [(other, f"{_END} {_END}") for other in keys if key in other and key != other]
+        tests.append(query.engine.contains(_rewritten(query, answer, longer), key))
+    options = {key.replace(_END, "") for key in keys}
+    refusals = {_key([one]).strip(_END).replace(separator, "") for one in no_answers()} - options
+    whole = call("COALESCE", replaced(answer, [(_END, "")]), "")
+    # A refusal may carry a code, as "99 - Don't know" does.
+    label = call("COALESCE", call("NULLIF", call("TRIM", whole, f"{digits}-.:=()"), ""), whole)
+    return query.let("blank", among(label, sorted(refusals))), tests
+
+
+def _text_unless_known(query: SqlQuery, column: str, known: Iterable[str]) -> tuple[Node, Node]:
+    """Give a cell's text, and a tidy form of it. That is null for a known one, to save work."""
+    text = query.let("text", cast(query.cell(column), "TEXT"))
+    tidy = call("LOWER", query.engine.single_spaced(text))
+    return text, query.let("text", case((negated(among(text, known)), tidy)))
+
+
+def _variants(words: Iterable[str], fold: Callable[[str], str]) -> dict[str, str]:
+    """Map the characters beyond ASCII that could stand in these words to their folded forms."""
+    own = set("".join(words))
+    letters = "".join(own) + _USUAL_VARIANTS
+    letters += unicodedata.normalize("NFD", letters)
+    kept = own | set(fold("".join(own)))
+    forms = sorted(set(letters + letters.upper() + letters.lower()))
+    kept |= set(unicodedata.normalize("NFD", "".join(kept)))
+    changes = {one: fold(one) for one in forms if not one.isascii() and not one.isspace()}
+    return {old: new for old, new in changes.items() if old != new and set(new) <= kept | {"'"}}
+
+
+def _rewritten(query: SqlQuery, text: Node, pairs: Iterable[tuple[str, str]]) -> Node:
+    """Make the replacements. Those of single characters must not depend on their order."""
+    changes = [(old, new) for old, new in pairs if old != new]
+    simple = {old: new for old, new in changes if len(old) == 1 and len(new) <= 1}
+    if query.engine.has_translate and len(simple) > 1:
+        olds = sorted(simple, key=lambda old: not simple[old])
+        text = call("TRANSLATE", text, "".join(olds), "".join(simple[old] for old in olds))
+        changes = [(old, new) for old, new in changes if old not in simple]
+    for at, run in enumerate(runs(changes, _NESTED_CALLS)):
+        text = replaced(text, run)
+        if len(changes) > 2 or at:
+            text = query.let("text", text)
+    return text
+
+
+def _spelling(query: SqlQuery, text: Node, words: list[str]) -> Node:
+    """Reduce tidy text as `spelling_of` does, and close it."""
+    bare = _rewritten(query, text, _variants(words, plain).items())
+    closed = joined(replaced(call("TRIM", bare), [(", ", " ")]), _END)
+    packed = _rewritten(query, closed, ((ignored, "") for ignored in " '’`"))
+    return _rewritten(query, packed, _ENDINGS)
+
+
+def _key(spellings: Iterable[str]) -> str:
+    """Write an answer's parts as the query will have rewritten them."""
+    key = _END.join(["", *map(spelling_of, spellings), ""])
+    for old, new in _ENDINGS:
+        key = key.replace(old, new)
+    return key
+
+
+def _looked_up(query: SqlQuery, key: Node, values: Mapping[str, float]) -> Node:
+    spellings = defaultdict(list)
+    for spelling, value in values.items():
+        spellings[value].append(spelling)
+    key = query.let("key", key)
+    return case(*((among(key, some), value) for value, some in spellings.items()))
+
+
+def _by_number(
+    query: SqlQuery, column: str, values: Mapping[str, float], mark: str | None, dash: str
+) -> list[Node]:
+    """Match the words that are numbers by their value, since a database may write 1 as 1.0."""
+    codes = [
+        (float(word), at) for word, at in values.items() if re.fullmatch(_SPELLED_NUMBER, word)
+    ]
+    return [case(*codes, of=query.let("code", number(query, column, mark, dash)))] if codes else []
