@@ -84,7 +84,7 @@ def test_one_group(database):
 
 @pytest.mark.parametrize("name", ["kmeans", "kmedoids", "bisecting"])
 def test_a_model_of_format_version_1(database, name, examples):
-    found = bateia.load(examples.parent / "tests" / "store" / "saved" / f"{name}-1.bateia")
+    found = bateia.load(examples.parent / f"tests/store/saved/version-1/{name}.bateia")
     rows = pl.read_csv(examples / "customers.csv").head(100)
     assert database.labels(found, rows) == found.predict(rows).tolist()
 
