@@ -13,6 +13,7 @@ from bateia.runtime import forks as _forks  # noqa: F401  (notes which process i
 if TYPE_CHECKING:
     from bateia.models.groups import Why
     from bateia.models.offers import Recommendation
+    from bateia.results.comparison import Comparison
     from bateia.results.explanation import Explanation
     from bateia.results.itemsets import Itemsets
     from bateia.results.recommender import Recommender
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "BateiaError",
+    "Comparison",
     "Explanation",
     "InputError",
     "Itemsets",
@@ -54,6 +56,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Comparison": "results.comparison",
     "Explanation": "results.explanation",
     "Itemsets": "results.itemsets",
     "Limits": "runtime.limits",

@@ -49,6 +49,8 @@ AFTER_READING = {
     "--max-iter": Flag("1", beside="--k 9"),
     "cluster --why": Flag("0"),
     "predict --why": Flag(),
+    "--before": Flag("columns.xlsx"),
+    "--id": Flag("nowhere", beside="--before columns.csv", may_fail=True),
     # Itemsets, rules and offers
     "--min-support": Flag("40%"),
     "--min-count": Flag("9"),
@@ -79,7 +81,7 @@ FLAGS = AFTER_READING | {
     "--header-row": Flag("2", noted="parquet, saved", may_fail=True),
     "--decimal": Flag(",", noted="rows, long, onehot, saved"),
     "--dash": Flag("zero", noted="rows, long, onehot, saved"),
-    "--categories": Flag("{column}", noted="rows, long, onehot, saved, predict"),
+    "--categories": Flag("{column}", noted="rows, long, onehot, saved, predict, compare"),
     "--columns": Flag("{column}", noted="rows, long, onehot"),
     "--exclude": Flag("{column}", noted="rows, long, onehot"),
     # Surveys. The tests of tables/surveys try right values.
@@ -119,6 +121,7 @@ INPUTS = {
     "inspect": TABLES + BASKETS,
     "cluster": TABLES,
     "predict": TABLES,
+    "compare": TABLES,
     "itemsets": BASKETS,
     "rules": BASKETS,
     "recommend": [*BASKETS, "saved.recommender", "saved.rules"],
@@ -273,7 +276,7 @@ def test_the_table_lists_every_command_and_flag():
 )
 def test_each_flag_acts_or_gets_a_note_or_is_refused(observe, busy_port, command, file):
     layout, format_ = file.split(".")
-    words = [command, "saved.groups" * (command == "predict"), file]
+    words = [command, "saved.groups" * (command in ("predict", "compare")), file]
     words += [NEEDED.get(command), NEEDED.get(layout), "--json" * (command != "serve")]
     line = " ".join(filter(None, words))
     flags = {name: FLAGS.get(f"{command} {name}") or FLAGS[name] for name in flags_of(command)}

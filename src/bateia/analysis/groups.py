@@ -19,6 +19,7 @@ from bateia.explanation.profiles import lone_driver, only_raters, profile
 from bateia.explanation.radii import radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, resample
 from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
+from bateia.models.drift.reference import Reference, reference_of
 from bateia.models.groups import Assigner, GroupModel, spread_notes
 from bateia.runtime.arrays import Floats
 from bateia.runtime.limits import Limits
@@ -126,6 +127,12 @@ class GroupAnalysis:
     def names(self) -> list[Message]:
         found = name_groups(self.profiles, self.inputs.table.preparation, self.inputs.k)
         return with_names(found, self.given_names)
+
+    @cached_property
+    def reference(self) -> Reference:
+        table = self.inputs.table
+        blank_rows = 0 if table.blank_rows is None else len(table.blank_rows)
+        return reference_of(table.preparation.features, table.values, blank_rows)
 
     @cached_property
     def stability(self) -> Stability:

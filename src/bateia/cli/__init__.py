@@ -22,7 +22,17 @@ import bateia
 from bateia.cli.terminal import Terminal, prepare_streams
 from bateia.text import Message, in_language, language, say
 
-_COMMANDS = ("inspect", "cluster", "itemsets", "rules", "recommend", "predict", "sql", "serve")
+_COMMANDS = (
+    "inspect",
+    "cluster",
+    "itemsets",
+    "rules",
+    "recommend",
+    "predict",
+    "compare",
+    "sql",
+    "serve",
+)
 # The usual exit codes for wrong usage, and for Ctrl-C.
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)

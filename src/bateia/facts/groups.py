@@ -23,6 +23,7 @@ from bateia.facts import group_tables
 from bateia.facts.lineage import Lineage
 from bateia.facts.profiles import Trait, ranked_traits
 from bateia.facts.records import records
+from bateia.models.drift.reference import Reference
 from bateia.models.groups import GroupModel
 from bateia.runtime.arrays import Floats, Ints
 from bateia.selection.structure.verdict import Verdict
@@ -48,6 +49,8 @@ class GroupFacts:
     profiles: pl.DataFrame
     explained: dict[str, float]
     """The share of each used column's variance that lies between the groups."""
+    reference: Reference | None
+    """How the used columns' values were spread. A model of format version 1 has None."""
     fit_notes: list[Message]
     own_notes: list[Message]
     has_own_names: bool = False

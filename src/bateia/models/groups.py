@@ -101,13 +101,17 @@ class GroupModel:
         """Give the groups of new rows, and the notes on them."""
         if not reading and (rows := self.plain_rows.matrix(data)) is not None:
             labels = self.assign(rows)
-            notes: list[Message] = []
             far = int(self.radii.are_beyond(rows, labels).sum())
-        else:
-            values, notes = self.read(data, reading)
-            rows, labels = self.place(values)
-            far = self.count_far(values, rows, labels)
-        return labels, notes + placing_notes(far, int(np.count_nonzero(labels == NO_GROUP)))
+            return labels, placing_notes(far, int(np.count_nonzero(labels == NO_GROUP)))
+        values, notes = self.read(data, reading)
+        labels, placed = self.predict_values(values)
+        return labels, notes + placed
+
+    def predict_values(self, values: pl.DataFrame) -> tuple[Codes, list[Message]]:
+        """The same, for rows that were already read."""
+        rows, labels = self.place(values)
+        far = self.count_far(values, rows, labels)
+        return labels, placing_notes(far, int(np.count_nonzero(labels == NO_GROUP)))
 
     def count_far(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> int:
         """Count the rows that were given a group, though they are unlike any fitted one."""

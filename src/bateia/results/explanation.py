@@ -15,7 +15,7 @@ from bateia.models.groups import Why
 from bateia.results.base import Reportable
 from bateia.results.latest_notes import latest_notes
 from bateia.results.rule_tree import RuleTree
-from bateia.runtime.arrays import Ints
+from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.tables.options import ReadOptions
 from bateia.tables.reading.frames import for_user, is_pandas_column
@@ -221,7 +221,7 @@ class Explanation(Reportable):
             >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).predict({"x": [10, 0]}).tolist()
             [1, 0]
         """
-        labels, latest_notes[self] = self._groups.model.predict(data, reading)
+        labels, latest_notes[self] = self._predict(data, reading)
         return labels.astype(np.int64)
 
     def to_dict(self) -> dict[str, Any]:
@@ -235,6 +235,9 @@ class Explanation(Reportable):
             [3, 2]
         """
         return gathered(GroupFacts, self._groups, in_full=True).to_dict() | {"notes": self.notes}
+
+    def _predict(self, data: Any, reading: ReadOptions) -> tuple[Codes, list[Message]]:
+        return self._groups.model.predict(data, reading)
 
     @property
     def _analysis(self) -> GroupAnalysis:

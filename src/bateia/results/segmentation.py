@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from bateia.analysis.drift.comparing import compare_rows
+from bateia.analysis.drift.watch import predict_and_watch
 from bateia.analysis.fit import FitAnalysis
 from bateia.analysis.groups import GroupAnalysis, gathered
 from bateia.clustering.methods import METHODS, finds_its_own_k
@@ -11,12 +13,16 @@ from bateia.explanation.given_names import checked_names
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.models.groups import GroupModel
 from bateia.results.base import Savable, set_command
+from bateia.results.comparison import Comparison
 from bateia.results.explanation import Explanation, kept
-from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
 from bateia.selection.structure.verdict import Verdict
 from bateia.sql import model_sql
-from bateia.text import say
+from bateia.tables.options import ReadOptions
+from bateia.tables.reading.files import is_path
+from bateia.text import Message, say
 
 if TYPE_CHECKING:
     from bateia.report import View
@@ -144,6 +150,51 @@ class Segmentation(Explanation, Savable):
         set_command(result, f"{self._command}.rename({asked})")
         return result
 
+    @checked_keywords
+    def compare(
+        self,
+        data: Any,
+        *,
+        before: Any = None,
+        id: str | None = None,
+        **reading: Unpack[ReadOptions],
+    ) -> Comparison:
+        """Tell whether new rows have drifted, in which columns, and who changed group.
+
+        Args:
+            data: The new rows: a table, or a file or folder, which is read in batches.
+            before: Earlier rows to compare with, in place of the fitted ones.
+            id: The column that says who each row is, for `moves`. A loaded model keeps no ids, so
+                it needs `before` too.
+            **reading: How to read both files. What is not given is worked out from each.
+
+                - `separator`: The character between fields, or "tab" or "space".
+                - `decimal`: The decimal mark, "." or ",".
+                - `encoding`: Any text encoding that Python knows, such as "latin-1".
+                - `sheet`: A workbook's sheet, by name or by position from 1.
+                - `header_row`: The header's line in the file, from 1, or "none".
+                - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
+
+        Returns:
+            The changes. Printing them says whether to refit.
+
+        Raises:
+            InputError: If a table cannot be read or lacks a column, an id is blank or repeated, or
+                the earlier ids are not at hand.
+
+        Examples:
+            >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9] * 40}, k=2, method="kmeans")
+            >>> found.compare({"x": [1, 8, 9, 8, 9] * 40}).drifted
+            True
+        """
+        result = Comparison(compare_rows(self._groups, data, before, id, reading), self._as_pandas)
+        words = [repr(str(data)) if is_path(data) else "data"]
+        if before is not None:
+            words.append(f"before={str(before)!r}" if is_path(before) else "before=before")
+        words += [f"{name}={value!r}" for name, value in {"id": id, **reading}.items() if value]
+        set_command(result, f"model.compare({', '.join(words)})")
+        return result
+
     def cut(self, k: int | None = None, height: float | None = None) -> "Segmentation":
         """Cut the same hierarchy somewhere else. Give one of the two arguments.
 
@@ -206,6 +257,9 @@ class Segmentation(Explanation, Savable):
             [{'x': 2.0}, {'x': 8.5}]
         """
         return gathered(FitFacts, self._fit, in_full=True).to_dict() | super().to_dict()
+
+    def _predict(self, data: Any, reading: ReadOptions) -> tuple[Codes, list[Message]]:
+        return predict_and_watch(self._groups, data, reading)
 
     def _page(self) -> "View":
         from bateia.analysis.pictures import pictures_of

@@ -42,6 +42,9 @@ def groups_of_state(
     require(width > 0 and isinstance(state["landmarks"], Nearest))
     require(state["predictor"].is_valid(width, k) and state["landmarks"].is_valid(width, k))
     require(radii.means.shape == (k, width) and radii.radii.shape == (k,))
+    if (reference := figures.get("reference")) is not None:
+        pairs = zip(reference, preparation.features, strict=True)
+        require(all(column.fits(feature) for column, feature in pairs))
     model = GroupModel(
         preparation=replace(preparation, steps=list(map(migrated_step, preparation.steps))),
         predictor=state["predictor"],
@@ -55,6 +58,7 @@ def groups_of_state(
     profiles, explained = figures["profiles"]
     known = {
         "linkage": None,
+        "reference": None,
         "agreement": None,
         "close_call": False,
         "all_apart": True,

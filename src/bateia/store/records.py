@@ -17,6 +17,7 @@ from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
 from bateia.explanation.tree import Condition, Rule, ThresholdRules
 from bateia.facts.lineage import Lineage
+from bateia.models.drift.reference import ColumnReference
 from bateia.models.recommender import RecommenderModel
 from bateia.tables.baskets.coding import Vocabulary
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
@@ -40,6 +41,7 @@ RECORDS: dict[str, type] = {
     **{method.predictor.saved_as: method.predictor for method in METHODS.values()},
     "mixture_encoding": MixtureEncoding,
     "reach": ClusterRadii,
+    "column_reference": ColumnReference,
     "importance": Importance,
     "stability": Stability,
     "rule_tree": ThresholdRules,

@@ -30,6 +30,7 @@ from bateia.tables.preparing.preparation import (
     missing_notes,
     reshaping_notes,
 )
+from bateia.tables.preparing.row_ids import id_columns
 from bateia.tables.surveys.questions import SurveyOptions, survey_notes, survey_roles
 from bateia.tables.surveys.row_weights import checked_weights
 from bateia.text import Message
@@ -54,7 +55,7 @@ def prepare(
     workers: Workers,
     keeps_blank_rows: bool = True,
 ) -> Prepared:
-    roles, set_aside, row_weights, blank, notes = _read(
+    roles, set_aside, row_weights, blank, ids, notes = _read(
         data, reading, column_options, limits, keeps_blank_rows
     )
     center_rows = column_options.survey.center_rows if column_options.survey else None
@@ -80,6 +81,7 @@ def prepare(
         {role.name: role.answers for role in roles + set_aside if role.answers},
         row_weights,
         blank_rows=blank,
+        ids=ids,
     )
 
 
@@ -131,7 +133,7 @@ def _read(
     column_options: ColumnOptions,
     limits: Limits,
     keeps_blank_rows: bool,
-) -> tuple[list[Role], list[Role], Floats | None, Ints | None, list[Message]]:
+) -> tuple[list[Role], list[Role], Floats | None, Ints | None, pl.DataFrame, list[Message]]:
     """Read and type the table. A function of its own, to free the file's text on return."""
     loaded = load(data, reading, limits)
     if (rows := len(loaded.table.cells)) < 2:
@@ -158,4 +160,4 @@ def _read(
         roles, set_aside = without_rows(roles, blank), without_rows(set_aside, blank)
         row_weights = None if row_weights is None else np.delete(row_weights, blank)
         notes.append(blank_rows_note(blank, loaded.table))
-    return roles, set_aside, row_weights, blank, notes
+    return roles, set_aside, row_weights, blank, id_columns(roles, loaded.table), notes

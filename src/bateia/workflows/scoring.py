@@ -9,9 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from bateia.analysis.drift.watch import drift_notes
 from bateia.clustering.partition import label_counts
 from bateia.clustering.predictors import NO_GROUP
 from bateia.errors import InputError
+from bateia.facts.drift import Census
+from bateia.models.drift.reference import Reference, added, recounted
 from bateia.models.groups import GroupModel, Why, changes_in_words, placing_notes
 from bateia.results.segmentation import Segmentation, facts_of
 from bateia.runtime import progress
@@ -37,6 +40,7 @@ class _Batch(NamedTuple):
 
     counts: Ints
     far: int
+    columns: Reference | None
     blanks: pl.DataFrame
     notes: list[Message]
     labels: list[int]
@@ -49,6 +53,7 @@ class _BatchScorer:
     reading: Reading
     explains: bool
     kept_rows: int | None
+    reference: Reference | None
     lang: str = field(default_factory=language)
 
     def score(self, table: Table, suffix: str) -> tuple[pl.DataFrame, _Batch]:
@@ -62,6 +67,7 @@ class _BatchScorer:
         return with_answers(typed_for(suffix, cells, values.to_dict(), table), answers), _Batch(
             label_counts(labels, len(self.model.radii.radii)),
             self.model.count_far(values, rows, labels),
+            self.reference and recounted(self.reference, preparation.features, values),
             values.null_count().cast(pl.Int64),
             notes,
             labels[: self.kept_rows].tolist(),
@@ -96,13 +102,16 @@ class Scoring:
         self.facts, _ = facts_of(found, in_full=False)
         model = self.facts.model
         kept_rows = None if keeps_all else ROWS_SHOWN
-        self._scorer = _BatchScorer(model, model.reading(reading), why, kept_rows)
+        self._scorer = _BatchScorer(
+            model, model.reading(reading), why, kept_rows, self.facts.reference
+        )
         self.counts = np.zeros(found.k + 1, np.int64)  # first, the rows in no group
         self.labels: list[int] = []
         self.reasons: list[Why] = []
         self._notes: list[Message] = []
         self._blanks: pl.DataFrame | None = None
         self._far = 0
+        self._columns: Reference | None = None
 
     def run(
         self, path: Path, suffix: str, see: Callable[[Table], None] = lambda _: None
@@ -147,7 +156,9 @@ class Scoring:
         notes = list(self._notes)
         if self._blanks is not None:
             notes += missing_notes(self._blanks, self.facts.model.preparation)
-        return [str(note) for note in notes + placing_notes(self._far, int(self.counts[0]))]
+        notes += placing_notes(self._far, int(self.counts[0]))
+        notes += drift_notes(self.facts, Census(self.counts, self._columns))
+        return list(map(str, notes))
 
     def to_dict(self) -> dict[str, Any]:
         facts = {
@@ -161,6 +172,7 @@ class Scoring:
     def _count(self, batch: _Batch, file: Path | None) -> None:
         self.counts += batch.counts
         self._far += batch.far
+        self._columns = batch.columns and added(self._columns, batch.columns)
         self._blanks = batch.blanks if self._blanks is None else self._blanks + batch.blanks
         self._notes = merged(self._notes + located(batch.notes, file))
         room = self._scorer.kept_rows and self._scorer.kept_rows - len(self.labels)

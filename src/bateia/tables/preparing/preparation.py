@@ -121,6 +121,8 @@ class Prepared:
     row_weights: Floats | None = None
     blank_rows: Ints | None = None
     """Where the input has rows with nothing usable, if they were left out of these."""
+    ids: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The unused columns that may hold ids, for every input row. They are never saved."""
 
 
 def fit_preparation(

@@ -1,0 +1,1 @@
+"""The work of comparing tables: counting their rows, and following them by id."""

@@ -1,0 +1,1 @@
+"""What a model remembers of its columns, and how far other rows are from that."""
