@@ -61,7 +61,7 @@ def test_what_needs_the_rows_says_so(customers, reloaded, tmp_path):
     with zipfile.ZipFile(tmp_path / "model.bateia") as archive:
         assert b"C0001" not in archive.read("model.json")
         arrays = [np.load(io.BytesIO(archive.read(name))) for name in archive.namelist()[1:]]
-    assert max(map(len, arrays)) == 3
+    assert max(array.size for array in arrays) < len(customers)
 
 
 def test_notes_and_names_can_be_translated_after_loading(examples, reloaded):

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from bateia.analysis.groups import GroupAnalysis
+from bateia.analysis.scores.fitted import FittedScores
 from bateia.clustering.base import FitConfig
 from bateia.clustering.mixture.predictor import covariance_of
 from bateia.clustering.partition import Partition
@@ -17,6 +18,7 @@ from bateia.explanation.inputs import ExplanationInput, Grouping
 from bateia.explanation.rows_in_memory import Placement, Placer
 from bateia.facts.groups import OtherView
 from bateia.facts.lineage import Lineage
+from bateia.models.scores.scorer import ScoreBasis, ScoreCounts
 from bateia.runtime.arguments import not_negative, whole_number
 from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
@@ -115,6 +117,18 @@ class FitAnalysis:
     def centers(self) -> pl.DataFrame:
         features = self.table.preparation.features
         return group_centers(features, self.placement.all_rows.center_tallies)
+
+    @cached_property
+    def scores(self) -> FittedScores:
+        return FittedScores(self.placement, self.config)
+
+    @property
+    def score_basis(self) -> ScoreBasis:
+        return self.scores.basis
+
+    @cached_property
+    def score_counts(self) -> ScoreCounts:
+        return self.scores.counts
 
     @property
     def medoids(self) -> Ints | None:

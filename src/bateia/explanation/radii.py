@@ -38,7 +38,11 @@ def are_out_of_range(values: pl.DataFrame, preparation: Preparation) -> Flags:
     found = np.zeros(len(values), bool)
     for feature in preparation.features:
         if isinstance(feature, NumericFeature):
-            slack = _BEYOND_THE_RANGE * (feature.high - feature.low)
-            numbers = values[feature.name].to_numpy()
-            found |= (numbers < feature.low - slack) | (numbers > feature.high + slack)
+            found |= is_out_of_range(values[feature.name], feature)
     return found
+
+
+def is_out_of_range(values: pl.Series, feature: NumericFeature) -> Flags:
+    """Flag the numbers of one column that are far outside its fitted range."""
+    slack, numbers = _BEYOND_THE_RANGE * (feature.high - feature.low), values.to_numpy()
+    return (numbers < feature.low - slack) | (numbers > feature.high + slack)

@@ -23,8 +23,10 @@ from bateia.facts import group_tables
 from bateia.facts.lineage import Lineage
 from bateia.facts.profiles import Trait, ranked_traits
 from bateia.facts.records import records
+from bateia.facts.scores import counts_as_json, counts_in_words
 from bateia.models.drift.reference import Reference
 from bateia.models.groups import GroupModel
+from bateia.models.scores.scorer import ScoreBasis, ScoreCounts
 from bateia.runtime.arrays import Floats, Ints
 from bateia.selection.structure.verdict import Verdict
 from bateia.text import Message, say
@@ -178,6 +180,9 @@ class FitFacts:
     medoids: Ints | None
     medoid_rows: pl.DataFrame | None
     linkage: Floats | None
+    score_basis: ScoreBasis | None
+    """None in a model of format version 1."""
+    score_counts: ScoreCounts | None = None
     lineage: Lineage | None = None
     candidates: pl.DataFrame | None = None
     alternatives: dict[str, OtherView | None] | None = None
@@ -210,6 +215,10 @@ class FitFacts:
         tried = self.candidates
         return tried is not None and "support" in tried.columns and not tried["support"].has_nulls()
 
+    def scores_in_words(self, k: int) -> list[str]:
+        """Sentences on the rows between groups and the very odd ones, if they were counted."""
+        return counts_in_words(self.score_counts, k) if self.score_counts else []
+
     def rivals(self, k: int) -> list[dict[str, Any]]:
         """The chosen fit, and then each other method at its best supported k, or else at this k."""
         if self.candidates is None:
@@ -235,6 +244,7 @@ class FitFacts:
             **(self.alternatives or {"coarser": None, "finer": None}),
             "like": self.lineage and self.lineage.to_dict(),
             "inertia": self.inertia,
+            "score_counts": self.score_counts and counts_as_json(self.score_counts),
             "centers": records(self.centers),
             "medoids": None if self.medoids is None else self.medoids.tolist(),
             "medoid_rows": None if self.medoid_rows is None else records(self.medoid_rows),

@@ -4,17 +4,22 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Unpack
 
+import polars as pl
+
 from bateia.analysis.drift.comparing import compare_rows
 from bateia.analysis.drift.watch import predict_and_watch
 from bateia.analysis.fit import FitAnalysis
 from bateia.analysis.groups import GroupAnalysis, gathered
 from bateia.clustering.methods import METHODS, finds_its_own_k
+from bateia.errors import InputError
 from bateia.explanation.given_names import checked_names
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.models.groups import GroupModel
+from bateia.models.scores.scorer import RowScorer
 from bateia.results.base import Savable, set_command
 from bateia.results.comparison import Comparison
 from bateia.results.explanation import Explanation, kept
+from bateia.results.latest_notes import latest_notes
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
@@ -195,6 +200,35 @@ class Segmentation(Explanation, Savable):
         set_command(result, f"model.compare({', '.join(words)})")
         return result
 
+    @checked_keywords
+    def scores(self, data: Any = None, **reading: Unpack[ReadOptions]) -> Any:
+        """Say how sure each row's group is, and how odd the row is. `notes` then says how.
+
+        Args:
+            data: New rows, as `predict` takes them. By default, the rows that were fitted.
+            **reading: How to read a file: `separator`, `decimal`, `encoding`, `sheet`,
+                `header_row` and `dash`, as in `predict`.
+
+        Returns:
+            A table with a row for each input row: its `cluster`, that group's `name` and
+            `probability`, and the nearest other group as `runner_up`. `outlier_score` is the share
+            of the fitted rows that are less odd, and `odd_column` is where the row is oddest.
+
+        Raises:
+            InputError: If the data cannot be read or lacks a column, or if there is none and the
+                model was loaded from a file or fitted on Dask.
+
+        Examples:
+            >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9], "y": [1, 2, 1, 8, 9]}, k=2)
+            >>> found.scores({"x": 9, "y": 500})["odd_column"].to_list()
+            ['y']
+        """
+        if data is None:
+            table, latest_notes[self] = fitted_scores(self)
+        else:
+            table, latest_notes[self] = scorer_of(self).score_new(data, reading)
+        return self._table(table)
+
     def cut(self, k: int | None = None, height: float | None = None) -> "Segmentation":
         """Cut the same hierarchy somewhere else. Give one of the two arguments.
 
@@ -295,6 +329,21 @@ def headline_of(result: Segmentation, facts: GroupFacts) -> str:
 def model_of(result: Segmentation) -> GroupModel:
     """Give the model alone, which is all that a request to the server needs."""
     return result._groups.model  # noqa: SLF001
+
+
+def scorer_of(result: Segmentation) -> RowScorer:
+    """Give what scores rows, with the groups' names in the current language."""
+    basis = result._fit.score_basis  # noqa: SLF001
+    return RowScorer(model_of(result), basis, result.names, result.sizes, result.inertia)
+
+
+def fitted_scores(result: Segmentation) -> tuple[pl.DataFrame, list[Message]]:
+    """Give the scores of the rows that were fitted, and the notes on them."""
+    fit, scorer = result._fit, scorer_of(result)  # noqa: SLF001
+    if not isinstance(fit, FitAnalysis):
+        raise InputError(Message("row_scores.needs_data"))
+    table, _, blank_rows = scorer.score(*fit.scores.input_rows())
+    return table, scorer.notes(blank_rows)
 
 
 def restore_segmentation(

@@ -21,7 +21,7 @@ import bateia
 from bateia.errors import BateiaError, InputError
 from bateia.results.recommender import Recommender
 from bateia.results.rules import Rules
-from bateia.results.segmentation import Segmentation, model_of
+from bateia.results.segmentation import Segmentation, scorer_of
 from bateia.runtime.limits import Limits
 from bateia.server import groups, offers
 from bateia.server.gate import Gate, refusal
@@ -47,6 +47,7 @@ Item = Annotated[StrictStr | StrictInt, _failing_as("item")]
 # These are the bodies of requests and replies. A docstring would show, untranslated, at `/docs`.
 class Rows(BaseModel):
     rows: Annotated[list[dict[str, Cell]], Field(fail_fast=True)]
+    scores: StrictBool = False
 
 
 class Basket(BaseModel):
@@ -54,8 +55,19 @@ class Basket(BaseModel):
     n: Annotated[StrictInt, Field(ge=0)] = 5
 
 
+class RowScores(BaseModel):
+    cluster: int
+    name: str | None
+    probability: float
+    runner_up: int | None
+    outlier_score: float | None
+    odd_column: str | None
+
+
 class Labels(BaseModel):
     labels: list[int]
+    names: list[str | None]
+    scores: list[RowScores] = []
     notes: list[str] = []
 
 
@@ -80,6 +92,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     # The gate checks the token; this only tells the documentation about it.
     guarded = [Security(HTTPBearer(auto_error=False))] if token else []
     description = _describe(model)
+    scorer = scorer_of(model) if isinstance(model, Segmentation) else None
 
     @app.head("/health", include_in_schema=False)
     @app.get("/health", summary=say("server.health"))
@@ -95,9 +108,9 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
         "/predict", summary=say("server.predict"), response_model=Labels, dependencies=guarded
     )
     def predict(body: Rows) -> Response:
-        if not isinstance(model, Segmentation):
+        if scorer is None:
             raise InputError(Message("store.not_groups"))
-        return _reply(*groups.labels(model_of(model), body.rows, limits))
+        return _reply(*groups.labels(scorer, body.rows, body.scores, limits))
 
     @app.post(
         "/recommend",

@@ -22,7 +22,11 @@ _SHAPES = {
     "/predict": '{"rows": [{"column": value, ...}, ...]}',
     "/recommend": '{"basket": ["item", ...], "n": 5}',
 }
-_CAUSES = {"cell": "server.bad_cell", "item": "server.bad_item"}
+_CAUSES = {
+    "cell": "server.bad_cell",
+    "item": "server.bad_item",
+    "bool_type": "row_scores.not_a_flag",
+}
 _JSON_TYPE = re.compile(r"application/([^;]+\+)?json\s*(;|$)", re.IGNORECASE)
 
 

@@ -2,25 +2,32 @@
 
 from typing import Any
 
+from bateia.clustering.predictors import NO_GROUP
 from bateia.errors import InputError
 from bateia.models.groups import GroupModel
-from bateia.results.segmentation import Segmentation, model_of
+from bateia.models.scores.scorer import RowScorer
+from bateia.results.segmentation import Segmentation, model_of, scorer_of
 from bateia.runtime.limits import Limits, limit_error
 from bateia.tables.parts.notes import ReorderedNote
 from bateia.text import Message
 
 
 def labels(
-    model: GroupModel, rows: list[dict[str, Any]], limits: Limits
+    scorer: RowScorer, rows: list[dict[str, Any]], scores: bool, limits: Limits
 ) -> tuple[dict[str, Any], list[Message]]:
     """Give the reply to `/predict`, and its notes."""
     if not rows:
-        return {"labels": []}, []
-    _require_table(model, rows, limits)
-    found, notes = model.predict(rows, {})
-    return {"labels": found.tolist()}, [
-        note for note in notes if not isinstance(note, ReorderedNote)
-    ]
+        return {"labels": [], "names": []} | ({"scores": []} if scores else {}), []
+    _require_table(scorer.model, rows, limits)
+    if scores:
+        table, notes = scorer.score_new(rows, {})
+        found, more = table["cluster"].to_list(), {"scores": table.to_dicts()}
+    else:
+        groups, notes = scorer.model.predict(rows, {})
+        found, more = groups.tolist(), {}
+    names = [None if group == NO_GROUP else scorer.names[group] for group in found]
+    notes = [note for note in notes if not isinstance(note, ReorderedNote)]
+    return {"labels": found, "names": names} | more, notes
 
 
 def _require_table(model: GroupModel, rows: list[dict[str, Any]], limits: Limits) -> None:
@@ -39,7 +46,8 @@ def describe(result: Segmentation) -> dict[str, Any]:
     """Give what `/model` says. It runs the model too, so that no request waits for the compiler."""
     model = model_of(result)
     preparation = model.preparation
-    model.place(preparation.decode(model.landmarks.points[:1]))
+    values = preparation.decode(model.landmarks.points[:1])
+    scorer_of(result).score(values, *model.place(values))
     columns = [
         {"column": s.column, "role": s.role} for s in preparation.steps if s.role != "ignored"
     ]

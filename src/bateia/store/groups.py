@@ -45,6 +45,7 @@ def groups_of_state(
     if (reference := figures.get("reference")) is not None:
         pairs = zip(reference, preparation.features, strict=True)
         require(all(column.fits(feature) for column, feature in pairs))
+    require((basis := figures.get("score_basis")) is None or basis.is_valid(preparation, k))
     model = GroupModel(
         preparation=replace(preparation, steps=list(map(migrated_step, preparation.steps))),
         predictor=state["predictor"],
@@ -59,6 +60,7 @@ def groups_of_state(
     known = {
         "linkage": None,
         "reference": None,
+        "score_basis": None,
         "agreement": None,
         "close_call": False,
         "all_apart": True,

@@ -19,6 +19,9 @@ from bateia.explanation.tree import Condition, Rule, ThresholdRules
 from bateia.facts.lineage import Lineage
 from bateia.models.drift.reference import ColumnReference
 from bateia.models.recommender import RecommenderModel
+from bateia.models.scores.gaussians import GroupGaussians
+from bateia.models.scores.oddness import OddnessRanks, UsualLevels, UsualNumbers
+from bateia.models.scores.scorer import ScoreBasis, ScoreCounts
 from bateia.tables.baskets.coding import Vocabulary
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
 from bateia.tables.preparing.preparation import Preparation, Step
@@ -40,6 +43,12 @@ RECORDS: dict[str, type] = {
     "metric": Metric,
     **{method.predictor.saved_as: method.predictor for method in METHODS.values()},
     "mixture_encoding": MixtureEncoding,
+    "score_basis": ScoreBasis,
+    "score_counts": ScoreCounts,
+    "group_gaussians": GroupGaussians,
+    "usual_numbers": UsualNumbers,
+    "usual_levels": UsualLevels,
+    "oddness_ranks": OddnessRanks,
     "reach": ClusterRadii,
     "column_reference": ColumnReference,
     "importance": Importance,

@@ -14,9 +14,11 @@ from bateia.clustering.partition import label_counts
 from bateia.clustering.predictors import NO_GROUP
 from bateia.errors import InputError
 from bateia.facts.drift import Census
+from bateia.facts.scores import counts_as_json
 from bateia.models.drift.reference import Reference, added, recounted
 from bateia.models.groups import GroupModel, Why, changes_in_words, placing_notes
-from bateia.results.segmentation import Segmentation, facts_of
+from bateia.models.scores.scorer import RowScorer, ScoreCounts, Scored
+from bateia.results.segmentation import Segmentation, facts_of, scorer_of
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.distributed.scheduler import Scheduler
@@ -36,7 +38,7 @@ ROWS_SHOWN = 10
 
 
 class _Batch(NamedTuple):
-    """What is remembered of a batch. `labels` and `reasons` may be of its first rows only."""
+    """What is remembered of a batch. Answers for each row may be of its first rows only."""
 
     counts: Ints
     far: int
@@ -45,6 +47,7 @@ class _Batch(NamedTuple):
     notes: list[Message]
     labels: list[int]
     reasons: list[Why]
+    scored: Scored | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class _BatchScorer:
     explains: bool
     kept_rows: int | None
     reference: Reference | None
+    row_scorer: RowScorer | None
     lang: str = field(default_factory=language)
 
     def score(self, table: Table, suffix: str) -> tuple[pl.DataFrame, _Batch]:
@@ -61,9 +65,12 @@ class _BatchScorer:
         cells, values, notes = typed_values(preparation, table, self.reading)
         rows, labels = self.model.place(values)
         answers, reasons = {"cluster": pl.Series(labels, dtype=pl.Int64)}, []
+        if scored := self.row_scorer and self.row_scorer.score(values, rows, labels):
+            answers = scored.table.to_dict()
+            scored = scored._replace(table=scored.table[: self.kept_rows])
         if self.explains:
             reasons = self._reasons(values, rows, labels.tolist())
-            answers |= _as_columns(reasons)
+            answers |= _as_columns(reasons) | answers
         return with_answers(typed_for(suffix, cells, values.to_dict(), table), answers), _Batch(
             label_counts(labels, len(self.model.radii.radii)),
             self.model.count_far(values, rows, labels),
@@ -72,6 +79,7 @@ class _BatchScorer:
             notes,
             labels[: self.kept_rows].tolist(),
             reasons[: self.kept_rows],
+            scored,
         )
 
     def score_part(self, part: Any, number: int, draft: Path | None) -> _Batch:
@@ -97,17 +105,26 @@ class Scoring:
     """Scores rows and counts them. It remembers every row's answer only if `keeps_all`."""
 
     def __init__(
-        self, found: Segmentation, reading: ReadOptions, why: bool = False, keeps_all: bool = False
+        self,
+        found: Segmentation,
+        reading: ReadOptions,
+        why: bool = False,
+        keeps_all: bool = False,
+        scores: bool = False,
     ) -> None:
         self.facts, _ = facts_of(found, in_full=False)
         model = self.facts.model
         kept_rows = None if keeps_all else ROWS_SHOWN
+        row_scorer = scorer_of(found) if scores else None
         self._scorer = _BatchScorer(
-            model, model.reading(reading), why, kept_rows, self.facts.reference
+            model, model.reading(reading), why, kept_rows, self.facts.reference, row_scorer
         )
         self.counts = np.zeros(found.k + 1, np.int64)  # first, the rows in no group
         self.labels: list[int] = []
         self.reasons: list[Why] = []
+        self.scores = pl.DataFrame()
+        self.score_counts: ScoreCounts | None = None
+        self._blank_rows = 0
         self._notes: list[Message] = []
         self._blanks: pl.DataFrame | None = None
         self._far = 0
@@ -158,14 +175,23 @@ class Scoring:
             notes += missing_notes(self._blanks, self.facts.model.preparation)
         notes += placing_notes(self._far, int(self.counts[0]))
         notes += drift_notes(self.facts, Census(self.counts, self._columns))
-        return list(map(str, notes))
+        return list(map(str, notes + self.score_notes))
+
+    @property
+    def score_notes(self) -> list[Message]:
+        """How the scores were got, if any were asked for."""
+        row_scorer = self._scorer.row_scorer
+        return row_scorer.notes(self._blank_rows) if row_scorer else []
 
     def to_dict(self) -> dict[str, Any]:
-        facts = {
+        facts: dict[str, Any] = {
             "rows": int(self.counts.sum()),
             "sizes": self.counts[1:].tolist(),
             "labels": self.labels,
         }
+        if self.score_counts:
+            facts["scores"] = self.scores.to_dicts()
+            facts["score_counts"] = counts_as_json(self.score_counts)
         reasons = {"why": [asdict(why) for why in self.reasons]} if self._scorer.explains else {}
         return facts | reasons
 
@@ -178,6 +204,12 @@ class Scoring:
         room = self._scorer.kept_rows and self._scorer.kept_rows - len(self.labels)
         self.labels += batch.labels[:room]
         self.reasons += batch.reasons[:room]
+        if batch.scored:
+            table, counts, blank_rows = batch.scored
+            if room != 0:
+                self.scores = pl.concat([self.scores, table[:room]], how="diagonal")
+            self.score_counts = self.score_counts + counts if self.score_counts else counts
+            self._blank_rows += blank_rows
 
     def _require_rows(self) -> None:
         if not self.counts.any():

@@ -44,6 +44,7 @@ def cluster(
     seed: Seed = 0,
     scheduler: Address = None,
     why: Annotated[int | None, flag("why_row")] = None,
+    scores: Annotated[bool, flag("scores", show_default=False)] = False,
     csv_like_input: CsvLikeInput = False,
     chosen: ColumnFlags = ColumnFlags(),
     survey: SurveyFlags = SurveyFlags(),
@@ -51,8 +52,12 @@ def cluster(
     output: ResultFlags = ResultFlags(),
 ) -> None:
     """Find the groups in a table, and print, write or save them."""
+    import polars as pl
+
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
+    from bateia.cli.views.row_scores import show_counts
+    from bateia.results.segmentation import facts_of, fitted_scores
     from bateia.tables.options import Reading
     from bateia.tables.reading.sources import open_table
     from bateia.tables.writing.csv_style import CsvStyle
@@ -100,17 +105,24 @@ def cluster(
         if connection and snapshot:
             from bateia.workflows.scoring import Scoring
 
-            Scoring(found, options).run_on(connection, file, out, snapshot)
-            return style.notes(None)
-        rows = rows_with_groups(table(), found.labels, out.suffix, Reading(**options))
+            scoring = Scoring(found, options, scores=scores)
+            scoring.run_on(connection, file, out, snapshot)
+            return style.notes(None) + scoring.score_notes
+        answers, notes = pl.DataFrame({"cluster": found.labels}), list[Message]()
+        if scores:
+            answers, notes = fitted_scores(found)
+        rows = rows_with_groups(table(), answers.to_dict(), out.suffix, Reading(**options))
         style.see(table())
-        return write_batches([rows], out, style) + style.notes(out)
+        return write_batches([rows], out, style) + style.notes(out) + notes
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
         show(found, terminal)
+        if counts := facts_of(found, in_full=True)[1].score_counts:
+            show_counts(counts, found.k, terminal)
         if why is not None:
             show_why(why, found.why(why), terminal)
 
     with connected(scheduler, file, output) as (connection, snapshot):
         unused = [] if output.out else style.notes(None)
+        unused += [Message("row_scores.no_effect")] if scores and not output.out else []
         run([file], output, fit, write, show_all, reasons, snapshot, bool(connection), unused)

@@ -17,6 +17,7 @@ def predict(
     /,
     *,
     why: Annotated[bool, flag("why", show_default=False)] = False,
+    scores: Annotated[bool, flag("scores", show_default=False)] = False,
     scheduler: Address = None,
     csv_like_input: CsvLikeInput = False,
     reading: ReadingFlags = ReadingFlags(),
@@ -38,7 +39,7 @@ def predict(
     if not isinstance(found, bateia.Segmentation):
         raise bateia.InputError(Message("store.not_groups"))
     options: Any = replace(reading, categories=None).given()
-    scoring, written = Scoring(found, options, why, keeps_all=output.json), []
+    scoring, written = Scoring(found, options, why, keeps_all=output.json, scores=scores), []
     style = CsvStyle(csv_like_input, reading.decimal)
     with connected(scheduler, file, output) as (connection, snapshot), terminal.progress():
         if connection and snapshot:

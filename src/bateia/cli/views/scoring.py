@@ -1,6 +1,7 @@
 """New rows' groups in the terminal."""
 
 from bateia.cli.terminal import Terminal
+from bateia.cli.views.row_scores import show_counts, show_scores
 from bateia.clustering.predictors import NO_GROUP
 from bateia.models.groups import changes_in_words
 from bateia.text import say
@@ -22,6 +23,9 @@ def show(scoring: Scoring, terminal: Terminal) -> None:
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "when_fitted")]
     terminal.table(say("cluster.groups"), headers, rows, "rlrrr")
+    if scoring.score_counts:
+        show_counts(scoring.score_counts, found.k, terminal)
+        show_scores(scoring.scores, terminal)
     if scoring.reasons:
         reasons = [
             (
@@ -37,7 +41,7 @@ def show(scoring: Scoring, terminal: Terminal) -> None:
         terminal.table(
             say("predict.first_rows"), [say(f"heading.{n}") for n in names], reasons, "rrlrl"
         )
-    else:
+    elif not scoring.score_counts:
         terminal.line()
         terminal.line(say("predict.first_labels", labels=" ".join(map(str, scoring.labels))))
     terminal.left_out(total - len(scoring.labels))

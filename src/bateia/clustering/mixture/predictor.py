@@ -56,6 +56,17 @@ class Mixture:
 
         return np.concatenate(workers.map(by_group, _blocks(rows)))
 
+    def log_weights(self, rows: Floats) -> Floats:
+        """The logs of `memberships`, less a constant for each row. They never round to a tie."""
+        numbers, (whiteners, log_variances) = self.encoding.numbers(rows), self._whitening
+        logs = self.encoding.levels(rows) @ self.level_scores.T
+        logs += np.log(self.shares) - log_variances.sum(axis=1) / 2
+        for component, mean in enumerate(self.means):
+            whitener, gaps = whiteners[component % len(whiteners)], numbers - mean
+            scores = gaps * whitener if whitener.ndim == 1 else gaps @ whitener.T
+            logs[:, component] -= np.einsum("ij,ij->i", scores, scores) / 2
+        return np.asarray(logs[:, np.argsort(self.labels)])
+
     def log_densities(self, row: Floats) -> Floats:
         """What each column adds to the log of the row's density in each group, less a constant.
 

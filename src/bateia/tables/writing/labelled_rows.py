@@ -5,7 +5,6 @@ from itertools import chain, count
 
 import polars as pl
 
-from bateia.runtime.arrays import Ints
 from bateia.tables.grid import Table
 from bateia.tables.inference.loading import with_types
 from bateia.tables.options import Reading
@@ -13,12 +12,14 @@ from bateia.tables.options import Reading
 _FLOAT_DIGITS = 15  # a float keeps any decimal number of this many digits
 
 
-def rows_with_groups(table: Table, labels: Ints, suffix: str, reading: Reading) -> pl.DataFrame:
-    """The rows of the table that was fitted, as typed, plus a `cluster` column."""
+def rows_with_groups(
+    table: Table, answers: dict[str, pl.Series], suffix: str, reading: Reading
+) -> pl.DataFrame:
+    """The rows of the table that was fitted, as typed, plus `cluster` and any other answers."""
     loaded = with_types(table, reading)
     numbers = {one.name: one.values for one in loaded.columns if one.kind == "number"}
     cells = typed_for(suffix, loaded.table.cells, numbers, table)
-    return with_answers(cells, {"cluster": pl.Series(labels)})
+    return with_answers(cells, answers)
 
 
 def typed_for(

@@ -1,0 +1,1 @@
+"""Learning, from the fitted rows, what it takes to score any row."""

@@ -1,0 +1,1 @@
+"""How sure each row's group is, and how odd the row is."""
