@@ -95,7 +95,7 @@ def test_a_pipeline_that_names_its_columns(table):
 @pytest.mark.parametrize(
     ("model", "cause"),
     [
-        ("kmeans", "Expected a scikit-learn"),
+        ("kmeans", "There is no column"),
         (KMeans, "Expected a scikit-learn"),
         (PCA(), "Expected a scikit-learn"),
         (LinearRegression(), "could not be fitted"),

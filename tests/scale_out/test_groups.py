@@ -223,3 +223,15 @@ def test_a_survey_equals_one_machines(client, in_parts, small_sample):
     for name in ("center_rows", "row_weights"):
         with pytest.raises(bateia.InputError, match=f"{name} .* does not work with a scheduler"):
             bateia.cluster(parts, scheduler=client, **{name: "often"})
+
+
+def test_min_size_counts_all_the_rows_and_outcomes_are_refused(
+    client, in_parts, blobs, small_sample
+):
+    folder = in_parts(blobs.select("a", "b"), CUTS)
+    options = {"k": range(3, 5), "method": "kmeans", "scheduler": client}
+    assert min(bateia.cluster(folder, min_size=1500, **options).sizes) == 1500
+    assert bateia.cluster(folder, min_size=1501, **options).k == 3
+    for name in ("outcome", "value"):
+        with pytest.raises(bateia.InputError, match=f"--{name}. does not work with a scheduler"):
+            bateia.cluster(folder, **options, **{name: "a"})

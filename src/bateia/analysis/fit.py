@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from bateia.analysis.groups import GroupAnalysis
+from bateia.analysis.outcomes import separation
 from bateia.analysis.scores.fitted import FittedScores
 from bateia.clustering.base import FitConfig
 from bateia.clustering.mixture.predictor import covariance_of
@@ -183,7 +184,12 @@ class FitAnalysis:
             ]
         names = "method", "k", "silhouette", "inertia", "smallest", "support"
         columns = {name: [getattr(one, name) for one in found] for name in names}
-        return pl.DataFrame(columns, schema_overrides={"support": pl.Float64})
+        table = pl.DataFrame(columns, schema_overrides={"support": pl.Float64})
+        if (outcomes := self.table.outcomes) is None:
+            return table
+        positions = self.placement.all_rows.positions(self.selector.compared_rows)
+        shares = [separation(outcomes, positions, one.labels) for one in found]
+        return table.with_columns(separation=pl.Series(shares, dtype=pl.Float64))
 
     def cut(self, k: int | None, height: float | None) -> "FitAnalysis":
         """Cut the same hierarchy into `k` groups, or at a `height`."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import numpy as np
 import polars as pl
 
+from bateia.analysis.outcomes import outcome_table
 from bateia.clustering.partition import means_as_landmarks
 from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
 from bateia.explanation.given_names import with_names
@@ -19,6 +20,7 @@ from bateia.explanation.profiles import lone_driver, only_raters, profile
 from bateia.explanation.radii import radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, resample
 from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
+from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.models.drift.reference import Reference, reference_of
 from bateia.models.groups import Assigner, GroupModel, spread_notes
 from bateia.runtime.arrays import Floats
@@ -135,12 +137,23 @@ class GroupAnalysis:
         return reference_of(table.preparation.features, table.values, blank_rows)
 
     @cached_property
-    def stability(self) -> Stability:
+    def outcomes(self) -> OutcomeFacts | None:
+        if (columns := self.inputs.table.outcomes) is None:
+            return None
+        table = outcome_table(columns, self.inputs.all_rows.labels(), self.inputs.k)
+        return OutcomeFacts(columns.names, columns.value, table)
+
+    @cached_property
+    def stability(self) -> Stability | None:
+        if self.inputs.refit is None:
+            return None
         with Workers(self.threads) as workers:
             return resample(self.inputs, workers)
 
     @cached_property
-    def importance(self) -> list[Importance]:
+    def importance(self) -> list[Importance] | None:
+        if self.stability is None:
+            return None
         noise = self.stability.noise
         with Workers(self.threads) as workers:
             return leave_one_out(
@@ -156,13 +169,14 @@ class GroupAnalysis:
     def own_notes(self) -> list[Message]:
         notes = lone_driver(*self._profiled) + spread_notes(self.model)
         notes += only_raters(self.inputs, *self._profiled, self.sizes)
+        notes += self.outcomes.notes if self.outcomes else []
         if self.inputs.k == 1:
             notes.append(Message("groups.one_group"))
         if len(self.inputs.table.preparation.features) == 1:
             notes.append(Message("groups.one_feature"))
         if self.rows > EXACT_ROWS:
             notes.append(Message("groups.silhouette_sampled", sample=EXACT_ROWS, rows=self.rows))
-        if self.rows > RESAMPLED_ROWS:
+        if self.rows > RESAMPLED_ROWS and self.inputs.refit:
             notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
         if self.rows > GROWN_ON_ROWS:
             notes.append(self.inputs.all_rows.tree_note(GROWN_ON_ROWS))

@@ -25,7 +25,7 @@ def pictures_of(groups: GroupAnalysis, fit: FitAnalysis | None, facts: GroupFact
         if facts.weighs_features:
             leader = facts.ranked[0].feature
             dropped = list(inputs.table.preparation.matrix_columns()[leader])
-            refits.append((inputs.refit(rows, dropped, workers).labels, leader))
+            refits.append((inputs.fit(rows, dropped, workers).labels, leader))
         tree = _tree(fit, workers) if fit else None
     labels = inputs.labels[groups.sample.rows]
     return Pictures(projection.map(refits), groups.silhouettes, labels, tree)

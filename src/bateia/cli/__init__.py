@@ -25,6 +25,7 @@ from bateia.text import Message, in_language, language, say
 _COMMANDS = (
     "inspect",
     "cluster",
+    "explain",
     "itemsets",
     "rules",
     "recommend",

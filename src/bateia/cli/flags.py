@@ -60,6 +60,15 @@ class ColumnFlags(_Flags):
     exclude: Annotated[str | None, flag("exclude")] = None
 
 
+@_group("outcome_flags")
+@dataclass(frozen=True, kw_only=True)
+class OutcomeFlags(_Flags):
+    """Which columns to report for each group."""
+
+    outcome: Annotated[str | None, flag("outcome")] = None
+    value: Annotated[str | None, flag("value")] = None
+
+
 @_group("survey_flags")
 @dataclass(frozen=True, kw_only=True)
 class SurveyFlags(_Flags):

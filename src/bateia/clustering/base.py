@@ -42,6 +42,8 @@ class FitConfig:
     layout: MatrixLayout = MatrixLayout()  # noqa: RUF009
     start: Predictor | None = None
     """An earlier fit that a mixture carries on, in place of its own starts."""
+    least_share: float = 0.0
+    """The share of the rows that the user wants in the smallest group, or 0 for any."""
 
     def __post_init__(self) -> None:
         one_of("init", self.init, STARTS)

@@ -78,7 +78,8 @@ class ExplanationInput:
     table: Prepared
     grouping: Grouping
     metric: Metric
-    refit: Refit
+    refit: Refit | None
+    """None for groups that were given, with no way to make them again."""
     seed: int
     all_rows: AllRows
 
@@ -90,7 +91,12 @@ class ExplanationInput:
     def k(self) -> int:
         return int(self.labels.max()) + 1
 
+    def fit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
+        """Group any prepared rows as the first were, without these matrix columns."""
+        assert self.refit is not None
+        return self.refit(rows, dropped, workers)
+
     def refitted(self, dropped: Columns, workers: Workers) -> Refitted:
         """Fit the rows at hand again, without these matrix columns."""
-        grouping = self.refit(self.table.rows, dropped, workers)
+        grouping = self.fit(self.table.rows, dropped, workers)
         return Refitted(grouping, 1 - agreement(self.labels, grouping.labels))

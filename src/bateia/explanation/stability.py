@@ -34,7 +34,7 @@ def resample(inputs: ExplanationInput, workers: Workers) -> Stability:
     with progress.task(Message("progress.stability"), _RESAMPLES) as advance:
         for _ in range(_RESAMPLES):
             drawn = random.integers(len(rows), size=min(len(rows), RESAMPLED_ROWS))
-            refit = inputs.refit(frozen_floats(rows[drawn]), (), workers).labels
+            refit = inputs.fit(frozen_floats(rows[drawn]), (), workers).labels
             once = np.unique(drawn, return_index=True)[1]
             before, after = inputs.labels[drawn[once]], refit[once]
             changes.append(1 - agreement(before, after))

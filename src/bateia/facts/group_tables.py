@@ -38,6 +38,16 @@ def importance_table(rows: list[Importance], is_sampled: bool) -> pl.DataFrame:
     return table.drop("impact_margin")
 
 
+def explained_table(explained: dict[str, float]) -> pl.DataFrame:
+    """The table of importance, with only the column that takes no refit."""
+    reading = str(Message("existing.needs_refit"))
+    cells = [
+        {"feature": name, "explained": share, "reading": reading}
+        for name, share in explained.items()
+    ]
+    return pl.DataFrame(cells, _IMPORTANCE).drop("impact_margin")
+
+
 def stability_table(stability: Stability) -> pl.DataFrame:
     jaccards = pl.Series(stability.jaccards, dtype=pl.Float64)
     words = [str(in_a_word(jaccard)) for jaccard in jaccards]

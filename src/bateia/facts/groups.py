@@ -21,6 +21,7 @@ from bateia.explanation.stability import STABLE, Stability, in_a_word
 from bateia.explanation.tree import ThresholdRules
 from bateia.facts import group_tables
 from bateia.facts.lineage import Lineage
+from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.facts.profiles import Trait, ranked_traits
 from bateia.facts.records import records
 from bateia.facts.scores import counts_as_json, counts_in_words
@@ -55,6 +56,7 @@ class GroupFacts:
     """How the used columns' values were spread. A model of format version 1 has None."""
     fit_notes: list[Message]
     own_notes: list[Message]
+    outcomes: OutcomeFacts | None
     has_own_names: bool = False
     """Whether the user named any group, so that written rows get a column of names."""
     importance: list[Importance] | None = None
@@ -144,6 +146,9 @@ class GroupFacts:
             "silhouette": self.silhouette,
             "silhouette_interval": interval and list(interval),
             "importance": records(importance) or None,
+            "outcome": list(self.outcomes.columns) if self.outcomes else [],
+            "value": self.outcomes and self.outcomes.value,
+            "outcomes": self.outcomes and records(self.outcomes.table),
             "profiles": records(self.profiles),
             "tree": self.rule_set and group_tables.tree_as_json(self.rule_set, preparation),
             "stability": self.stability and records(group_tables.stability_table(self.stability)),
@@ -218,6 +223,13 @@ class FitFacts:
     def scores_in_words(self, k: int) -> list[str]:
         """Sentences on the rows between groups and the very odd ones, if they were counted."""
         return counts_in_words(self.score_counts, k) if self.score_counts else []
+
+    @property
+    def separations(self) -> list[dict[str, Any]]:
+        """The chosen method at each k, if there is an outcome for it to separate."""
+        if self.candidates is None or "separation" not in self.candidates.columns:
+            return []
+        return records(self.candidates.filter(method=self.method).drop_nulls("separation"))
 
     def rivals(self, k: int) -> list[dict[str, Any]]:
         """The chosen fit, and then each other method at its best supported k, or else at this k."""

@@ -67,6 +67,8 @@ class GroupsView:
     facts: GroupFacts
     fit: FitFacts | None
     pictures: Pictures | None
+    are_existing: bool = False
+    """Whether the groups are the user's own segments, which cannot be fitted again."""
 
     @property
     def features(self) -> list[Feature]:

@@ -11,6 +11,7 @@ from bateia.analysis.groups import GroupAnalysis, gathered
 from bateia.errors import InputError
 from bateia.facts.group_tables import importance_table, preparation_table, stability_table
 from bateia.facts.groups import GroupFacts
+from bateia.facts.outcomes.summary import led_by_outcomes
 from bateia.models.groups import Why
 from bateia.results.base import Reportable
 from bateia.results.latest_notes import latest_notes
@@ -43,7 +44,8 @@ class Explanation(Reportable):
         self._as_pandas = as_pandas
 
     def __repr__(self) -> str:
-        return say("explain.headline", k=self.k, rows=self._groups.rows)
+        headline = say("explain.headline", k=self.k, rows=self._groups.rows)
+        return led_by_outcomes(headline, self._groups.outcomes, self._groups.shares)
 
     @property
     def k(self) -> int:
@@ -136,6 +138,28 @@ class Explanation(Reportable):
             [2.0, 8.5]
         """
         return self._table(self._groups.profiles)
+
+    def outcomes(self) -> Any:
+        """Give each group's rate or mean of the columns that `outcome` and `value` named.
+
+        Returns:
+            A table with a row for each `cluster` and `column`. `value` is the rate of a `category`,
+            or else a mean. `low` and `high` bound its 95% interval, `overall` is the figure for all
+            rows, and `rows` counts those that are not blank. An outcome with two values has one row
+            a group: for 1, true or yes, or else for the rarer value. More values have a row each.
+            The column that `value` named also has each group's `total`, and its `share` of all.
+
+        Raises:
+            InputError: If neither an outcome nor a value was named.
+
+        Examples:
+            >>> table = {"x": [1, 2, 3, 4, 8, 9], "left": ["no", "no", "no", "yes", "yes", "yes"]}
+            >>> bateia.cluster(table, k=2, outcome="left").outcomes()["value"].to_list()
+            [0.25, 1.0]
+        """
+        if self._groups.outcomes is None:
+            raise InputError(Message("outcome.none"))
+        return self._table(self._groups.outcomes.table)
 
     def tree(self) -> RuleTree:
         """Find threshold rules that reproduce the groups, at most two a group on average.

@@ -14,6 +14,7 @@ from bateia.clustering.methods import METHODS, finds_its_own_k
 from bateia.errors import InputError
 from bateia.explanation.given_names import checked_names
 from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.facts.outcomes.summary import led_by_outcomes
 from bateia.models.groups import GroupModel
 from bateia.models.scores.scorer import RowScorer
 from bateia.results.base import Savable, set_command
@@ -61,8 +62,10 @@ class Segmentation(Explanation, Savable):
             key = "headline.undivided" if finds_its_own_k(self.method) else "headline.whole"
         headline = say(key, k=self.k, rows=self._groups.rows)
         if ungrouped := self._groups.rows - sum(self._groups.sizes):
-            return say("headline.ungrouped", headline=headline, rows=ungrouped)
-        return headline
+            headline = say("headline.ungrouped", headline=headline, rows=ungrouped)
+        groups = self._groups
+        own_names = groups.names if groups.outcomes and groups.has_own_names else None
+        return led_by_outcomes(headline, groups.outcomes, groups.shares, own_names)
 
     @property
     def method(self) -> str:
@@ -124,7 +127,8 @@ class Segmentation(Explanation, Savable):
         """A table of every `method` and `k` tried, with its scores.
 
         `smallest` is the smallest group's share of the rows. `support` is how far the best scored
-        candidates agree with this one, and is blank where k was chosen in another way.
+        candidates agree with this one, and is blank where k was chosen in another way. With an
+        outcome, or else a value, `separation` is the share of its variance between the groups.
 
         Raises:
             InputError: If the model was saved before this was computed.

@@ -99,7 +99,7 @@ class RowsOnCluster:
             return partial(inputs.refitted, workers=workers)
         sample, starts = inputs.table.rows, []
         for columns in wanted:
-            space, labels = inputs.refit(sample, columns, workers)
+            space, labels = inputs.fit(sample, columns, workers)
             centers = group_means(space, labels, int(labels.max()) + 1)
             starts.append(Start(columns, centers, absolute_tolerance(space, self.kmeans.tolerance)))
         runs = run_together(self.rows.matrices, starts, self.kmeans.max_iter)

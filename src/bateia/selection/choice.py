@@ -1,15 +1,15 @@
 """The choice of k and of the method, and the other candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from bateia.clustering.base import FitConfig, Fitter, Method
 from bateia.clustering.kmeans.fitting import KMEANS
-from bateia.clustering.methods import default_method, rival_methods
+from bateia.clustering.methods import METHODS, default_method, rival_methods
 from bateia.clustering.mixture.fitting import MIXTURE
-from bateia.clustering.mixture.predictor import Mixture
-from bateia.clustering.partition import Partition
+from bateia.clustering.mixture.predictor import Mixture, covariance_of
+from bateia.clustering.partition import Partition, group_sizes
 from bateia.clustering.quality.agreement import agreement
 from bateia.clustering.rows import distinct_rows
 from bateia.runtime import progress
@@ -18,7 +18,15 @@ from bateia.runtime.workers import Workers
 from bateia.selection import stable_k
 from bateia.selection.candidates import Candidate, Trials, best, fit_each
 from bateia.selection.consensus.measures import measure_entries
-from bateia.selection.consensus.pool import CHAINING, ISLANDS, MAY_WIN, Pool, pool_ks, pool_rows
+from bateia.selection.consensus.pool import (
+    CHAINING,
+    ISLANDS,
+    MAY_WIN,
+    Entry,
+    Pool,
+    pool_ks,
+    pool_rows,
+)
 from bateia.selection.consensus.vote import ALIKE, Vote, weights_for
 from bateia.selection.full_fits import fit_in_standard_order, fit_on_trials
 from bateia.selection.many_groups import MOST_GROUPS, has_deep_valleys, many_groups
@@ -32,6 +40,10 @@ _USUAL_KS = range(2, 11)
 _TRIAL_RESTARTS = 3
 # Another view has at least this many times more groups, or fewer: 2 against 3 is the least step.
 _OTHER_VIEW = 1.5
+# A trial with this part of the least size in its smallest group may yet reach it in a full fit.
+_NEARLY_LARGE = 0.75
+# A method that finds its own k is asked again for groups that are larger by these factors.
+_LARGER = (1.1, 1.25, 1.5, 2, 4)
 
 
 @dataclass(frozen=True)
@@ -68,8 +80,8 @@ class ModelSelector:
             config.metric.name == "euclidean" and self._default.takes_k and bool(self._voted_ks)
         )
         # Whoever sets the starts has k-means in mind.
-        is_open = len(methods) > 1 or not (methods or config.changed_starts)
-        self._chooses_method = may_vote and is_open
+        self._is_open = len(methods) > 1 or not (methods or config.changed_starts)
+        self._chooses_method = may_vote and self._is_open
         self._votes = self._chooses_method or (may_vote and k is None)
         self._held_vote: Vote | None = None
         self._tried: dict[int, Candidate] = {}
@@ -100,6 +112,27 @@ class ModelSelector:
             choice = self._by_stability(workers) or self._by_silhouette(_USUAL_KS, workers)
         return replace(choice, is_close=choice.is_close or evidence.is_borderline)
 
+    def runners_up(self, first: SelectedFit, workers: Workers) -> Iterator[SelectedFit]:
+        """Fit in turn, the best first, the other candidates whose groups may be large enough."""
+        share = self._config.least_share
+        if not self._default.takes_k:
+            for factor in _LARGER:
+                fit = self._default.fitter(replace(self._config, least_share=factor * share))
+                yield SelectedFit(self._default, fit, fit(self._rows, 1, workers))
+            return
+        seen = {(first.method.name, first.partition.k, covariance_of(first.partition.predictor))}
+        for entry in self._by_preference(first, workers):
+            form = entry.method.name, entry.k, entry.mixture.covariance if entry.mixture else None
+            smallest = group_sizes(entry.labels).min() / len(entry.labels)
+            if form not in seen and smallest >= _NEARLY_LARGE * share:
+                seen.add(form)
+                yield self._fit(entry.method, entry.k, workers, entry.mixture)
+
+    @property
+    def compared_rows(self) -> Ints:
+        """The positions of the rows that the labels of a candidate belong to."""
+        return self._trials.positions
+
     def support(self, partition: Partition, workers: Workers) -> float | None:
         """How far the candidates agree with a partition, if the method was open to choice."""
         if not self._chooses_method:
@@ -127,7 +160,9 @@ class ModelSelector:
         others = [
             self._with_support(one, workers)
             for one in self._compared(workers, choice.method)
-            if one.splits_the_bulk and agreement(one.labels, labels) < ALIKE
+            if one.smallest >= self._config.least_share
+            and one.splits_the_bulk
+            and agreement(one.labels, labels) < ALIKE
         ]
 
         def pick(views: list[Candidate]) -> Candidate | None:
@@ -135,6 +170,25 @@ class ModelSelector:
 
         coarser = pick([one for one in others if one.k * _OTHER_VIEW <= k])
         return coarser, pick([one for one in others if one.k >= k * _OTHER_VIEW])
+
+    def _by_preference(self, first: SelectedFit, workers: Workers) -> Iterator[Entry]:
+        """List the trials in the order in which they would be chosen."""
+        if self._k is None and not self._evidence.finds_groups:
+            # Slices of a continuum: the finest that will do.
+            for one in self._try(self._possible(range(2, first.partition.k))[::-1], workers):
+                yield Entry(self._default, one.labels)
+        if self._votes:
+            yield from self._vote(workers).eligible
+        if not isinstance(self._k, int):
+            tried = self._try(self._possible(self._k or _USUAL_KS), workers)
+            for one in sorted(tried, key=lambda one: (not one.splits_the_bulk, -one.silhouette)):
+                yield Entry(self._default, one.labels)
+        if self._is_open:
+            # Rather a method that is shown only for comparison than no answer.
+            methods = METHODS | {ISLANDS.name: ISLANDS} if not self._listed else METHODS
+            rest = self.candidates(first, workers)
+            for one in sorted(rest, key=lambda one: -(one.support or one.silhouette)):
+                yield Entry(methods[one.method], one.labels)
 
     def _choose_method(self, k: int, workers: Workers) -> SelectedFit:
         """Choose the method for a given k. With no natural groups, the plainest will do."""

@@ -61,6 +61,7 @@ def groups_of_state(
         "linkage": None,
         "reference": None,
         "score_basis": None,
+        "outcomes": None,
         "agreement": None,
         "close_call": False,
         "all_apart": True,

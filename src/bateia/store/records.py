@@ -17,6 +17,7 @@ from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
 from bateia.explanation.tree import Condition, Rule, ThresholdRules
 from bateia.facts.lineage import Lineage
+from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.models.drift.reference import ColumnReference
 from bateia.models.recommender import RecommenderModel
 from bateia.models.scores.gaussians import GroupGaussians
@@ -53,6 +54,7 @@ RECORDS: dict[str, type] = {
     "column_reference": ColumnReference,
     "importance": Importance,
     "stability": Stability,
+    "outcomes": OutcomeFacts,
     "rule_tree": ThresholdRules,
     "tree_rule": Rule,
     "condition": Condition,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 from bateia.analysis.fit import FitAnalysis
+from bateia.analysis.least_size import with_least_size
 from bateia.analysis.refitting import following
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.layout import MatrixLayout
@@ -17,7 +18,8 @@ from bateia.runtime.arguments import AUTO, EUCLIDEAN, one_of, whole_number
 from bateia.runtime.distributed.scheduler import scheduler_of
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.selection.choice import ModelSelector
+from bateia.selection.choice import ModelSelector, SelectedFit
+from bateia.selection.least_size import LeastSize
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.preparing.features import NumericFeature
@@ -40,6 +42,9 @@ def cluster(
     k: int | range | Literal["auto"] = AUTO,
     method: str | Sequence[str] = AUTO,
     covariance: str = AUTO,
+    min_size: int | float | str | None = None,
+    outcome: Names | None = None,
+    value: str | int | None = None,
     columns: Names | None = None,
     exclude: Names | None = None,
     categories: Names | None = None,
@@ -72,6 +77,11 @@ def cluster(
         covariance: The shape of a mixture's groups: "tied" for one shape with correlations, "diag"
             for each group's own spreads, "full" for each group's own correlations too, "tied-diag"
             for one shape with no correlations, or "auto" for the best of the first three.
+        min_size: The fewest rows that a group may have, as a count or a share such as "5%". A
+            candidate with a smaller group is passed over. "hdbscan" looks for groups of this size.
+        outcome: Columns, such as churn, that stay out of the fit and are reported for each group.
+        value: A column, such as revenue, that is added up for each group. It also takes part in
+            the fit, unless it is left out.
         columns: Use only these, even if they look like ids or dates.
         exclude: Leave these out.
         categories: Columns whose numbers are codes for categories, or whose answers are to be plain
@@ -110,7 +120,8 @@ def cluster(
         The groups, which explain themselves on demand.
 
     Raises:
-        InputError: If the data cannot be read or grouped, or an argument is wrong.
+        InputError: If the data cannot be read or grouped, an argument is wrong, or no candidate
+            meets `min_size`.
         LimitError: If the data passes one of the `limits`.
 
     Examples:
@@ -131,6 +142,8 @@ def cluster(
     column_options = ColumnOptions(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale, survey
     )
+    column_options = replace(column_options, outcome=outcome, value=value)
+    bound = None if min_size is None else LeastSize.parse(min_size)
     if earlier:
         column_options = earlier.columns(column_options)
     config = FitConfig(
@@ -155,22 +168,33 @@ def cluster(
         config = replace(config, metric=Metric(metric, weight), layout=layout)
         least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
         require_distinct_rows(config.metric.embed(table.rows), least_k)
+        blanks = 0 if table.blank_rows is None else len(table.blank_rows)
+        fewest = least_k if all(one.takes_k for one in methods) else 1
+        least = bound.among(all_rows + blanks, fewest) if bound else 0
+        config = replace(config, least_share=least / all_rows)
         tests = gather_evidence(table, all_rows, seed, limits, workers)
         selector = ModelSelector(table.rows, wanted, methods, config, tests)
-        choice, lineage = selector.choose(workers), None
-        if earlier:
-            choice, lineage = following(earlier.groups, choice, table, config, 1, workers)
-        fit = FitAnalysis(
-            table=table,
-            config=config,
-            tests=tests,
-            selector=selector,
-            choice=choice,
-            lineage=lineage,
-            placer=placer,
-            dash=options.dash,
-            threads=threads,
-        )
+
+        def analysed(choice: SelectedFit) -> FitAnalysis:
+            lineage = None
+            if earlier:
+                at_hand = max(1, least * len(table.rows) // all_rows)
+                choice, lineage = following(earlier.groups, choice, table, config, at_hand, workers)
+            return FitAnalysis(
+                table=table,
+                config=config,
+                tests=tests,
+                selector=selector,
+                choice=choice,
+                lineage=lineage,
+                placer=placer,
+                dash=options.dash,
+                threads=threads,
+            )
+
+        fit = analysed(selector.choose(workers))
+        if least:
+            fit = with_least_size(fit, least, analysed, workers)
     return Segmentation(fit.groups(), fit, as_pandas=is_pandas(data) or is_dask(data))
 
 

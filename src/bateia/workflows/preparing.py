@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,9 +17,10 @@ from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.inference.columns import reading_notes
-from bateia.tables.inference.loading import load
+from bateia.tables.inference.loading import Loaded, load
+from bateia.tables.inference.outcomes import OutcomeColumns, read_outcomes
 from bateia.tables.inference.roles import Role, assign_roles, role_notes, roles_if_used
-from bateia.tables.names import Names
+from bateia.tables.names import Names, resolve_all
 from bateia.tables.options import Reading
 from bateia.tables.orders.exports import export_notes
 from bateia.tables.preparing.blank_rows import blank_rows, blank_rows_note, without_rows
@@ -45,6 +46,20 @@ class ColumnOptions:
     scale: str = "auto"
     survey: SurveyOptions | None = None
     """None leaves answers as categories, as another library's model takes them."""
+    outcome: Names | None = None
+    value: str | int | None = None
+
+
+class _TypedTable(NamedTuple):
+    """What is kept of a table once it is read."""
+
+    roles: list[Role]
+    set_aside: list[Role]
+    row_weights: Floats | None
+    blank_rows: Ints | None
+    ids: pl.DataFrame
+    outcomes: OutcomeColumns | None
+    notes: list[Message]
 
 
 def prepare(
@@ -55,7 +70,7 @@ def prepare(
     workers: Workers,
     keeps_blank_rows: bool = True,
 ) -> Prepared:
-    roles, set_aside, row_weights, blank, ids, notes = _read(
+    roles, set_aside, row_weights, blank, ids, outcomes, notes = _read(
         data, reading, column_options, limits, keeps_blank_rows
     )
     center_rows = column_options.survey.center_rows if column_options.survey else None
@@ -82,6 +97,7 @@ def prepare(
         row_weights,
         blank_rows=blank,
         ids=ids,
+        outcomes=outcomes,
     )
 
 
@@ -100,8 +116,8 @@ def prepare_anywhere(
     limits = config.limits
     if scheduler is None:
         return _in_memory(prepare(data, reading, column_options, limits, workers, False))
-    for name in ("center_rows", "row_weights"):
-        if getattr(column_options.survey, name, None) is not None:
+    for name in ("center_rows", "row_weights", "outcome", "value"):
+        if getattr(column_options.survey, name, getattr(column_options, name, None)) is not None:
             raise InputError(Message("survey.not_on_dask", name=name, flag=name.replace("_", "-")))
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset
@@ -133,20 +149,26 @@ def _read(
     column_options: ColumnOptions,
     limits: Limits,
     keeps_blank_rows: bool,
-) -> tuple[list[Role], list[Role], Floats | None, Ints | None, pl.DataFrame, list[Message]]:
+) -> _TypedTable:
     """Read and type the table. A function of its own, to free the file's text on return."""
-    loaded = load(data, reading, limits)
+    loaded = data if isinstance(data, Loaded) else load(data, reading, limits)
     if (rows := len(loaded.table.cells)) < 2:
         raise InputError(Message("groups.one_row" if rows else "reading.no_rows"))
-    choices = column_options.columns, column_options.exclude, column_options.categories
+    outcomes, exclude = _outcomes(loaded, column_options)
+    choices = column_options.columns, exclude, column_options.categories
     roles, answered = (
         survey_roles(loaded, limits, *choices, column_options.survey)
         if column_options.survey
         else (assign_roles(loaded, limits, *choices), {})
     )
-    considered = [role.column for role in roles if not role.left_out_by_user]
+    reported = [*outcomes.names, outcomes.value] if outcomes else []
+    considered = [
+        role.column for role in roles if not role.left_out_by_user or role.name in reported
+    ]
     notes = [*loaded.table.notes, *reading_notes(considered, reading), *role_notes(roles)]
     notes += survey_notes(roles, column_options.survey or SurveyOptions())
+    if outcomes:
+        roles, notes = outcomes.kept_out(roles), notes + outcomes.notes
     if column_options.columns is None and (order_lines := export_notes(loaded.table)):
         if all(role.role == "ignored" for role in roles):
             raise InputError(*order_lines)
@@ -160,4 +182,17 @@ def _read(
         roles, set_aside = without_rows(roles, blank), without_rows(set_aside, blank)
         row_weights = None if row_weights is None else np.delete(row_weights, blank)
         notes.append(blank_rows_note(blank, loaded.table))
-    return roles, set_aside, row_weights, blank, id_columns(roles, loaded.table), notes
+    ids = id_columns(roles, loaded.table)
+    return _TypedTable(roles, set_aside, row_weights, blank, ids, outcomes, notes)
+
+
+def _outcomes(loaded: Loaded, options: ColumnOptions) -> tuple[OutcomeColumns | None, Names | None]:
+    """Read the columns to report, and give them with all the columns that stay out of the fit."""
+    weights = options.survey.row_weights if options.survey else None
+    outcomes = read_outcomes(
+        loaded, options.outcome, options.value, options.columns, options.categories, weights
+    )
+    if outcomes is None:
+        return None, options.exclude
+    names = [column.name for column in loaded.columns]
+    return outcomes, resolve_all(options.exclude, names) + outcomes.names

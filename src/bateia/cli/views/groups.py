@@ -7,10 +7,13 @@ import polars as pl
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.explanations import show_importance, show_tree
-from bateia.cli.views.figures import shortened
+from bateia.cli.views.figures import bar, shortened
+from bateia.cli.views.outcomes import show_outcomes, show_separation
 from bateia.clustering.predictors import NO_GROUP
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
+from bateia.results.existing import facts_of_existing
+from bateia.results.explanation import Explanation
 from bateia.results.segmentation import Segmentation, facts_of, headline_of
 from bateia.tables.orders.columns import OrderLinesNote
 from bateia.text import say
@@ -38,6 +41,7 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     if is_borderline:
         terminal.line(say("cluster.borderline"))
 
+    show_outcomes(facts, _GROUPS_SHOWN, terminal)
     _groups(facts, terminal)
     if fit.lineage:
         for sentence in (fit.lineage.summary, *fit.lineage.news):
@@ -51,8 +55,29 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     if facts.k > 1 and facts.rule_set:
         show_tree(facts.rule_set, facts.model.preparation, terminal)
     _choice(facts, fit, terminal)
+    show_separation(facts, fit, terminal)
     is_cut = len({trait.first.feature for trait in traits if trait.first.used}) < len(features)
     if is_cut or len(features) > _FEATURES_SHOWN or facts.k > _GROUPS_SHOWN:
+        terminal.line(say("cluster.more", features=len(features), k=facts.k), "dim")
+
+
+def show_existing(found: Explanation, terminal: Terminal) -> None:
+    """Print all that can be said of existing segments without a refit."""
+    facts = facts_of_existing(found)
+    features = sorted(facts.explained, key=facts.explained.__getitem__, reverse=True)
+    shown = {name: facts.explained[name] for name in features[:_FEATURES_SHOWN]}
+    terminal.headline(found)
+    terminal.line(say("existing.silhouette", silhouette=facts.silhouette))
+    show_outcomes(facts, _GROUPS_SHOWN, terminal)
+    _groups(facts, terminal)
+    _profiles(_traits_shown(facts), terminal)
+    rows = [(name, percent(share), bar(share)) for name, share in shown.items()]
+    headers = [say("heading.feature"), say("heading.explained"), ""]
+    terminal.table(say("existing.explained"), headers, rows, "lrb")
+    terminal.line(say("existing.explained_key"), "dim")
+    if facts.rule_set:
+        show_tree(facts.rule_set, facts.model.preparation, terminal)
+    if len(features) > _FEATURES_SHOWN or facts.k > _GROUPS_SHOWN:
         terminal.line(say("cluster.more", features=len(features), k=facts.k), "dim")
 
 
@@ -95,12 +120,13 @@ def _rivals(rivals: list[dict[str, Any]], was_voted: bool, terminal: Terminal) -
 
 def _groups(facts: GroupFacts, terminal: Terminal) -> None:
     """Print each group's name, size and steadiness."""
-    groups = zip(facts.names, facts.sizes, facts.steadiness, strict=True)
+    groups = zip(facts.names, facts.sizes, facts.steadiness or [""] * facts.k, strict=True)
     rows = [
         (group, str(name), figure(size), percent(facts.shares[group]), str(steadiness))
         for group, (name, size, steadiness) in enumerate(groups)
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "resampled")]
+    headers[-1] = headers[-1] if facts.stability else ""
     del rows[_GROUPS_SHOWN:]
     if size := facts.ungrouped:
         rows.append(

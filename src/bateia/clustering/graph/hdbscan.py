@@ -107,7 +107,8 @@ def hdbscan(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partit
     embedded = metric.embed(rows)
     fitted = leaf_positions(embedded, config.limits.linkage_rows, config.seed)
     size = len(fitted)
-    least = least_group(size)
+    asked = math.ceil(round(config.least_share * size, 6))
+    least = max(2, asked) if asked else least_group(size)
     labels, reaches = dense_groups(frozen_floats(embedded[fitted]), metric.form, least, workers)
     predictor = NearestInReach(rows[fitted], labels, reaches, metric)
     key = "groups.dense" if len(reaches) > 1 else "groups.nothing_dense"

@@ -86,6 +86,11 @@ class Vote:
         """The positions of the groupings that may win, the winner first."""
         return self.unlumped or self._by_merit
 
+    @property
+    def eligible(self) -> list[Entry]:
+        """Every grouping that may win: those of the ranking, and then the rest by merit."""
+        return [self.entries[at] for at in dict.fromkeys(self.ranking + self._by_merit)]
+
     @cached_property
     def unlumped(self) -> list[int]:
         """The finer groupings that part what the best supported one lumps, if it lumps any.

@@ -16,6 +16,7 @@ from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.grid import require_cells
+from bateia.tables.inference.outcomes import OutcomeColumns
 from bateia.tables.inference.roles import Role
 from bateia.tables.names import Names, resolve
 from bateia.tables.preparing.features import Feature, NumericFeature, fit_feature
@@ -123,6 +124,7 @@ class Prepared:
     """Where the input has rows with nothing usable, if they were left out of these."""
     ids: pl.DataFrame = field(default_factory=pl.DataFrame)
     """The unused columns that may hold ids, for every input row. They are never saved."""
+    outcomes: OutcomeColumns | None = None
 
 
 def fit_preparation(

@@ -1,0 +1,1 @@
+"""What is shown of outcomes and of a value."""
