@@ -22,6 +22,10 @@ PLACES = [
     (40, 6500, 15000, 33, 220, 0.3, 260_000),
     (30, 14000, 2200, 47, 12, 0.3, 110_000),
 ]
+# A coffee club's kinds of member: typical days since the last order, orders a year and spend on an
+# order, then the share who cancel.
+MEMBERS = [(14, 16, 60, 0.04), (150, 5, 50, 0.45), (25, 3, 40, 0.15), (10, 34, 190, 0.02)]
+MEMBER_SHARES = [0.4, 0.3, 0.23, 0.07]
 # A reason for a visit, how common it is, and the chance of each item.
 VISITS = [
     (0.35, {"bread": 0.95, "butter": 0.5, "milk": 0.55, "ham": 0.15}),
@@ -68,6 +72,31 @@ def neighbourhoods(random):
     return [header] + [[f"N{number:03}", *row] for number, row in enumerate(rows, 1)]
 
 
+def members(random, kinds, numbers):
+    yield ["member_id", "recency", "orders", "revenue", "cancelled"]
+    for kind, number in zip(kinds, numbers, strict=True):
+        recency, usual_orders, spend, cancelling = MEMBERS[kind]
+        orders = max(1, round(usual_orders * random.lognormal(0, 0.22)))
+        yield [
+            f"M{number:04}",
+            round(recency * random.lognormal(0, 0.3)),
+            orders,
+            round(orders * spend * random.lognormal(0, 0.18), 2),
+            "yes" if random.random() < cancelling else "no",
+        ]
+
+
+def members_in_may(random):
+    return members(random, random.choice(4, 600, p=MEMBER_SHARES), range(1, 601))
+
+
+def members_in_june(random):
+    """The same members, of whom 20 left and a third of the regulars lapsed, and 40 new ones."""
+    kinds = random.choice(4, 600, p=MEMBER_SHARES)
+    kinds[(kinds == 0) & (random.random(600) < 1 / 3)] = 1
+    return members(random, [*kinds[20:], *[2] * 40], range(21, 641))
+
+
 def baskets(random):
     everything = sorted({item for _, items in VISITS for item in items})
     for reason in random.choice(len(VISITS), 600, p=[share for share, _ in VISITS]):
@@ -80,6 +109,8 @@ if __name__ == "__main__":
     for name, make in {
         "customers": customers,
         "neighbourhoods": neighbourhoods,
+        "members-may": members_in_may,
+        "members-june": members_in_june,
         "bakery": baskets,
     }.items():
         with open(HERE / f"{name}.csv", "w", newline="") as file:

@@ -1,7 +1,6 @@
 """Names that a user gave to groups, or that they kept from an earlier model."""
 
 from collections.abc import Mapping
-from numbers import Integral
 
 from bateia.errors import InputError
 from bateia.text import Message
@@ -17,11 +16,7 @@ def checked_names(asked: object, names: list[Message]) -> dict[int, Message]:
     given = {}
     for key, name in asked.items():
         group = int(key) if isinstance(key, str) and key.strip().isdecimal() else key
-        if (
-            isinstance(group, bool)
-            or not isinstance(group, Integral)
-            or not 0 <= group < len(names)
-        ):
+        if isinstance(group, bool) or group not in range(len(names)):
             raise InputError(Message("rename.no_such_group", group=repr(key), last=len(names) - 1))
         if not isinstance(name, str) or not 0 < len(name.strip()) <= _LONGEST:
             raise InputError(Message("rename.bad_name", group=int(group), most=_LONGEST))

@@ -65,9 +65,8 @@ class EarlierFit:
             for one in features
             if isinstance(one, NumericFeature) and one.answers and one.answers.is_the_users_own
         }
-        centered = preparation.centering and [
-            name for name in preparation.centering.columns if name not in dropped
-        ]
+        ratings = preparation.centering.columns if preparation.centering else ()
+        centered = [name for name in ratings if name not in dropped]
         redefined = {*(survey.ordered or ()), *(survey.multiple or ())}
         weights = {one.name: one.weight for one in features if one.weight != 1}
         return replace(
