@@ -16,6 +16,7 @@ SUITES = (
     "compat",
     "reading",
     "commands",
+    "drift",
     "serving",
     "growth",
     "scale_out",

@@ -142,8 +142,9 @@ def _range_that_grew(
         return Message("drift.filled", column=feature.name), shares[:, 0]
     under = shares.cumsum(axis=1)[:, :-1]
     over = shares[:, ::-1].cumsum(axis=1)[:, -2::-1]
-    ranges = np.hstack([under, over]).round(12)
-    at = int((ranges[1] - ranges[0]).argmax())
+    ranges = np.hstack([under, over])
+    # Of ranges that grew alike, or not at all, take the one that is nearest to half the rows.
+    at = int(np.lexsort((np.abs(ranges[0] - 0.5), (ranges[0] - ranges[1]).round(12)))[0])
     cut = cuts[at % len(cuts)]
     value = feature.shown(float(np.ceil(cut)) if feature.is_date else cut)
     if feature.is_date:

@@ -29,6 +29,9 @@ from bateia.text import Message
 # Takes a batch's cells, and its used columns as the model reads them.
 Visitor = Callable[[pl.DataFrame, pl.DataFrame], None]
 
+# A judgement. One-hot columns can make a batch's matrix many times larger than the batch.
+_CELLS_AT_ONCE = 1_000_000
+
 
 class RowSource:
     """Rows that can be gone through more than once: files in batches, anything else whole."""
@@ -66,10 +69,10 @@ class RowSource:
 def take_census(
     source: RowSource,
     model: GroupModel,
-    bins: Reference | None,
+    bins: Reference,
     see: Callable[[pl.DataFrame, Codes], None] | None = None,
 ) -> tuple[Census, list[Message]]:
-    """Count the rows, in these `bins` or else in those of the first batch, and give the notes.
+    """Count the rows, by group and in these `bins`, and give the notes.
 
     `see` is shown each batch's cells with their groups.
     """
@@ -79,15 +82,12 @@ def take_census(
 
     def count(cells: pl.DataFrame, values: pl.DataFrame) -> None:
         nonlocal columns, far
-        rows, labels = model.place(values)
+        labels, far_here = _placed(model, values)
         if see:
             see(cells, labels)
         groups[:] += label_counts(labels, k)
-        far += model.count_far(values, rows, labels)
-        if columns:
-            columns = added(columns, recounted(columns, features, values))
-        else:
-            columns = recounted(bins, features, values) if bins else reference_of(features, values)
+        far += far_here
+        columns = added(columns, recounted(bins, features, values))
 
     notes = source.visit(count)
     if not columns:
@@ -96,6 +96,17 @@ def take_census(
     blanks = pl.DataFrame({feature.name: [column.counts[0][-1]] for feature, column in pairs})
     notes += missing_notes(blanks, model.preparation) + placing_notes(far, int(groups[0]))
     return Census(groups, columns), notes
+
+
+def _placed(model: GroupModel, values: pl.DataFrame) -> tuple[Codes, int]:
+    """Give the rows' groups, and count those that are far from theirs."""
+    width = sum(feature.width for feature in model.preparation.features)
+    labels, far = [], 0
+    for some in values.iter_slices(max(1, _CELLS_AT_ONCE // width)):
+        rows, own = model.place(some)
+        labels.append(own)
+        far += model.count_far(some, rows, own)
+    return np.concatenate(labels), far
 
 
 def bins_of(source: RowSource, model: GroupModel) -> Reference:

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from bateia.analysis.drift.census import RowSource, bins_of, take_census
 from bateia.analysis.drift.moves import Roster, RosterBuilder, moves_between
 from bateia.analysis.drift.watch import fitted_census
@@ -10,7 +12,7 @@ from bateia.errors import InputError
 from bateia.facts.comparison import ComparisonFacts
 from bateia.facts.drift import Census, drift_between
 from bateia.facts.groups import GroupFacts
-from bateia.models.drift.reference import Reference
+from bateia.models.drift.reference import Reference, reference_of
 from bateia.models.groups import GroupModel
 from bateia.tables.names import resolve
 from bateia.tables.options import ReadOptions
@@ -36,7 +38,8 @@ def compare_rows(
         old = _Side(fitted, roster, _reference_notes(groups))
     else:
         old = _count_earlier(before, model, fitted.columns, id, reading)
-    new = _count(RowSource(data, model, reading), model, old.census.columns, id)
+    source = RowSource(data, model, reading)
+    new = _count(source, model, old.census.columns or _one_bin_each(model), id)
 
     features, names = model.preparation.features, groups.names
     drift = drift_between(old.census, new.census, features, names)
@@ -62,7 +65,7 @@ def compare_rows(
     )
 
 
-def _count(source: RowSource, model: GroupModel, bins: Reference | None, id: str | None) -> _Side:
+def _count(source: RowSource, model: GroupModel, bins: Reference, id: str | None) -> _Side:
     if id is None:
         census, notes = take_census(source, model, bins)
         return _Side(census, None, notes)
@@ -83,6 +86,12 @@ def _count_earlier(
     except InputError as error:
         raise InputError(Message("compare.in_earlier", text=error.args[0])) from None
     return _Side(census, roster, [Message("compare.in_earlier", text=note) for note in notes])
+
+
+def _one_bin_each(model: GroupModel) -> Reference:
+    """Bins that serve only to count blanks, where there is nothing to compare columns with."""
+    features = model.preparation.features
+    return reference_of(features, pl.DataFrame(schema=[feature.name for feature in features]))
 
 
 def _fitted_roster(groups: GroupAnalysis | GroupFacts, id: str) -> Roster:

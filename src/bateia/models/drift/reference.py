@@ -137,11 +137,12 @@ def _gaps_to_cut(counts: Ints) -> set[int]:
 
 
 def _roundest(low: float, high: float) -> float:
-    """The number with the fewest digits that is over `low` and not over `high`."""
+    """A number with few digits that is over `low` and not over `high`."""
     if low < 0 <= high:
         return 0.0
+    middle = high if high - low == 1 else (low + high) / 2
     for digits in range(15):
-        for value in (float(f"{near:.{digits}e}") for near in ((low + high) / 2, high)):
+        for value in (float(f"{near:.{digits}e}") for near in (middle, high)):
             if low < value <= high:
                 return value
     return high
