@@ -9,6 +9,7 @@ SUITES = (
     "graph",
     "quality",
     "explanation",
+    "scores",
     "mining",
     "miners",
     "tested_rules",

@@ -64,16 +64,18 @@ def compare(name, model, route, bodies, check):
     row(name, f"{ours:,.0f}")
 
 
-def predict_long_files():
+def predict_long_files(lengths=(5_000, 500_000, 5_000_000)):
     header("`bateia predict --out`", "seconds", "peak MB")
     with TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as pool:
         model, cache = Path(folder, "model.bateia"), str(Path(folder, "cache"))
-        for rows in (5_000, 500_000, 5_000_000):
+        for rows in lengths:
             path = pool.submit(write_csv, Path(folder, "rows.csv"), rows, 10, 4).result()
             if not model.exists():
                 run(["cluster", path, "--k", 5, "--save", model], cache)
-            seconds, peak = run(["predict", model, path, "--out", Path(folder, "out.csv")], cache)
-            row(f"{rows:,} x 10", f"{seconds:.1f}", f"{peak:.0f}")
+            words = ["predict", model, path, "--out", Path(folder, "out.csv")]
+            for name, flags in (("", []), (", `--scores`", ["--scores"])):
+                seconds, peak = run(words + flags, cache)
+                row(f"{rows:,} x 10{name}", f"{seconds:.1f}", f"{peak:.0f}")
 
 
 def main():

@@ -192,6 +192,18 @@ def test_commands_write_parts_and_predict_agrees(
         assert_frame_equal(pl.read_parquet(tmp_path / out), fitted)
 
 
+def test_the_workers_write_scores(run, address, in_parts, blobs, small_sample, tmp_path):
+    folder, model, out = in_parts(blobs, CUTS, "parquet"), tmp_path / "m.bateia", tmp_path / "out"
+    found = bateia.cluster(folder, method="kmeans", k=3, scheduler=address)
+    with pytest.raises(bateia.InputError, match="on Dask"):
+        found.scores()
+    found.save(model)
+    assert run("predict", model, folder, "--scores", "--scheduler", address, "--out", out)[0] == 0
+    expected = found.scores(blobs)
+    assert_frame_equal(pl.read_parquet(out).select(expected.columns), expected)
+    assert "Outlier scores compare a row with" in found.notes[-1]
+
+
 def test_out_never_replaces_what_is_not_its_own(run, address, in_parts, blobs, tmp_path):
     folder = in_parts(blobs, [10])
     (tmp_path / "mine").mkdir()
