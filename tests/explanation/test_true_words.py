@@ -160,6 +160,18 @@ def test_groups_that_do_not_come_back_are_not_called_distinct():
     assert "resampled" in facts.resampling
 
 
+def test_gaps_are_said_to_be_sought_in_the_numbers_alone():
+    x, y = blobs_at(0, 12, 24).T
+    found = kmeans({"x": x, "y": y, "shop": ["a", "b", "b"] * 150}, 4, scale="none")
+    assert found.to_dict()["evidence"].endswith("categories may still part the groups.")
+
+
+def test_three_rows_have_no_outliers_and_no_best_k():
+    found = kmeans({"x": [1.5, 2.5, 9.5], "y": [1.5, 9.5, 7.5]}, "auto")
+    assert not any("outliers" in note for note in found.notes)
+    assert found.to_dict()["reason"] == "Chose k = 2, the only value that could be tried."
+
+
 def test_one_group_has_no_boundaries_to_speak_of():
     said = kmeans(blobs_at(0, 12), 1).to_dict()["evidence"]
     assert said.startswith("The table does show signs of natural groups")

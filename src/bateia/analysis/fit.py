@@ -28,9 +28,13 @@ from bateia.selection.choice import COMPARED_ROWS, ModelSelector, SelectedFit
 from bateia.selection.structure.verdict import Finding, StructureTests, Verdict
 from bateia.selection.ties import tie_notes
 from bateia.tables.preparing.centers import group_centers
+from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.preparing.preparation import Prepared
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.text import Message
+
+# A judgement: beside a group with less than this share of the rows, the rest are not outliers.
+_BULK = 0.75
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +112,9 @@ class FitAnalysis:
 
     @cached_property
     def _finding(self) -> Finding:
-        return self.tests.finding(self.partition.labels)
+        features = self.table.preparation.features
+        has_categories = not all(isinstance(one, NumericFeature) for one in features)
+        return self.tests.finding(self.partition.labels, has_categories)
 
     @cached_property
     def inertia(self) -> float:
@@ -225,7 +231,8 @@ class FitAnalysis:
             notes.append(Message("no_effect.covariance"))
         if not self.partition.converged:
             notes.append(Message("groups.not_converged", max_iter=self.config.max_iter))
-        if len(sizes) > 1 and not splits_the_bulk(sizes):
+        is_lopsided = sizes.max() >= _BULK * sizes.sum()
+        if len(sizes) > 1 and is_lopsided and not splits_the_bulk(sizes):
             notes.append(Message("groups.only_outliers", rows=int(sizes[1:].sum())))
         with Workers(self.threads) as workers:
             return notes + tie_notes(self.table.rows, self.partition, workers)

@@ -38,8 +38,13 @@ class Importance:
     """Half of the 95% interval, where silhouettes are sampled."""
 
     @property
+    def floor(self) -> float:
+        """The importance up to which a change counts as noise."""
+        return max(self.noise, _LEAST_FLOOR)
+
+    @property
     def matters(self) -> bool:
-        return self.importance is None or self.importance > max(self.noise, _LEAST_FLOOR)
+        return self.importance is None or self.importance > self.floor
 
     def reading(self, has_partners: bool) -> Message:
         if self.importance is None:
@@ -47,7 +52,7 @@ class Importance:
         if self.matters:
             return Message("effect.drives" if self.importance >= _DRIVES else "effect.shapes")
         together = 1.0 if self.group_importance is None else self.group_importance
-        if self.explained >= _ALIKE and has_partners and together > max(self.noise, _LEAST_FLOOR):
+        if self.explained >= _ALIKE and has_partners and together > self.floor:
             return Message("effect.covered")
         if self.explained >= _DIFFERS and self.noise < _DRIVES:
             return Message("effect.covered")

@@ -80,6 +80,7 @@ class _Namer:
                 if phrase.cell in telling:
                     offered[phrase.cell.cluster].append(phrase)
         self._chosen = [_choose(offered[group], group, k) for group in range(k)]
+        self._said = {(one.cell.feature, one.level) for own in self._chosen for one in own}
 
     def cells(self, group: int) -> list[ProfileCell]:
         return [phrase.cell for phrase in self._chosen[group]] or self._telling[group][:1]
@@ -143,7 +144,8 @@ class _Namer:
             return Message("name.middling", column=column)
         if feature.is_date:
             return Message("name.late" if level > 0 else "name.early", column=column)
-        if abs(level) > 1:
+        # "Very high" means something only beside a group that is called high.
+        if abs(level) > 1 and (column, level // 2) in self._said:
             return Message("name.very_high" if level > 0 else "name.very_low", column=column)
         return Message("name.high" if level > 0 else "name.low", column=column)
 

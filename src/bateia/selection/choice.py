@@ -250,6 +250,8 @@ class ModelSelector:
             self._tried[winner.k] = self._score(self._default, fitted[winner.k].partition, workers)
         name = self._default.name
         reason = Message("reason.silhouette", method=name, k=winner.k, first=ks[0], last=ks[-1])
+        if len(ks) == 1:
+            reason = Message("reason.only_k", k=winner.k)
         if higher := [k for k in ks if self._tried[k].silhouette > winner.silhouette]:
             reason = Message("reason.but_outliers", reason=reason, ks=higher)
         choice = fitted[winner.k]

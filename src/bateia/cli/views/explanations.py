@@ -26,7 +26,8 @@ def show_importance(facts: GroupFacts, most: int, terminal: Terminal) -> None:
         rows.append((row.feature, importance, *shares, str(facts.readings[row.feature])))
     names = [say(f"heading.{name}") for name in ("feature", "importance", "impact", "explained")]
     terminal.table(say("cluster.importance"), [*names[:2], "", *names[2:], ""], rows, "lrbrrl")
-    terminal.line(say("cluster.importance_key", noise=facts.ranked[0].noise), "dim")
+    first = facts.ranked[0]
+    terminal.line(say("cluster.importance_key", noise=first.noise, floor=first.floor), "dim")
     shown = {row.feature for row in facts.ranked[:most]}
     for columns, together in facts.correlated:
         if shown.intersection(columns):

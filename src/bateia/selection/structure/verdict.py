@@ -96,7 +96,7 @@ class StructureTests:
         """Whether another seed might well give the other answer."""
         return self._passes_anywhere(valley.SEED_NOISE) != self._passes_anywhere(-valley.SEED_NOISE)
 
-    def finding(self, labels: Codes) -> Finding:
+    def finding(self, labels: Codes, has_categories: bool) -> Finding:
         """Say what the tests show of these groups. `labels` label the whole table."""
         if not self.has_enough_rows:
             return Finding(Message("finding.few_rows", least=LEAST_ROWS))
@@ -111,7 +111,10 @@ class StructureTests:
             return Finding(Message("finding.left_out", share=_MOST_UNGROUPED))
         if self.are_islands(labels):
             return Finding(Message("finding.islands"), all_apart=True)
-        return _of_boundaries(self.boundaries(labels))
+        found = _of_boundaries(self.boundaries(labels))
+        if has_categories and not found.all_apart:
+            return Finding(Message("finding.in_numbers", finding=found.statement))
+        return found
 
     def verdict(self, labels: Codes) -> Verdict:
         """Judge how well the groups stand apart. `labels` label the whole table."""
