@@ -49,6 +49,16 @@ def test_separate_groups_equal_one_machines(client, in_parts, blobs, small_sampl
     assert not any("of the 2,000 rows" in note for note in found.notes)
 
 
+def test_drift_is_judged_against_the_sample(client, in_parts, blobs, small_sample):
+    found = bateia.cluster(in_parts(blobs, CUTS), k=4, method="kmeans", scheduler=client)
+    same = found.compare(blobs)
+    assert not same.drifted
+    assert "sample of 2,000 of the 20,000 rows" in same.notes[0]
+    assert found.compare(blobs.with_columns(pl.col("b") / 100)).columns["column"][0] == "b"
+    with pytest.raises(bateia.InputError, match="before="):
+        found.compare(blobs, id="id")
+
+
 def test_importance_compares_refits_of_all_the_rows(client, in_parts, blobs, small_sample):
     table = blobs.select("a", "b").with_columns(a=pl.col("a") * 2)
     found = bateia.cluster(in_parts(table, CUTS), k=2, scale="none", scheduler=client)

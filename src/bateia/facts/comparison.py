@@ -75,6 +75,8 @@ class ComparisonFacts:
             return say("compare.refit", reason=self.drift.reason)
         if self.since_fit and self.since_fit.drifted:
             return say("compare.stale", reason=self.since_fit.reason)
+        if change := self.drift.to_watch:
+            return say("compare.watch", reason=change.in_words)
         if not self.drift.columns:
             return say("compare.sizes_hold")
         return say("compare.keep")

@@ -47,14 +47,26 @@ class Change:
 
     column: str | None
     psi: float
-    drifted: bool
+    is_real: bool
+    """Whether the change is beyond chance."""
     rows: Message
     """Which rows' share changed most."""
     before: float
     after: float
 
     @property
+    def drifted(self) -> bool:
+        return self.is_real and self.psi >= LEAST_PSI
+
+    @property
+    def bears_watching(self) -> bool:
+        """Whether the change is real, and at least halfway to a drift."""
+        return self.is_real and LEAST_PSI / 2 <= self.psi < LEAST_PSI
+
+    @property
     def reading(self) -> Message:
+        if self.bears_watching:
+            return Message("drift.watch")
         if self.drifted:
             return Message("drift.drifted")
         return Message("drift.by_chance" if self.psi >= LEAST_PSI else "drift.steady")
@@ -80,6 +92,11 @@ class Drift:
     @property
     def causes(self) -> list[Change]:
         return [change for change in (*self.columns, self.sizes) if change.drifted]
+
+    @property
+    def to_watch(self) -> Change | None:
+        """A real change that falls short of drift: that of the sizes, or else the largest."""
+        return next((one for one in (self.sizes, *self.columns) if one.bears_watching), None)
 
     @property
     def reason(self) -> Message:
@@ -109,7 +126,7 @@ def _size_change(before: Ints, after: Ints, names: list[Message], tests: int) ->
     rows = Message("drift.ungrouped")
     if at:
         rows = Message("drift.in_group", group=at - 1, name=names[at - 1])
-    return Change(None, shift.psi, shift.is_drift(tests), rows, *_shares(counts)[:, at].tolist())
+    return Change(None, shift.psi, shift.is_real(tests), rows, *_shares(counts)[:, at].tolist())
 
 
 def _column_change(
@@ -119,7 +136,7 @@ def _column_change(
     unknown = feature.width if isinstance(feature, CategoryFeature) else None
     lines = list(zip(before.counts, after.counts, strict=True))
     shifts = [shift_between(*line, unknown) for line in lines]
-    at = max(range(len(lines)), key=lambda at: (shifts[at].is_drift(tests), shifts[at].psi))
+    at = max(range(len(lines)), key=lambda at: (shifts[at].is_real(tests), shifts[at].psi))
     shares = _shares(np.array(lines[at], float))
     if isinstance(feature, NumericFeature):
         rows, most = _range_that_grew(feature, before.cuts, shares[:, :-1])
@@ -131,7 +148,7 @@ def _column_change(
     # Blanks take their share from all the rest, so they speak if they are most of the change.
     if np.ptp(shares[:, -1]) > np.ptp(most) / 2:
         rows, most = Message("drift.blank", column=feature.name), shares[:, -1]
-    return Change(feature.name, shifts[at].psi, shifts[at].is_drift(tests), rows, *most.tolist())
+    return Change(feature.name, shifts[at].psi, shifts[at].is_real(tests), rows, *most.tolist())
 
 
 def _range_that_grew(

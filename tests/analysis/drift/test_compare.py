@@ -98,6 +98,14 @@ def test_a_segment_that_vanishes_is_named_as_the_user_named_it(found):
     ]
 
 
+def test_a_real_change_short_of_drift_is_told_all_the_same():
+    found = bateia.cluster({"x": [1] * 1200 + [9] * 800}, k=2, method="kmeans")
+    result = found.compare({"x": [1] * 940 + [9] * 1060})
+    assert not result.drifted
+    assert "keep watching: group 1" in repr(result)
+    assert "from 40% to 53%" in repr(result)
+
+
 def test_a_column_that_is_mostly_zero_shows_a_change_in_the_rest():
     values = np.r_[np.zeros(1840), np.linspace(100, 900, 160)]
     found = bateia.cluster({"x": values}, k=2, method="kmeans")

@@ -20,9 +20,9 @@ class Shift(NamedTuple):
     psi: float
     p_value: float
 
-    def is_drift(self, tests: int) -> bool:
-        """Whether the shift is both large and, for one of this many tests, beyond chance."""
-        return self.psi >= LEAST_PSI and self.p_value * tests < _FALSE_ALARMS
+    def is_real(self, tests: int) -> bool:
+        """Whether the shift is beyond chance, for one of this many tests."""
+        return self.p_value * tests < _FALSE_ALARMS
 
 
 def shift_between(before: ArrayLike, after: ArrayLike, unknown: int | None = None) -> Shift:
