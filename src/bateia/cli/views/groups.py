@@ -120,10 +120,11 @@ def _rivals(rivals: list[dict[str, Any]], was_voted: bool, terminal: Terminal) -
 
 def _groups(facts: GroupFacts, terminal: Terminal) -> None:
     """Print each group's name, size and steadiness."""
-    groups = zip(facts.names, facts.sizes, facts.steadiness or [""] * facts.k, strict=True)
+    steadiness = list(map(str, facts.steadiness)) or [""] * facts.k
+    groups = zip(facts.names, facts.sizes, steadiness, strict=True)
     rows = [
-        (group, str(name), figure(size), percent(facts.shares[group]), str(steadiness))
-        for group, (name, size, steadiness) in enumerate(groups)
+        (group, str(name), figure(size), percent(facts.shares[group]), word)
+        for group, (name, size, word) in enumerate(groups)
     ]
     headers = [say(f"heading.{name}") for name in ("group", "who", "rows", "share", "resampled")]
     headers[-1] = headers[-1] if facts.stability else ""
