@@ -12,7 +12,7 @@ def read_and_prepare(path):
     from bateia.runtime.limits import Limits
     from bateia.runtime.workers import Workers
     from bateia.tables.options import Reading
-    from bateia.workflows.preparing import ColumnOptions, prepare
+    from bateia.workflows.steps.preparing import ColumnOptions, prepare
 
     with Workers() as workers:
         return prepare(path, Reading(), ColumnOptions(), Limits(), workers).values

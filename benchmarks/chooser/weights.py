@@ -18,7 +18,7 @@ from bateia.selection.consensus.measures import Measured, measure_entries
 from bateia.selection.consensus.pool import Entry, Pool, pool_ks, pool_rows
 from bateia.selection.consensus.vote import NARROW_COLUMNS
 from bateia.tables.options import Reading
-from bateia.workflows.preparing import ColumnOptions, prepare
+from bateia.workflows.steps.preparing import ColumnOptions, prepare
 from benchmarks.harness import on_both_cores
 
 FOLDS = 5

@@ -182,3 +182,6 @@ def test_the_command_names_groups_and_refits(run, tmp_path, monkeypatch):
         NAMES,
         [30, 60, 90],
     )
+    run("predict", "m.bateia", "june.csv", "--out", "p.csv")
+    for written in map(pl.read_csv, ("o.csv", "p.csv")):
+        assert written["name"].to_list() == written["kind"].to_list()

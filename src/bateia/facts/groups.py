@@ -68,6 +68,11 @@ class GroupFacts:
         return replace(self, names=with_names(self.names, names), has_own_names=True)
 
     @property
+    def own_names(self) -> list[str]:
+        """The names, if the user gave any of them."""
+        return list(map(str, self.names)) if self.has_own_names else []
+
+    @property
     def k(self) -> int:
         return len(self.sizes)
 

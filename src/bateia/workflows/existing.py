@@ -18,7 +18,7 @@ from bateia.tables.options import Reading
 from bateia.tables.reading.frames import is_pandas
 from bateia.tables.surveys.questions import SurveyOptions
 from bateia.text import Message
-from bateia.workflows.preparing import ColumnOptions, prepare
+from bateia.workflows.steps.preparing import ColumnOptions, prepare
 
 
 def explain_existing(

@@ -20,8 +20,8 @@ from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.reading.frames import is_pandas
 from bateia.text import Message
 from bateia.workflows.existing import explain_existing
-from bateia.workflows.preparing import ColumnOptions, prepare
-from bateia.workflows.recording import recorded
+from bateia.workflows.steps.preparing import ColumnOptions, prepare
+from bateia.workflows.steps.recording import recorded
 
 
 @recorded

@@ -4,35 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Unpack
 
-from bateia.analysis.fit import FitAnalysis
-from bateia.analysis.least_size import with_least_size
-from bateia.analysis.refitting import following
 from bateia.clustering.base import FitConfig, Method
-from bateia.clustering.layout import MatrixLayout
 from bateia.clustering.methods import METHODS
-from bateia.clustering.metric import METRICS, Metric
-from bateia.clustering.rows import require_distinct_rows
+from bateia.clustering.metric import METRICS
 from bateia.errors import InputError
 from bateia.results.segmentation import Segmentation
 from bateia.runtime.arguments import AUTO, EUCLIDEAN, one_of, whole_number
 from bateia.runtime.distributed.scheduler import scheduler_of
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.selection.choice import ModelSelector, SelectedFit
 from bateia.selection.least_size import LeastSize
 from bateia.tables.names import Names
 from bateia.tables.options import Reading, ReadOptions
-from bateia.tables.preparing.features import NumericFeature
-from bateia.tables.preparing.preparation import Prepared
 from bateia.tables.preparing.scaling import SCALES
 from bateia.tables.reading.files import FilePath
 from bateia.tables.reading.frames import is_dask, is_pandas
 from bateia.tables.surveys.questions import SurveyOptions
 from bateia.text import Message
-from bateia.workflows.earlier import earlier_fit
-from bateia.workflows.evidence import gather_evidence
-from bateia.workflows.preparing import ColumnOptions, prepare_anywhere
-from bateia.workflows.recording import recorded
+from bateia.workflows.steps.earlier import earlier_fit
+from bateia.workflows.steps.fitting import FitRequest, choose_and_fit
+from bateia.workflows.steps.preparing import ColumnOptions, prepare_anywhere
+from bateia.workflows.steps.recording import recorded
 
 
 @recorded
@@ -143,7 +135,6 @@ def cluster(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale, survey
     )
     column_options = replace(column_options, outcome=outcome, value=value)
-    bound = None if min_size is None else LeastSize.parse(min_size)
     if earlier:
         column_options = earlier.columns(column_options)
     config = FitConfig(
@@ -155,46 +146,23 @@ def cluster(
         covariance=covariance,
     )
     options = Reading(**reading)
+    asked = FitRequest(
+        k=wanted,
+        methods=methods,
+        metric=metric,
+        scale=scale,
+        least_size=None if min_size is None else LeastSize.parse(min_size),
+        earlier=earlier.groups if earlier else None,
+        dash=options.dash,
+        threads=threads,
+    )
     connected = None if scheduler is None else scheduler_of(scheduler, threads)
 
     with Workers(threads) as workers:
         table, all_rows, placer = prepare_anywhere(
             data, options, column_options, config, connected, workers
         )
-        unused = _unused_settings(methods, config) + _unused_scale(scale, metric, table)
-        table = replace(table, notes=table.notes + unused)
-        weight = sum(feature.weight for feature in table.preparation.features)
-        layout = MatrixLayout.of(table.preparation.features)
-        config = replace(config, metric=Metric(metric, weight), layout=layout)
-        least_k = wanted[0] if isinstance(wanted, range) else wanted or 2
-        require_distinct_rows(config.metric.embed(table.rows), least_k)
-        blanks = 0 if table.blank_rows is None else len(table.blank_rows)
-        fewest = least_k if all(one.takes_k for one in methods) else 1
-        least = bound.among(all_rows + blanks, fewest) if bound else 0
-        config = replace(config, least_share=least / all_rows)
-        tests = gather_evidence(table, all_rows, seed, limits, workers)
-        selector = ModelSelector(table.rows, wanted, methods, config, tests)
-
-        def analysed(choice: SelectedFit) -> FitAnalysis:
-            lineage = None
-            if earlier:
-                at_hand = max(1, least * len(table.rows) // all_rows)
-                choice, lineage = following(earlier.groups, choice, table, config, at_hand, workers)
-            return FitAnalysis(
-                table=table,
-                config=config,
-                tests=tests,
-                selector=selector,
-                choice=choice,
-                lineage=lineage,
-                placer=placer,
-                dash=options.dash,
-                threads=threads,
-            )
-
-        fit = analysed(selector.choose(workers))
-        if least:
-            fit = with_least_size(fit, least, analysed, workers)
+        fit = choose_and_fit(table, all_rows, placer, asked, config, workers)
     return Segmentation(fit.groups(), fit, as_pandas=is_pandas(data) or is_dask(data))
 
 
@@ -214,22 +182,6 @@ def _checked_methods(asked: object, metric: str, k: int | range | None) -> list[
         if len(methods) > 1 and not method.takes_k:
             raise InputError(Message("groups.not_in_a_list", method=method.name))
     return methods
-
-
-def _unused_settings(methods: list[Method], config: FitConfig) -> list[Message]:
-    """Note the settings that were changed for a method that has no starts or iterations."""
-    changed = [f"{name} (--{name.replace('_', '-')})" for name in config.changed_starts]
-    if changed and methods and not any(method.uses_starts for method in methods):
-        return [Message("no_effect.method", names=changed, method=[one.name for one in methods])]
-    return []
-
-
-def _unused_scale(scale: str, metric: str, prepared: Prepared) -> list[Message]:
-    if scale == "auto":
-        return []
-    if not any(isinstance(feature, NumericFeature) for feature in prepared.preparation.features):
-        return [Message("no_effect.no_numbers")]
-    return [Message("no_effect.gower")] if metric == "gower" and scale != "minmax" else []
 
 
 def _checked_k(k: object) -> int | range | None:

@@ -11,7 +11,7 @@ from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading
-from bateia.workflows.mining import check_miner, open_baskets, size_cap
+from bateia.workflows.steps.mining import check_miner, open_baskets, size_cap
 
 
 @checked_keywords

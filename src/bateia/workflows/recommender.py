@@ -7,7 +7,7 @@ from bateia.results.recommender import Recommender
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
-from bateia.workflows.recording import recorded
+from bateia.workflows.steps.recording import recorded
 
 
 @recorded

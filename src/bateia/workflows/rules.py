@@ -16,8 +16,8 @@ from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketOptions, BasketReading
 from bateia.text import Message
-from bateia.workflows.mining import check_miner, open_baskets, size_cap
-from bateia.workflows.recording import recorded
+from bateia.workflows.steps.mining import check_miner, open_baskets, size_cap
+from bateia.workflows.steps.recording import recorded
 
 
 @recorded

@@ -30,7 +30,7 @@ from bateia.tables.parts.snapshot import Snapshot
 from bateia.tables.preparing.preparation import missing_notes
 from bateia.tables.preparing.transform_new import typed_values
 from bateia.tables.reading.folders import files_in, is_many, one_of_many
-from bateia.tables.writing.labelled_rows import typed_for, with_answers
+from bateia.tables.writing.labelled_rows import group_columns, typed_for, with_answers
 from bateia.tables.writing.parquet_parts import replacing_folder, write_part
 from bateia.text import Message, in_language, language
 
@@ -58,13 +58,14 @@ class _BatchScorer:
     kept_rows: int | None
     reference: Reference | None
     row_scorer: RowScorer | None
+    own_names: list[str]
     lang: str = field(default_factory=language)
 
     def score(self, table: Table, suffix: str) -> tuple[pl.DataFrame, _Batch]:
         preparation = self.model.preparation
         cells, values, notes = typed_values(preparation, table, self.reading)
         rows, labels = self.model.place(values)
-        answers, reasons = {"cluster": pl.Series(labels, dtype=pl.Int64)}, []
+        answers, reasons = group_columns(labels, self.own_names), []
         if scored := self.row_scorer and self.row_scorer.score(values, rows, labels):
             answers = scored.table.to_dict()
             scored = scored._replace(table=scored.table[: self.kept_rows])
@@ -117,7 +118,13 @@ class Scoring:
         kept_rows = None if keeps_all else ROWS_SHOWN
         row_scorer = scorer_of(found) if scores else None
         self._scorer = _BatchScorer(
-            model, model.reading(reading), why, kept_rows, self.facts.reference, row_scorer
+            model,
+            model.reading(reading),
+            why,
+            kept_rows,
+            self.facts.reference,
+            row_scorer,
+            self.facts.own_names,
         )
         self.counts = np.zeros(found.k + 1, np.int64)  # first, the rows in no group
         self.labels: list[int] = []

@@ -15,7 +15,7 @@ from bateia.association.mining.levelwise import dhp, dic, partition
 from bateia.association.mining.miners import MINERS
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketReading
-from bateia.workflows.mining import open_baskets
+from bateia.workflows.steps.mining import open_baskets
 from tests.association import naive
 from tests.association.baskets import any_shape, counts_of, shop, spelled
 

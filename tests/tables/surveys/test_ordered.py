@@ -13,7 +13,7 @@ from bateia.tables.options import Reading
 from bateia.tables.surveys.questions import SurveyOptions
 from bateia.tables.surveys.scales import known_scales
 from bateia.tables.surveys.wording import is_no_answer, known_words, spellings_in
-from bateia.workflows.preparing import ColumnOptions, prepare
+from bateia.workflows.steps.preparing import ColumnOptions, prepare
 
 SIX_POINTS = [
     "Very Inaccurate|Moderately Inaccurate|Slightly Inaccurate|Slightly Accurate"

@@ -55,8 +55,6 @@ def cluster(
     output: ResultFlags = ResultFlags(),
 ) -> None:
     """Find the groups in a table, and print, write or save them."""
-    import polars as pl
-
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
     from bateia.cli.views.row_scores import show_counts
@@ -65,7 +63,7 @@ def cluster(
     from bateia.tables.reading.sources import open_table
     from bateia.tables.writing.csv_style import CsvStyle
     from bateia.tables.writing.formats import write_batches
-    from bateia.tables.writing.labelled_rows import rows_with_groups
+    from bateia.tables.writing.labelled_rows import group_columns, rows_with_groups
 
     options: Any = replace(reading, categories=None).given()
     names = parse_names(name)
@@ -113,10 +111,12 @@ def cluster(
             scoring = Scoring(found, options, scores=scores)
             scoring.run_on(connection, file, out, snapshot)
             return style.notes(None) + scoring.score_notes
-        answers, notes = pl.DataFrame({"cluster": found.labels}), list[Message]()
+        own_names = facts_of(found, in_full=False)[0].own_names
+        answers, notes = group_columns(found.labels, own_names), list[Message]()
         if scores:
-            answers, notes = fitted_scores(found)
-        rows = rows_with_groups(table(), answers.to_dict(), out.suffix, Reading(**options))
+            scored, notes = fitted_scores(found)
+            answers = scored.to_dict()
+        rows = rows_with_groups(table(), answers, out.suffix, Reading(**options))
         style.see(table())
         return write_batches([rows], out, style) + style.notes(out) + notes
 

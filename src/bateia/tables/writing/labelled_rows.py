@@ -3,6 +3,7 @@
 from collections.abc import Container
 from itertools import chain, count
 
+import numpy as np
 import polars as pl
 
 from bateia.tables.grid import Table
@@ -20,6 +21,13 @@ def rows_with_groups(
     numbers = {one.name: one.values for one in loaded.columns if one.kind == "number"}
     cells = typed_for(suffix, loaded.table.cells, numbers, table)
     return with_answers(cells, answers)
+
+
+def group_columns(labels: np.ndarray, names: list[str]) -> dict[str, pl.Series]:
+    """The column `cluster`, and beside it `name` if any `names` are given."""
+    columns = {"cluster": pl.Series(labels, dtype=pl.Int64)}
+    # The label -1, of a row in no group, picks the blank at the end.
+    return columns | {"name": pl.Series([*names, None]).gather(labels)} if names else columns
 
 
 def typed_for(

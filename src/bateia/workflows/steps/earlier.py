@@ -20,7 +20,7 @@ from bateia.tables.preparing.features import (
 )
 from bateia.text import Message
 from bateia.workflows.loading import load
-from bateia.workflows.preparing import ColumnOptions
+from bateia.workflows.steps.preparing import ColumnOptions
 
 Given = TypeVar("Given")
 
