@@ -42,6 +42,10 @@ AFTER_READING = {
     "--metric": Flag("manhattan", beside="--method kmedoids"),
     "--scale": Flag("none"),
     "--weights": Flag("zone=3"),
+    "--min-size": Flag("20", may_fail=True),
+    "--outcome": Flag("zone"),
+    "--value": Flag("price"),
+    "--groups": Flag("zone"),
     "--like": Flag("saved.groups"),
     "--name": Flag("0=Regulars"),
     "--init": Flag("random", beside="--k 9 --restarts 1"),
@@ -120,6 +124,7 @@ BASKETS = ["rows.csv", "long.csv", "onehot.csv", "table.csv", "rows.xlsx", "long
 INPUTS = {
     "inspect": TABLES + BASKETS,
     "cluster": TABLES,
+    "explain": TABLES[:1],
     "predict": TABLES,
     "compare": TABLES,
     "itemsets": BASKETS,
@@ -129,6 +134,7 @@ INPUTS = {
 }
 NEEDED = {
     "cluster": "--k 3 --method kmeans --threads 1",
+    "explain": "--groups city --threads 1",
     "recommend": "jam",
     "serve": "--port 0",
     "long": "--basket order --item product",
