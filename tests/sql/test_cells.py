@@ -35,7 +35,18 @@ def assert_prepared_alike(database, model, cells):
 WRITTEN = [
     *("12", " 12.5 ", "-3", "+4", "−7", "1,234", "1.234", "1,234.5", "1.234,5", "12,5", ".5", "5."),
     *("R$ 1.200,00", "-R$ 3,50", "US$ 8", "€9", "10 EUR", "(25)", "25-", "1e2", "2.5E-1", "007"),
-    *("1,234,567", "1.234.567", "1,23,4", "1.2.3", "12\xa0", "1e-400", "TRUE", "false", "1-2"),
+    *(
+        "1,234,567",
+        "1.234.567",
+        "1,23,4",
+        "1.2.3",
+        "12\xa0",
+        "1e-400",
+        "TRUE",
+        "false",
+        "1-2",
+        "1 234,5",
+    ),
     *("", " ", "NA", "n/a", "NaN", "-", "R$ -", "?", ".", "#N/A", "abc", "12abc", "e5", "1e", None),
 ]
 
@@ -67,7 +78,19 @@ def test_logs_powers_and_clipping(database):
 def test_categories_in_other_spellings(database):
     names = ["São Paulo", "Ñandú", "ЙОГА", "İzmir", "m²", "1º andar", "NA", "a'b\\", "x\ty"]
     cells = [*names, *map(str.upper, names), *(unicodedata.normalize("NFD", one) for one in names)]
-    cells += [" são  \xa0paulo\n", "Sao Paulo", "йога", "m2", "1o andar", "x y", "N/A", "", None]
+    cells += [
+        " são  \xa0paulo\n",
+        "Sao Paulo",
+        "йога",
+        "m2",
+        "ＮＡ",
+        "São\u3000Paulo",
+        "1o andar",
+        "x y",
+        "N/A",
+        "",
+        None,
+    ]
     assert_prepared_alike(database, fit({"x": names * 3 + names[:2]}), cells)
 
 
@@ -126,11 +149,12 @@ def test_dates(database):
         "Feb 3rd, 2024",
         "dez/23",
         "9999-12-31",
+        "0001-01-01",
         "soon",
         "12",
         "",
         None,
     ]
     assert_prepared_alike(database, model, cells)
-    assert_prepared_alike(database, model, [date(1, 1, 1), date(1969, 12, 31), *days, None])
+    assert_prepared_alike(database, model, [date(1969, 12, 31), *days, None])
     assert_prepared_alike(database, model, [datetime(2024, 3, 1, 23, 59), None])

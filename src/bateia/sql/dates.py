@@ -36,8 +36,6 @@ def days(query: SqlQuery, feature: NumericFeature) -> Node:
     text = query.let("text", call("LOWER", cast(cell, "TEXT")))
     year, month, day = _parts(query, text, feature.day_first)
     is_typed = query.engine.holds_date(cell)
-    century = case((any_of(is_typed, above(year, 99)), 0), (above(year, 68), 1900), otherwise=2000)
-    year = query.let("year", plus(year, century))
     first, following = (_first_day(query, year, one) for one in (month, plus(month, 1)))
     is_date = all_of(
         any_of(is_typed, between(year, 1800, 2199)),
@@ -72,10 +70,13 @@ def _parts(query: SqlQuery, text: Node, day_first: bool | None) -> list[Node]:
         forms += [(all_of(is_short, above(b, 12)), c, a, b)]
     else:
         forms += [(at_most(length, 2), c, *((b, a) if day_first else (a, b)))]
-    return [
+    year, month, day = (
         query.let(part, case(*((form[0], form[at]) for form in forms)))
         for at, part in enumerate(("year", "month", "day"), 1)
-    ]
+    )
+    is_whole = any_of(starts_with_year, above(year, 99))
+    century = case((is_whole, 0), (above(year, 68), 1900), otherwise=2000)
+    return [query.let("year", plus(year, century)), month, day]
 
 
 def _first_numbers(query: SqlQuery, text: Node) -> list[tuple[Node, Node]]:

@@ -16,6 +16,7 @@ from bateia.sql.nodes import (
     at_most,
     binary,
     call,
+    case,
     cast,
     equal,
     joined,
@@ -26,7 +27,8 @@ from bateia.sql.nodes import (
 )
 from bateia.tables.inference.numbers import OTHER_MARK
 
-SPACES = "\t\n\r\xa0\u200b"
+WIDE_SPACES = "\xa0\u2002\u2003\u2009\u200b\u202f\u3000"
+"""The usual spaces beyond ASCII."""
 # Stands for any number too large to be placed. Sums of it still fit a float.
 HUGE = 1e300
 # PostgreSQL fails on thousands of digits, and the longest float has about 330.
@@ -40,7 +42,7 @@ class Engine(ABC):
     most_columns: int | None = None
     extremes = "LEAST", "GREATEST"
     finder = "STRPOS"
-    has_translate = True
+    character = "CHR"
     is_columnar = False
     """Whether it works on whole columns, so that a subquery for each row would be a join."""
 
@@ -68,8 +70,12 @@ class Engine(ABC):
         return all_of(is_short, exp.RegexpLike(this=digits, expression=node(pattern)))
 
     def single_spaced(self, text: Node) -> Node:
-        """Turn each run of spaces, of any kind, into one plain space."""
-        return call("REGEXP_REPLACE", text, "([[:space:]]|\xa0|\u200b)+", " ", "g")
+        """Turn each run of spaces, tabs and line breaks into one space."""
+        return call("REGEXP_REPLACE", text, "[[:space:]]+", " ", "g")
+
+    def translated(self, text: Node, olds: str, news: str) -> Node:
+        """Swap each of `olds`, none of them ASCII, for its match in `news`, or else drop it."""
+        return call("TRANSLATE", text, olds, news)
 
     def contains(self, text: Node, part: str) -> Node:
         return above(call(self.finder, text, part), 0)
@@ -129,7 +135,7 @@ class SqliteEngine(Engine):
     most_columns = 2000
     extremes = "MIN", "MAX"
     finder = "INSTR"
-    has_translate = False
+    character = "CHAR"
 
     def holds_number(self, cell: Node) -> Node:
         return among(call("TYPEOF", cell), ("integer", "real"))
@@ -155,7 +161,20 @@ class SqliteEngine(Engine):
     def single_spaced(self, text: Node) -> Node:
         # Each space becomes a pair of marks, and the marks that meet back to back are dropped.
         pairs = [(" ", "\1\2"), ("\2\1", ""), ("\1\2", " ")]
-        return replaced(text, [*((space, " ") for space in SPACES), *pairs])
+        return replaced(text, [*((space, " ") for space in "\t\n\r"), *pairs])
+
+    def translated(self, text: Node, olds: str, news: str) -> Node:
+        # SQLite has no TRANSLATE, so a recursive query moves one letter at a time.
+        done, rest = (exp.column(name, "letters") for name in ("done", "rest"))
+        letter = call("SUBSTR", rest, 1, 1)
+        place = call("INSTR", olds, letter)
+        swapped = case((0, letter), otherwise=call("SUBSTR", news, place, 1), of=place)
+        first = exp.select(node("").as_("done"), text.as_("rest"))
+        later = exp.select(joined(done, swapped), call("SUBSTR", rest, 2)).from_("letters")
+        walk = exp.union(first, later.where(above(rest, "")), distinct=False)
+        last = exp.select(done).from_("letters").where(equal(rest, ""))
+        result = last.with_("letters", as_=walk, recursive=True).subquery()
+        return case((binary(exp.Glob, text, "*[^ -~]*"), result), otherwise=text)
 
 
 def with_point(digits: Node, mark: str) -> Node:

@@ -18,7 +18,7 @@ Value = Node | str | float
 # SQLite and DuckDB refuse an expression 1,000 deep, and SQLite a call with 128 arguments.
 _LONGEST_CHAIN = 250
 MOST_ARGUMENTS = 100
-_CONTROL = re.compile(r"([\x00-\x1f\x7f])")
+_CONTROL = re.compile(r"([\x01-\x1f\x7f])")
 
 
 def node(value: Value) -> Node:
@@ -35,7 +35,7 @@ def node(value: Value) -> Node:
 def _text(text: str) -> Node:
     """Control characters go by their codes, which no editor or terminal alters."""
     parts = [
-        exp.Chr(expressions=[node(ord(part))]) if at % 2 else exp.Literal.string(part)
+        call("CHR", ord(part)) if at % 2 else exp.Literal.string(part)
         for at, part in enumerate(_CONTROL.split(text))
         if part
     ]

@@ -1,6 +1,6 @@
 """A cell as a number, whether the database holds a number, a flag or text such as `R$ 1,50`."""
 
-from bateia.sql.engines import HUGE, SPACES, with_point
+from bateia.sql.engines import HUGE, with_point
 from bateia.sql.nodes import (
     Node,
     all_of,
@@ -21,7 +21,8 @@ from bateia.tables.preparing.new_numbers import FLAGS, likely_sizes
 from bateia.tables.spelling import DASHES
 
 _CURRENCIES = ("R$", "US$", "BRL", "USD", "EUR")
-_AROUND_AMOUNT = f" $€£¥%*{SPACES}"
+_AROUND_AMOUNT = " $€£¥%*\xa0\t\n\r"
+_BETWEEN_THOUSANDS = " '\xa0\u202f"
 _INFINITIES = ("inf", "-inf", "infinity", "-infinity")
 
 
@@ -40,7 +41,8 @@ def number(
     bare = replaced(cast(cell, "TEXT"), ((currency, "") for currency in _CURRENCIES))
     text = case((negated(engine.holds_number(cell)), _trimmed(bare, _AROUND_AMOUNT)))
     amount = query.let("amount", text)
-    digits = query.let("digits", _trimmed(amount, f"+-−–(){_AROUND_AMOUNT}"))
+    unsigned = _trimmed(amount, "+-−–()$€£¥% \xa0")
+    digits = query.let("digits", replaced(unsigned, ((gap, "") for gap in _BETWEEN_THOUSANDS)))
     point, comma = (query.let("reading", _reading(query, digits, one)) for one in ".,")
     usual, other = (comma, point) if mark == "," else (point, comma)
     sizes = [usual, other]

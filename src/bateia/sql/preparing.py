@@ -43,7 +43,8 @@ class SqlRows:
     def __init__(self, query: SqlQuery, preparation: Preparation, dash: str) -> None:
         self._query, self._preparation, self._dash = query, preparation, dash
         self._columns_read = 0
-        self._is_narrow = sum(one.width for one in preparation.features) <= _MOST_NAMED_DUMMIES
+        width = sum(feature.width for feature in preparation.features)
+        self._is_narrow = width <= _MOST_NAMED_DUMMIES or query.engine.most_columns is None
 
     def value(self, feature: NumericFeature) -> Node:
         """Give the number, the days or the step, or null for a blank."""

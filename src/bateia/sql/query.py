@@ -91,12 +91,17 @@ class SqlQuery:
 
     def _as_text(self, select: Node) -> str:
         select = select.copy()  # gives each shared node a parent of its own
+        for function in list(select.find_all(exp.Anonymous)):
+            if function.name == "CHR":
+                function.set("this", self.engine.character)
         if self.engine.is_columnar:
             # DuckDB takes 0.1 for a decimal, which may not become the same float as 0.1e0.
             for literal in list(select.find_all(exp.Literal)):
                 if not literal.is_string and re.fullmatch(r"\d+\.\d+", literal.this):
                     literal.set("this", f"{literal.this}e0")
-        text = select.sql(self.engine.name, pretty=True, max_text_width=100, copy=False)
+        # Older releases of SQLGlot would indent the second line of a name.
+        pretty = not any("\n" in name.name for name in select.find_all(exp.Identifier))
+        text = select.sql(self.engine.name, pretty=pretty, max_text_width=200, copy=False)
         if "\0" in text:
             raise InputError(Message("sql.null_character"))
         return str(text)

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from string import digits
 
+from bateia.sql.engines import WIDE_SPACES
 from bateia.sql.nodes import (
     Node,
     among,
@@ -29,11 +30,13 @@ from bateia.tables.surveys.order import AnswerOrder
 from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.tables.surveys.wording import no_answers, plain, spelling_of
 
-# These are looked for in any column, besides the other forms of its own letters.
-_USUAL_VARIANTS = "áàâãéêíóôõúüçºª¹²³–—−´…"
+# These are looked for in any column, besides the other forms of its own letters: Western accents,
+# raised digits, dashes, ligatures, and full-width letters.
+_USUAL_VARIANTS = "".join(map(chr, [*range(0xC0, 0x100), *range(0xFF01, 0xFF5F)])) + "ºª¹²³´–—−…ﬁﬂ"
 # It closes each part of an answer, and nobody types it.
 _END = "\1"
-# What `spelling_of` ignores, once the spaces are gone.
+# What `spelling_of` ignores anywhere, and what it ignores at the end of a word or an answer.
+_IGNORED = " '’`"
 _ENDINGS = (("o(a)", "o"), ("o/a", "o"), (f".{_END}", _END), (f"!{_END}", _END))
 # SQLite's parser has room for about 20 calls, one inside another.
 _NESTED_CALLS = 10
@@ -51,9 +54,9 @@ def position(query: SqlQuery, feature: CategoryFeature, mark: str | None, dash: 
     variants = _variants([*typed, *places], folded)
     # A model of format version 1 may hold both m2 and m².
     variants = {old: new for old, new in variants.items() if old not in "".join(places)}
-    lower = _rewritten(query, unknown, variants.items())
+    lower = _tidied(query, unknown, variants)
     accents = {unicodedata.normalize("NFD", letter): letter for letter in sorted("".join(places))}
-    key = call("TRIM", _rewritten(query, lower, accents.items()))
+    key = _rewritten(query, lower, accents.items())
     found = _looked_up(query, call("COALESCE", key, text), places | typed)
     coded = _by_number(query, feature.name, places, mark, dash)
     return query.let("category", call("COALESCE", found, *coded, -1))
@@ -75,8 +78,7 @@ def ticks(query: SqlQuery, column: str, boxes: TickBoxes) -> tuple[Node, list[No
     """Give a test of whether the cell is blank, and one of each option."""
     separator = boxes.separator.strip() or boxes.separator
     parted = query.let("text", replaced(cast(query.cell(column), "TEXT"), [(separator, _END)]))
-    spaced = query.let("text", call("LOWER", query.engine.single_spaced(parted)))
-    spelled = joined(_END, _spelling(query, spaced, [*boxes.options, *no_answers()]))
+    spelled = joined(_END, _spelling(query, parted, [*boxes.options, *no_answers()]))
     answer = query.let("answer", replaced(spelled, [(_END * 2, _END)] * 3))
     keys = [_key(boxes.spellings(option)) for option in boxes.options]
     tests = []
@@ -93,45 +95,45 @@ def ticks(query: SqlQuery, column: str, boxes: TickBoxes) -> tuple[Node, list[No
 
 
 def _text_unless_known(query: SqlQuery, column: str, known: Iterable[str]) -> tuple[Node, Node]:
-    """Give a cell's text, and a tidy form of it. That is null for a known one, to save work."""
+    """Give a cell's text, and a copy to tidy. That is null for a known one, to save the work."""
     text = query.let("text", cast(query.cell(column), "TEXT"))
-    tidy = call("LOWER", query.engine.single_spaced(text))
-    return text, query.let("text", case((negated(among(text, known)), tidy)))
+    return text, query.let("text", case((negated(among(text, known)), text)))
 
 
 def _variants(words: Iterable[str], fold: Callable[[str], str]) -> dict[str, str]:
     """Map the characters beyond ASCII that could stand in these words to their folded forms."""
-    own = set("".join(words))
-    letters = "".join(own) + _USUAL_VARIANTS
+    own = "".join(words)
+    kept = set(own + fold(own) + unicodedata.normalize("NFD", fold(own)) + _IGNORED)
+    letters = own + _USUAL_VARIANTS
     letters += unicodedata.normalize("NFD", letters)
-    kept = own | set(fold("".join(own)))
     forms = sorted(set(letters + letters.upper() + letters.lower()))
-    kept |= set(unicodedata.normalize("NFD", "".join(kept)))
     changes = {one: fold(one) for one in forms if not one.isascii() and not one.isspace()}
-    return {old: new for old, new in changes.items() if old != new and set(new) <= kept | {"'"}}
+    return {old: new for old, new in changes.items() if old != new and set(new) <= kept}
+
+
+def _tidied(query: SqlQuery, text: Node, variants: Mapping[str, str]) -> Node:
+    """Put text in lower case, with single spaces and with its variants replaced."""
+    changes = {**variants, **dict.fromkeys(WIDE_SPACES, " ")}
+    # Those that are to be dropped come last.
+    olds = sorted(
+        (old for old in changes if len(changes[old]) < 2), key=lambda old: not changes[old]
+    )
+    news = "".join(changes[old] for old in olds)
+    text = query.let("text", query.engine.translated(text, "".join(olds), news))
+    text = _rewritten(query, text, (pair for pair in changes.items() if len(pair[1]) > 1))
+    return query.let("text", call("TRIM", call("LOWER", query.engine.single_spaced(text))))
 
 
 def _rewritten(query: SqlQuery, text: Node, pairs: Iterable[tuple[str, str]]) -> Node:
-    """Make the replacements. Those of single characters must not depend on their order."""
-    changes = [(old, new) for old, new in pairs if old != new]
-    simple = {old: new for old, new in changes if len(old) == 1 and len(new) <= 1}
-    if query.engine.has_translate and len(simple) > 1:
-        olds = sorted(simple, key=lambda old: not simple[old])
-        text = call("TRANSLATE", text, "".join(olds), "".join(simple[old] for old in olds))
-        changes = [(old, new) for old, new in changes if old not in simple]
-    for at, run in enumerate(runs(changes, _NESTED_CALLS)):
-        text = replaced(text, run)
-        if len(changes) > 2 or at:
-            text = query.let("text", text)
+    for run in runs([(old, new) for old, new in pairs if old != new], _NESTED_CALLS):
+        text = query.let("text", replaced(text, run))
     return text
 
 
 def _spelling(query: SqlQuery, text: Node, words: list[str]) -> Node:
-    """Reduce tidy text as `spelling_of` does, and close it."""
-    bare = _rewritten(query, text, _variants(words, plain).items())
-    closed = joined(replaced(call("TRIM", bare), [(", ", " ")]), _END)
-    packed = _rewritten(query, closed, ((ignored, "") for ignored in " '’`"))
-    return _rewritten(query, packed, _ENDINGS)
+    """Reduce text as `spelling_of` does, and close it."""
+    closed = joined(_tidied(query, text, _variants(words, plain)), _END)
+    return _rewritten(query, closed, [(", ", " "), *((one, "") for one in _IGNORED), *_ENDINGS])
 
 
 def _key(spellings: Iterable[str]) -> str:
