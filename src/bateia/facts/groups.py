@@ -262,6 +262,7 @@ class FitFacts:
             "like": self.lineage and self.lineage.to_dict(),
             "inertia": self.inertia,
             "score_counts": self.score_counts and counts_as_json(self.score_counts),
+            "score_notes": self.score_basis and list(map(str, self.score_basis.notes)),
             "centers": records(self.centers),
             "medoids": None if self.medoids is None else self.medoids.tolist(),
             "medoid_rows": None if self.medoid_rows is None else records(self.medoid_rows),

@@ -210,8 +210,14 @@ class Segmentation(Explanation, Savable):
 
         Args:
             data: New rows, as `predict` takes them. By default, the rows that were fitted.
-            **reading: How to read a file: `separator`, `decimal`, `encoding`, `sheet`,
-                `header_row` and `dash`, as in `predict`.
+            **reading: How to read a file. What is not given is worked out from it.
+
+                - `separator`: The character between fields, or "tab" or "space".
+                - `decimal`: The decimal mark, "." or ",".
+                - `encoding`: Any text encoding that Python knows, such as "latin-1".
+                - `sheet`: A workbook's sheet, by name or by position from 1.
+                - `header_row`: The header's line in the file, from 1, or "none".
+                - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
 
         Returns:
             A table with a row for each input row: its `cluster`, that group's `name` and

@@ -66,7 +66,8 @@ class _BatchScorer:
         cells, values, notes = typed_values(preparation, table, self.reading)
         rows, labels = self.model.place(values)
         answers, reasons = group_columns(labels, self.own_names), []
-        if scored := self.row_scorer and self.row_scorer.score(values, rows, labels):
+        scored = self.row_scorer.score(values, rows, labels) if self.row_scorer else None
+        if scored:
             answers = scored.table.to_dict()
             scored = scored._replace(table=scored.table[: self.kept_rows])
         if self.explains:

@@ -77,7 +77,7 @@ class FittedScores:
         size = min(_LEARNT_FROM_ROWS, _MOST_CELLS // partition.k)
         firsts = np.unique(partition.labels, return_index=True)[1]
         drawn = np.union1d(sample_positions(table.rows, size, self.config.seed), firsts)
-        return drawn[partition.labels[drawn] != NO_GROUP]
+        return np.compress(partition.labels[drawn] != NO_GROUP, drawn)
 
     @cached_property
     def _gaussians(self) -> GroupGaussians | None:

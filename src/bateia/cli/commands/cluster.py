@@ -57,7 +57,7 @@ def cluster(
     """Find the groups in a table, and print, write or save them."""
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
-    from bateia.cli.views.row_scores import show_counts
+    from bateia.cli.views.row_scores import show_fitted_counts
     from bateia.results.segmentation import facts_of, fitted_scores
     from bateia.tables.options import Reading
     from bateia.tables.reading.sources import open_table
@@ -122,8 +122,7 @@ def cluster(
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
         show(found, terminal)
-        if counts := facts_of(found, in_full=True)[1].score_counts:
-            show_counts(counts, found.k, terminal)
+        show_fitted_counts(facts_of(found, in_full=True)[1], found.k, terminal)
         if why is not None:
             show_why(why, found.why(why), terminal)
 

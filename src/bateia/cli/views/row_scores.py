@@ -3,6 +3,7 @@
 import polars as pl
 
 from bateia.cli.terminal import Terminal
+from bateia.facts.groups import FitFacts
 from bateia.facts.scores import counts_in_words
 from bateia.models.scores.scorer import ScoreCounts
 from bateia.text import say
@@ -14,6 +15,13 @@ def show_counts(counts: ScoreCounts, k: int, terminal: Terminal) -> None:
     terminal.line()
     for sentence in counts_in_words(counts, k):
         terminal.line(sentence)
+
+
+def show_fitted_counts(fit: FitFacts, k: int, terminal: Terminal) -> None:
+    """Print the counts of the fitted rows, and how they were got."""
+    if fit.score_counts and fit.score_basis:
+        show_counts(fit.score_counts, k, terminal)
+        terminal.line(" ".join(map(str, fit.score_basis.notes)), "dim")
 
 
 def show_scores(scores: pl.DataFrame, terminal: Terminal) -> None:

@@ -31,7 +31,8 @@ class UsualNumbers:
 
     def surprises(self, feature: Feature, values: pl.Series, groups: Codes) -> Floats:
         deviations = (unclipped(feature, values) - self.centers[groups]) / self.spreads[groups]
-        return np.square(np.nan_to_num(deviations).clip(-_FARTHEST, _FARTHEST)) / 2
+        bounded: Floats = np.nan_to_num(deviations).clip(-_FARTHEST, _FARTHEST)
+        return bounded * bounded / 2
 
     def is_valid(self, feature: Feature, k: int) -> bool:
         return (
