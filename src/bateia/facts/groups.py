@@ -24,7 +24,7 @@ from bateia.facts.lineage import Lineage
 from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.facts.profiles import Trait, ranked_traits
 from bateia.facts.records import records
-from bateia.facts.scores import counts_as_json, counts_in_words
+from bateia.facts.scores.counts import counts_as_json, counts_in_words
 from bateia.models.drift.reference import Reference
 from bateia.models.groups import GroupModel
 from bateia.models.scores.scorer import ScoreBasis, ScoreCounts

@@ -4,7 +4,7 @@ import polars as pl
 
 from bateia.cli.terminal import Terminal
 from bateia.facts.groups import FitFacts
-from bateia.facts.scores import counts_in_words
+from bateia.facts.scores.counts import counts_in_words
 from bateia.models.scores.scorer import ScoreCounts
 from bateia.text import say
 from bateia.text.figures import figure, percent
