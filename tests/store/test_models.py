@@ -149,6 +149,20 @@ def test_a_survey_of_format_version_2_still_opens():
     assert loaded.centers["buys"].to_list() == ["Cake;Coffee", "Tea"]
 
 
+def test_names_outcomes_scores_and_drift_of_format_version_2_still_open(examples):
+    expected = json.loads((SAVED / "version-2/members.json").read_text(encoding="utf-8"))
+    loaded, may = bateia.load(SAVED / "version-2/members.bateia"), examples / "members-may.csv"
+    assert loaded.names == expected["names"]
+    assert "Regulars" in loaded.names
+    assert loaded.to_dict()["like"] == expected["like"]
+    assert loaded.outcomes()["value"].to_list() == expected["outcomes"]
+    scores = loaded.scores(may)[:5]
+    assert scores["cluster"].to_list() == expected["labels"]
+    for name in ("probability", "outlier_score"):
+        assert scores[name].to_list() == pytest.approx(expected[name])
+    assert loaded.compare(may).columns["psi"].to_list() == pytest.approx(expected["psi"])
+
+
 def rewritten(source, target, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():

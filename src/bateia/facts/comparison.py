@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from bateia.clustering.predictors import NO_GROUP
-from bateia.facts.drift import Census, Drift
+from bateia.facts.drift import FEWEST_ROWS, Census, Drift
 from bateia.facts.records import records
 from bateia.runtime.arrays import Ints
 from bateia.text import Message, say
@@ -77,6 +77,8 @@ class ComparisonFacts:
             return say("compare.stale", reason=self.since_fit.reason)
         if change := self.drift.to_watch:
             return say("compare.watch", reason=change.in_words)
+        if min(self.before.rows, self.after.rows) < FEWEST_ROWS:
+            return say("compare.too_few")
         if not self.drift.columns:
             return say("compare.sizes_hold")
         return say("compare.keep")

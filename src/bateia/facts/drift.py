@@ -17,6 +17,9 @@ from bateia.tables.preparing.features import (
 from bateia.text import Message
 from bateia.text.figures import percent
 
+FEWEST_ROWS = 50
+"""Fewer rows are taken for particular cases, and not for a sample. A judgement."""
+
 
 class Census(NamedTuple):
     """The counts of a table's rows."""

@@ -106,6 +106,10 @@ def test_a_real_change_short_of_drift_is_told_all_the_same():
     assert "from 40% to 53%" in repr(result)
 
 
+def test_a_handful_of_rows_does_not_clear_a_model(found):
+    assert "too few rows to tell" in repr(found.compare(customers(5, 1)))
+
+
 def test_a_column_that_is_mostly_zero_shows_a_change_in_the_rest():
     values = np.r_[np.zeros(1840), np.linspace(100, 900, 160)]
     found = bateia.cluster({"x": values}, k=2, method="kmeans")

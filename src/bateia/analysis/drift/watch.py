@@ -6,15 +6,12 @@ import numpy as np
 
 from bateia.analysis.groups import GroupAnalysis
 from bateia.clustering.partition import label_counts
-from bateia.facts.drift import Census, drift_between
+from bateia.facts.drift import FEWEST_ROWS, Census, drift_between
 from bateia.facts.groups import GroupFacts
 from bateia.models.drift.reference import recounted
 from bateia.runtime.arrays import Codes
 from bateia.tables.options import ReadOptions
 from bateia.text import Message
-
-FEWEST_ROWS = 50
-"""Fewer rows are taken for particular cases, and not for a sample. A judgement."""
 
 
 def fitted_census(groups: GroupAnalysis | GroupFacts) -> Census:
