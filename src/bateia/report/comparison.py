@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bateia.facts.comparison import ComparisonFacts
+from bateia.facts.drift.comparison import ComparisonFacts
 from bateia.models.drift.shift import LEAST_PSI
 
 

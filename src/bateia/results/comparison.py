@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bateia.facts.comparison import ComparisonFacts
+from bateia.facts.drift.comparison import ComparisonFacts
 from bateia.results.base import Reportable
 from bateia.tables.reading.frames import for_user
 

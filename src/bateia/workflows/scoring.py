@@ -13,7 +13,7 @@ from bateia.analysis.drift.watch import drift_notes
 from bateia.clustering.partition import label_counts
 from bateia.clustering.predictors import NO_GROUP
 from bateia.errors import InputError
-from bateia.facts.drift import Census
+from bateia.facts.drift.changes import Census
 from bateia.facts.scores.counts import counts_as_json
 from bateia.models.drift.reference import Reference, added, recounted
 from bateia.models.groups import GroupModel, Why, changes_in_words, placing_notes

@@ -10,7 +10,7 @@ import polars as pl
 
 from bateia.clustering.partition import label_counts
 from bateia.errors import InputError
-from bateia.facts.drift import Census
+from bateia.facts.drift.changes import Census
 from bateia.models.drift.reference import ROWS_FOR_CUTS, Reference, added, recounted, reference_of
 from bateia.models.groups import GroupModel, placing_notes
 from bateia.runtime.arrays import Codes

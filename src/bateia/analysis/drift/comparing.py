@@ -9,8 +9,8 @@ from bateia.analysis.drift.moves import Roster, RosterBuilder, moves_between
 from bateia.analysis.drift.watch import fitted_census
 from bateia.analysis.groups import GroupAnalysis
 from bateia.errors import InputError
-from bateia.facts.comparison import ComparisonFacts
-from bateia.facts.drift import Census, drift_between
+from bateia.facts.drift.changes import Census, drift_between
+from bateia.facts.drift.comparison import ComparisonFacts
 from bateia.facts.groups import GroupFacts
 from bateia.models.drift.reference import Reference, reference_of
 from bateia.models.groups import GroupModel
@@ -22,7 +22,7 @@ from bateia.text import Message
 _TELLING_ROWS = 100
 
 
-class _Side(NamedTuple):
+class _CountedTable(NamedTuple):
     census: Census
     roster: Roster | None
     notes: list[Message]
@@ -35,7 +35,7 @@ def compare_rows(
     model, fitted = groups.model, fitted_census(groups)
     if before is None:
         roster = None if id is None else _fitted_roster(groups, id)
-        old = _Side(fitted, roster, _reference_notes(groups))
+        old = _CountedTable(fitted, roster, _reference_notes(groups))
     else:
         old = _count_earlier(before, model, fitted.columns, id, reading)
     source = RowSource(data, model, reading)
@@ -65,19 +65,19 @@ def compare_rows(
     )
 
 
-def _count(source: RowSource, model: GroupModel, bins: Reference, id: str | None) -> _Side:
+def _count(source: RowSource, model: GroupModel, bins: Reference, id: str | None) -> _CountedTable:
     if id is None:
         census, notes = take_census(source, model, bins)
-        return _Side(census, None, notes)
+        return _CountedTable(census, None, notes)
     ids = RosterBuilder(id)
     census, notes = take_census(source, model, bins, ids.see)
     roster = ids.roster(lambda see: source.visit(lambda cells, _: see(cells)))
-    return _Side(census, roster, notes)
+    return _CountedTable(census, roster, notes)
 
 
 def _count_earlier(
     before: Any, model: GroupModel, bins: Reference | None, id: str | None, reading: ReadOptions
-) -> _Side:
+) -> _CountedTable:
     """Count the earlier rows, and say in each note or error that it is about those."""
     try:
         source = RowSource(before, model, reading)
@@ -85,7 +85,9 @@ def _count_earlier(
         census, roster, notes = _count(source, model, bins or bins_of(source, model), id)
     except InputError as error:
         raise InputError(Message("compare.in_earlier", text=error.args[0])) from None
-    return _Side(census, roster, [Message("compare.in_earlier", text=note) for note in notes])
+    return _CountedTable(
+        census, roster, [Message("compare.in_earlier", text=note) for note in notes]
+    )
 
 
 def _one_bin_each(model: GroupModel) -> Reference:

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bateia.errors import InputError
-from bateia.facts.comparison import Moves
+from bateia.facts.drift.comparison import Moves
 from bateia.runtime.arrays import Codes
 from bateia.runtime.blocks import spans
 from bateia.tables.grid import has_text_form

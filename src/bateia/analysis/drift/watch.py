@@ -6,7 +6,7 @@ import numpy as np
 
 from bateia.analysis.groups import GroupAnalysis
 from bateia.clustering.partition import label_counts
-from bateia.facts.drift import FEWEST_ROWS, Census, drift_between
+from bateia.facts.drift.changes import FEWEST_ROWS, Census, drift_between
 from bateia.facts.groups import GroupFacts
 from bateia.models.drift.reference import recounted
 from bateia.runtime.arrays import Codes

@@ -1,7 +1,7 @@
 """A comparison in the terminal."""
 
 from bateia.cli.terminal import Terminal
-from bateia.facts.comparison import ComparisonFacts
+from bateia.facts.drift.comparison import ComparisonFacts
 from bateia.results.comparison import Comparison, facts_of_comparison
 from bateia.text import say
 from bateia.text.figures import figure, percent

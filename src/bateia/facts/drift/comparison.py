@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from bateia.clustering.predictors import NO_GROUP
-from bateia.facts.drift import FEWEST_ROWS, Census, Drift
+from bateia.facts.drift.changes import FEWEST_ROWS, Census, Drift
 from bateia.facts.records import records
 from bateia.runtime.arrays import Ints
 from bateia.text import Message, say
