@@ -152,6 +152,12 @@ def test_columns_are_treated_as_they_were(scale):
     assert found.to_dict()["like"]["unmoved"] == 1
 
 
+def test_an_outcome_may_be_a_new_column_or_one_that_was_fitted(earlier):
+    later = customers(1, lapsed=30, loyal=60, new=90).with_columns(left=pl.col("kind") == "lapsed")
+    assert bateia.cluster(later, like=earlier, outcome="left").outcomes()["value"][0] == 1
+    assert bateia.cluster(later, like=earlier, outcome="spend").centers.columns[-1] == "recency"
+
+
 def test_a_model_of_the_first_format_can_be_refitted(examples):
     path = Path(__file__).parents[1] / "store/saved/version-1/kmeans.bateia"
     earlier = bateia.load(path)

@@ -2,6 +2,8 @@
 
 import math
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeGuard, TypeVar
 
@@ -11,13 +13,14 @@ from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.results.segmentation import Segmentation, facts_of
 from bateia.runtime.arguments import AUTO, EUCLIDEAN
 from bateia.runtime.limits import Limits
-from bateia.tables.names import resolve_all
+from bateia.tables.names import Names, resolve, split_at_commas
 from bateia.tables.preparing.features import (
     CategoryFeature,
     Feature,
     NumericFeature,
     TickBoxFeature,
 )
+from bateia.tables.spelling import folded
 from bateia.text import Message
 from bateia.workflows.loading import load
 from bateia.workflows.steps.preparing import ColumnOptions
@@ -54,7 +57,8 @@ class EarlierFit:
             given = replace(given, scale=_scale_of(preparation.features))
         if given.columns is not None or survey is None:
             return given
-        dropped = resolve_all(given.exclude, [step.column for step in preparation.steps])
+        known = [step.column for step in preparation.steps]
+        dropped = _among(given.exclude, known) + _among(given.outcome, known)
         features = [one for one in preparation.features if one.name not in dropped]
         categories = [one.name for one in features if isinstance(one, CategoryFeature)]
         separators = {
@@ -93,6 +97,17 @@ def earlier_fit(like: object, threads: int | None, limits: Limits) -> EarlierFit
 
 def _is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(value, str | os.PathLike)
+
+
+def _among(wanted: Names | None, known: list[str]) -> list[str]:
+    """Find those of the columns meant that the earlier table had. The new one may have more."""
+    if isinstance(wanted, str):
+        wanted = split_at_commas(wanted, set(map(folded, known)))
+    found = []
+    for name in wanted if isinstance(wanted, Iterable) else [] if wanted is None else [wanted]:
+        with suppress(InputError):
+            found.append(resolve(name, known))
+    return found
 
 
 def _or(given: Given | None, earlier: Given) -> Given | None:
