@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.tree import DecisionTreeClassifier
 
 import bateia
-from bateia.explanation import threshold_trees
+from bateia.explanation.trees import threshold_trees
 from tests.clustering import naive
 from tests.clustering.tables import blobs, tables
 

@@ -12,14 +12,14 @@ import polars as pl
 from bateia.analysis.outcomes import outcome_table
 from bateia.clustering.partition import means_as_landmarks
 from bateia.clustering.quality.sampling import EXACT_ROWS, Sample, silhouettes_in, stratified_sample
-from bateia.explanation.given_names import with_names
 from bateia.explanation.importance import Importance, leave_one_out
 from bateia.explanation.inputs import ExplanationInput
-from bateia.explanation.naming import name_groups
+from bateia.explanation.names.given_names import with_names
+from bateia.explanation.names.naming import name_groups
 from bateia.explanation.profiles import lone_driver, only_raters, profile
 from bateia.explanation.radii import radii_of
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, resample
-from bateia.explanation.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
+from bateia.explanation.trees.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
 from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.models.drift.reference import Reference, reference_of
 from bateia.models.groups import Assigner, GroupModel, spread_notes

@@ -8,7 +8,7 @@ import polars as pl
 
 from bateia.explanation.importance import Importance
 from bateia.explanation.stability import Stability, in_a_word
-from bateia.explanation.tree import ThresholdRules, in_words
+from bateia.explanation.trees.tree import ThresholdRules, in_words
 from bateia.tables.preparing.preparation import Preparation
 from bateia.text import Message
 

@@ -13,12 +13,12 @@ from typing import Any, Self, TypedDict
 import polars as pl
 
 from bateia.clustering.methods import finds_its_own_k
-from bateia.explanation.given_names import with_names
 from bateia.explanation.importance import Importance
-from bateia.explanation.naming import named_cells
+from bateia.explanation.names.given_names import with_names
+from bateia.explanation.names.naming import named_cells
 from bateia.explanation.profiles import ProfileCell
 from bateia.explanation.stability import STABLE, Stability, in_a_word
-from bateia.explanation.tree import ThresholdRules
+from bateia.explanation.trees.tree import ThresholdRules
 from bateia.facts import group_tables
 from bateia.facts.lineage import Lineage
 from bateia.facts.outcomes.summary import OutcomeFacts

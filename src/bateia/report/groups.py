@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from bateia.explanation.profiles import Line, ProfileCell, lines_of, lone_driver, telling_cells
-from bateia.explanation.tree import Condition, Rule, in_words
+from bateia.explanation.trees.tree import Condition, Rule, in_words
 from bateia.facts.group_tables import preparation_table, tree_table
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.pictures import Direction, Pictures

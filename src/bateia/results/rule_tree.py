@@ -4,7 +4,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from bateia.explanation.tree import ThresholdRules
+from bateia.explanation.trees.tree import ThresholdRules
 from bateia.facts.group_tables import tree_as_json, tree_table
 from bateia.models.groups import GroupModel
 from bateia.runtime.arrays import Ints

@@ -12,7 +12,7 @@ from bateia.analysis.fit import FitAnalysis
 from bateia.analysis.groups import GroupAnalysis, gathered
 from bateia.clustering.methods import METHODS, finds_its_own_k
 from bateia.errors import InputError
-from bateia.explanation.given_names import checked_names
+from bateia.explanation.names.given_names import checked_names
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.outcomes.summary import led_by_outcomes
 from bateia.models.groups import GroupModel

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from bateia.clustering.methods import METHODS
 from bateia.errors import InputError
-from bateia.explanation.tree import ThresholdRules
+from bateia.explanation.trees.tree import ThresholdRules
 from bateia.models.groups import GroupModel
 from bateia.tables.preparing.preparation import Preparation
 from bateia.tables.writing.labelled_rows import free_name

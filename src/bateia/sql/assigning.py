@@ -11,7 +11,7 @@ from bateia.clustering.mixture.encoding import FARTHEST
 from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.predictors import Descent, Nearest
 from bateia.clustering.tiles import MANHATTAN
-from bateia.explanation.tree import Condition, ThresholdRules
+from bateia.explanation.trees.tree import Condition, ThresholdRules
 from bateia.models.groups import GroupModel
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.magnitudes import LARGEST

@@ -15,7 +15,7 @@ from bateia.clustering.quality.matching import GroupChange
 from bateia.explanation.importance import Importance
 from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
-from bateia.explanation.tree import Condition, Rule, ThresholdRules
+from bateia.explanation.trees.tree import Condition, Rule, ThresholdRules
 from bateia.facts.lineage import Lineage
 from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.models.drift.reference import ColumnReference

@@ -2,7 +2,7 @@
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import bar
-from bateia.explanation.tree import ThresholdRules, in_words
+from bateia.explanation.trees.tree import ThresholdRules, in_words
 from bateia.facts.groups import GroupFacts
 from bateia.models.groups import Why, changes_in_words
 from bateia.tables.preparing.preparation import Preparation

@@ -9,7 +9,7 @@ import polars as pl
 from bateia.clustering.partition import group_means
 from bateia.clustering.quality.sampling import stratified_sample
 from bateia.explanation.inputs import ExplanationInput
-from bateia.explanation.threshold_trees import Cut, Leaf, cart, exkmc
+from bateia.explanation.trees.threshold_trees import Cut, Leaf, cart, exkmc
 from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Flags, Floats
 from bateia.runtime.forks import require_polars_threads

@@ -1,0 +1,1 @@
+"""Threshold rules that reproduce the groups."""
