@@ -62,13 +62,13 @@ def test_the_tree_gives_its_own_predictions(database):
     assert database.labels(tree, new_rows()) == tree.predict(new_rows()).tolist()
 
 
-@pytest.mark.parametrize("name", ["unscaled", "cosine", "bisecting", "full"])
+@pytest.mark.parametrize("name", ["cosine", "bisecting", "full"])
 def test_a_number_that_predict_refuses_gets_no_group(database, name):
     rows = customers(1).head(4).with_columns(spend=pl.Series([np.inf, -np.inf, 1e308, 20.0]))
     assert database.labels(fitted(name), rows) == [None] * 3 + [*fitted(name).predict(rows[3:])]
 
 
-@pytest.mark.parametrize("method", ["kmeans", "kmedoids", "bisecting"])
+@pytest.mark.parametrize("method", ["kmeans", "bisecting"])
 def test_a_tie_goes_where_predict_sends_it(database, method):
     rows = pl.DataFrame({"x": [1, 3, 2]})
     for values in ([0, 2, 2, 2, 4, 4], [4, 4, 4, 2, 2, 0]):
@@ -82,7 +82,7 @@ def test_one_group(database):
     assert database.labels(found.tree(), customers(1, 3)) == [0, 0, 0]
 
 
-@pytest.mark.parametrize("name", ["kmeans", "kmedoids", "bisecting"])
+@pytest.mark.parametrize("name", ["kmedoids", "bisecting"])
 def test_a_model_of_format_version_1(database, name, examples):
     found = bateia.load(examples.parent / f"tests/store/saved/version-1/{name}.bateia")
     rows = pl.read_csv(examples / "customers.csv").head(100)

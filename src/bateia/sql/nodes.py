@@ -18,6 +18,8 @@ Value = Node | str | float
 # SQLite and DuckDB refuse an expression 1,000 deep, and SQLite a call with 128 arguments.
 _LONGEST_CHAIN = 250
 MOST_ARGUMENTS = 100
+# DuckDB's time to plan grows with an expression's depth, so a chain that must be cut is cut short.
+_RUN = 6
 _CONTROL = re.compile(r"([\x01-\x1f\x7f])")
 
 
@@ -70,7 +72,8 @@ def binary(kind: type[Node], left: Value, right: Value) -> Node:
 def _chain(kind: type[Node], values: Sequence[Value]) -> Node:
     """Apply an operator from left to right. A very long chain goes in bracketed runs."""
     if len(values) > _LONGEST_CHAIN:
-        return _chain(kind, [_chain(kind, run) for run in runs(values, MOST_ARGUMENTS)])
+        while len(values) > _RUN:
+            values = [_chain(kind, run) for run in runs(values, _RUN)]
     if len(values) == 1:
         return node(values[0])
     return reduce(lambda left, right: kind(this=left, expression=right), map(_operand, values))
