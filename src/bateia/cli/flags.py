@@ -112,6 +112,17 @@ class BasketFlags(_Flags):
     keep_case: Annotated[bool, flag("keep_case", show_default=False)] = False
 
 
+@_group("order_flags")
+@dataclass(frozen=True, kw_only=True)
+class OrderFlags(_Flags):
+    """The columns of order lines that say who bought, when, and for how much."""
+
+    customer: Annotated[str | None, flag("customer")] = None
+    time: Annotated[str | None, flag("time")] = None
+    price: Annotated[str | None, flag("price")] = None
+    amount: Annotated[str | None, flag("amount")] = None
+
+
 @_group("reading_flags")
 @dataclass(frozen=True, kw_only=True)
 class ReadingFlags(_Flags):

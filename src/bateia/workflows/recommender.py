@@ -6,8 +6,8 @@ from bateia.analysis.recommender import train
 from bateia.results.recommender import Recommender
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
-from bateia.tables.baskets.loading import BasketOptions, BasketReading, load_baskets
 from bateia.workflows.steps.recording import recorded
+from bateia.tables.baskets.loading import BasketReading, OrderOptions, load_baskets
 
 
 @recorded
@@ -17,7 +17,7 @@ def recommender(
     seed: int = 0,
     threads: int | None = None,
     limits: Limits | None = None,
-    **reading: Unpack[BasketOptions],
+    **reading: Unpack[OrderOptions],
 ) -> Recommender:
     """Learn what to offer for a basket, and measure that against offering best sellers.
 
@@ -35,6 +35,10 @@ def recommender(
             - `item`: For order lines, the column of items.
             - `quantity`: For order lines, a column of quantities. Returns and zeros are left out.
             - `label`: For order lines, a column of names to show for the items.
+            - `customer`: For order lines, the column that says who bought.
+            - `time`: For order lines, the column of dates.
+            - `price`: For order lines, the column of prices for one unit.
+            - `amount`: For order lines, the column of each line's total, in place of `price`.
             - `item_separator`: What stands between the items of a basket that is held in one cell,
               or "none" to never split a cell.
             - `exclude_items`: Items to leave out, such as postage.
@@ -60,5 +64,5 @@ def recommender(
         'ham'
     """
     seed = whole_number("seed", seed, at_least=0)
-    coded = load_baskets(baskets, BasketReading(**reading), limits or Limits())
+    coded = load_baskets(baskets, BasketReading(**reading, with_details=True), limits or Limits())
     return Recommender(train(coded, seed, threads))

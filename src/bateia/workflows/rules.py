@@ -14,7 +14,7 @@ from bateia.results.rules import Rules
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.tables.baskets.loading import BasketOptions, BasketReading
+from bateia.tables.baskets.loading import BasketReading, OrderOptions
 from bateia.text import Message
 from bateia.workflows.steps.mining import check_miner, open_baskets, size_cap
 from bateia.workflows.steps.recording import recorded
@@ -39,11 +39,12 @@ def rules(
     algorithm: str = "auto",
     taxonomy: Any = None,
     min_interest: Threshold | None = None,
+    by: str | None = None,
     seed: int = 0,
     threads: int | None = None,
     scheduler: Any = None,
     limits: Limits | None = None,
-    **reading: Unpack[BasketOptions],
+    **reading: Unpack[OrderOptions],
 ) -> Rules:
     """Find rules "baskets with these items also hold those".
 
@@ -73,6 +74,7 @@ def rules(
             with one column a level, items first.
         min_interest: With a taxonomy, keep a rule only if its count or confidence is at least
             this many times what the nearest more general rules predict.
+        by: A column of the order lines, such as the country, whose groups `by_group` compares.
         seed: For EstMerge's sample, which changes its work but not its answer. It also picks
             the baskets kept aside to judge the recommender that a report shows.
         threads: How many threads to use. By default, one for each core.
@@ -88,6 +90,10 @@ def rules(
             - `item`: For order lines, the column of items.
             - `quantity`: For order lines, a column of quantities. Returns and zeros are left out.
             - `label`: For order lines, a column of names to show for the items.
+            - `customer`: For order lines, the column that says who bought.
+            - `time`: For order lines, the column of dates.
+            - `price`: For order lines, the column of prices for one unit.
+            - `amount`: For order lines, the column of each line's total, in place of `price`.
             - `item_separator`: What stands between the items of a basket that is held in one cell,
               or "none" to never split a cell.
             - `exclude_items`: Items to leave out, such as postage.
@@ -138,7 +144,7 @@ def rules(
         raise InputError(Message("rules.not_a_switch", value=significant))
     limits = limits or Limits()
     with Workers(threads) as workers:
-        options = BasketReading(**reading)
+        options = BasketReading(**reading, by=by, with_details=scheduler is None)
         loaded = open_baskets(baskets, options, taxonomy, limits, workers, seed, scheduler)
         analysis = find_rules(loaded, query)
     return Rules(analysis.facts, analysis)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import bateia
 from bateia.cli.commands.mining import FrequencyFlags, MinerFlags, run_miner
-from bateia.cli.flags import BasketFlags, File, ReadingFlags, ResultFlags, flag
+from bateia.cli.flags import BasketFlags, File, OrderFlags, ReadingFlags, ResultFlags, flag
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,7 @@ def rules(
     trace: Annotated[bool, flag("trace", show_default=False)] = False,
     miner: MinerFlags = MinerFlags(),
     baskets: BasketFlags = BasketFlags(),
+    orders: OrderFlags = OrderFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
 ) -> None:
@@ -42,7 +43,8 @@ def rules(
     from bateia.results.rules import overview_of
 
     def mine(path: Path, **shared: Any) -> bateia.Rules:
-        found = bateia.rules(path, **asdict(wanted), **baskets.given(), **reading.given(), **shared)
+        options = baskets.given() | orders.given() | reading.given()
+        found = bateia.rules(path, **asdict(wanted), **options, **shared)
         if trace:
             found.trace()
         overview_of(found)  # its work is kept, and is done here while progress still shows

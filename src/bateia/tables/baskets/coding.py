@@ -9,6 +9,7 @@ import polars as pl
 
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.tables.orders.columns import OrderColumns
+from bateia.tables.orders.details import UNKNOWN, OrderDetails
 from bateia.tables.spelling import folded
 from bateia.text import Message
 
@@ -68,6 +69,8 @@ class CodedBaskets:
     """What the items were split at, if each basket was in one cell."""
     order_columns: OrderColumns | None = None
     """The roles of the columns, if they were worked out from an order export."""
+    details: OrderDetails | None = None
+    """The customers, times and amounts of order lines, if they were asked for."""
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -75,7 +78,18 @@ class CodedBaskets:
     def without(self, unwanted: list[int]) -> "CodedBaskets":
         """Drop the items with these codes from every basket."""
         keep = ~np.isin(self.items, unwanted)
-        return replace(self, items=self.items[keep], bounds=_bounds_after(self.bounds, keep))
+        details = self.details and self.details.keeping(keep, ~np.isin(self.returned, unwanted))
+        bounds = _bounds_after(self.bounds, keep)
+        return replace(self, items=self.items[keep], bounds=bounds, details=details)
+
+    @property
+    def returned(self) -> Codes:
+        """The item of each of `details.returns`, or -1 for one that was never sold."""
+        assert self.details
+        typed = self.details.returns["item"]
+        codes = {name: self.vocabulary.find(name) for name in typed.unique()}
+        found = typed.replace_strict(codes, default=None, return_dtype=pl.Int32)
+        return found.cast(pl.Int32).fill_null(UNKNOWN).to_numpy()
 
 
 def bounds_of(sizes: Any) -> Ints:

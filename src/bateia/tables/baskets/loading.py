@@ -15,14 +15,15 @@ from bateia.tables.baskets import layouts, lines, one_hot, packed
 from bateia.tables.baskets.attributes import from_attributes
 from bateia.tables.baskets.coding import CodedBaskets, Item
 from bateia.tables.baskets.contents import Contents, contents_of
+from bateia.tables.baskets.detail_lines import WantedDetails
 from bateia.tables.baskets.lists import from_lists
 from bateia.tables.baskets.order_lines import LongColumns, from_order_lines
 from bateia.tables.grid import Table
 from bateia.tables.inference.loading import with_types
-from bateia.tables.names import Names, resolve, split_at_commas
+from bateia.tables.names import Names, resolve, resolve_all, split_at_commas
 from bateia.tables.options import Reading, ReadOptions, no_effect
 from bateia.tables.orders import exports
-from bateia.tables.orders.columns import OrderColumns
+from bateia.tables.orders.columns import OTHER_ROLES, OrderColumns
 from bateia.tables.orders.non_products import likely_non_products
 from bateia.tables.parts.notes import SingleItemsNote
 from bateia.tables.reading import files, frames
@@ -46,6 +47,15 @@ class BasketOptions(ReadOptions, total=False):
     categories: Names | None
 
 
+class OrderOptions(BasketOptions, total=False):
+    """The keyword arguments for baskets, and those that name more columns of order lines."""
+
+    customer: str | None
+    time: str | None
+    price: str | None
+    amount: str | None
+
+
 @dataclass
 class BasketReading(Reading):
     """Holds `BasketOptions`, checked. Naming a column of order lines sets the layout."""
@@ -59,10 +69,19 @@ class BasketReading(Reading):
     exclude_items: Item | Iterable[Item] | None = None
     keep_case: bool = False
     categories: Names | None = None
+    customer: str | None = None
+    time: str | None = None
+    price: str | None = None
+    amount: str | None = None
+    by: str | None = None
+    with_details: bool = False
+    """Whether to keep the customers, times and amounts of order lines."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if any(name is not None for name in (self.basket, self.item, self.quantity, self.label)):
+        if self.price is not None and self.amount is not None:
+            raise InputError(Message("details.price_and_amount"))
+        if self.given("basket", "item", "by", *OTHER_ROLES):
             if self.layout not in (None, "long"):
                 raise InputError(Message("baskets.not_long", layout=self.layout))
             self.layout = "long"
@@ -114,14 +133,21 @@ def _in_layout(
     elif layout == "long" and reading.basket is None and reading.item is None:
         table = table or table_of(source, reading, limits)
         columns = export_columns(table, contents, reading)
-        reading = naming(reading, columns)
-        table = exports.with_days(exports.completed(table, columns), columns)
-        baskets = _from_table(table.with_notes(columns.notes()), layout, reading, limits)
-        baskets = replace(baskets, order_columns=columns)
+        baskets = from_export(table, columns, reading)
     else:
         baskets = _from_table(table or table_of(source, reading, limits), layout, reading, limits)
     facts = [*baskets.facts, Message(f"layout.{layout}")]
     return replace(baskets, facts=facts, notes=baskets.notes + layout_notes(reading, layout))
+
+
+def from_export(table: Table, columns: OrderColumns, reading: BasketReading) -> CodedBaskets:
+    """Read order lines whose columns were worked out, but for those that `reading` names."""
+    table = exports.with_days(exports.completed(table, columns), columns)
+    named = long_columns(table, naming(reading, columns), guessed=columns)
+    baskets = from_order_lines(table, named, reading, reading.keep_case)
+    taken = baskets.details.columns.notes(in_full=True) if baskets.details else columns.notes()
+    notes = table.notes + taken + baskets.notes
+    return replace(baskets, facts=table.facts, notes=notes, order_columns=columns)
 
 
 def layout_notes(reading: BasketReading, layout: str) -> list[Message]:
@@ -133,7 +159,7 @@ def layout_notes(reading: BasketReading, layout: str) -> list[Message]:
 def _unused_by_layout(reading: BasketReading, layout: str) -> list[str]:
     if layout == "table":
         return reading.given("keep_case", "item_separator")
-    numbers = () if reading.quantity is not None else ("decimal", "dash")
+    numbers = () if reading.given("quantity", "price", "amount") else ("decimal", "dash")
     return reading.given("categories", *numbers, *["item_separator"] * (layout == "onehot"))
 
 
@@ -151,10 +177,12 @@ def export_columns(table: Table, contents: Contents, reading: BasketReading) -> 
     """Work out the columns of order lines, or raise an error that gives the choices."""
     export = contents.export if contents.table else exports.read_export(table)
     names = table.cells.columns
-    given = {role: getattr(reading, role) for role in ("quantity", "label")}
+    given = {role: getattr(reading, role) for role in OTHER_ROLES}
     named: dict[str, Any] = {
         role: resolve(name, names) for role, name in given.items() if name is not None
     }
+    if named.keys() & {"price", "amount"}:
+        named = {"price": None, "amount": None} | named
     if len(readings := [replace(one, **named) for one in export.readings]) != 1:
         raise layouts.needs_flags(table, readings)
     return readings[0]
@@ -234,13 +262,29 @@ def _from_table(table: Table, layout: str, reading: BasketReading, limits: Limit
     return replace(baskets, facts=table.facts, notes=table.notes + baskets.notes)
 
 
-def long_columns(table: Table, reading: BasketReading) -> LongColumns:
+def long_columns(
+    table: Table, reading: BasketReading, guessed: OrderColumns | None = None
+) -> LongColumns:
     """Give the columns named for order lines, or raise an error that suggests some."""
     if reading.basket is None or reading.item is None:
         raise layouts.needs_flags(table, exports.read_export(table).readings[:1])
-    return LongColumns(
-        reading.basket, reading.item, reading.quantity, reading.label, reading.item_separator
-    )
+    details = _wanted_details(table, reading, guessed) if reading.with_details else None
+    names = reading.basket, reading.item, reading.quantity, reading.label
+    return LongColumns(*names, reading.item_separator, details)
+
+
+def _wanted_details(
+    table: Table, reading: BasketReading, guessed: OrderColumns | None
+) -> WantedDetails:
+    names = table.cells.columns
+    given = {role: getattr(reading, role) for role in ("item", "by", *OTHER_ROLES)}
+    named: dict[str, Any] = {
+        role: resolve(name, names) for role, name in given.items() if name is not None
+    }
+    by = named.pop("by", None)
+    if guessed is None:
+        return WantedDetails(OrderColumns(tuple(resolve_all(reading.basket, names)), **named), by)
+    return WantedDetails(guessed, by, frozenset(OTHER_ROLES).difference(named))
 
 
 def finished(baskets: CodedBaskets, reading: BasketReading) -> CodedBaskets:

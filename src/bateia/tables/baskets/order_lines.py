@@ -7,15 +7,17 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
-from bateia.runtime.arrays import Flags
+from bateia.runtime.arrays import Floats
 from bateia.tables.baskets import packed
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets
+from bateia.tables.baskets.detail_lines import WantedDetails, read_details
 from bateia.tables.baskets.lines import in_one_spelling
-from bateia.tables.grid import Table, has_text_form
+from bateia.tables.grid import Table
 from bateia.tables.inference.columns import reading_notes, typed_columns
 from bateia.tables.names import Names, resolve, resolve_all, sounds_like_quantity
 from bateia.tables.options import Reading
 from bateia.tables.orders.exports import opens_orders
+from bateia.tables.orders.line_values import identifiers
 from bateia.tables.spelling import tidy
 from bateia.text import Count, Message
 
@@ -29,6 +31,7 @@ class LongColumns:
     quantity: str | None
     label: str | None
     item_separator: str | None = None
+    details: WantedDetails | None = None
 
 
 class Orders(NamedTuple):
@@ -65,25 +68,30 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
     if not id_columns or item in id_columns:
         raise InputError(Message("baskets.same_column"))
     fold = table.is_file and not keep_case
-    ids = pl.DataFrame([_identifiers(table.cells[name], fold) for name in id_columns])
+    ids = pl.DataFrame([identifiers(table.cells[name], fold) for name in id_columns])
     ids, notes = _unmerged(ids, table)
     cells = table.cells[item]
     separator = packed.separator_in_orders(ids, cells, named.item_separator)
+    details = named.details and read_details(table, named.details, reading)
     if separator or cells.dtype == pl.List:
         lists = packed.split(cells, separator) if separator else cells
         rows = np.repeat(np.arange(len(ids)), lists.list.len().fill_null(0).clip(1).to_numpy())
         table, ids, cells = table.take(rows), ids[rows], lists.explode()
+        details = details and details.spread_over(rows)
         notes += packed.split_notes(separator)
-    items = _identifiers(cells, fold=False)
+    items = identifiers(cells, fold=False)
 
     has_id = ids.select(pl.all_horizontal(pl.all().is_not_null())).to_series().to_numpy()
     checks = {"baskets.no_id": has_id, "baskets.no_item": items.is_not_null().to_numpy()}
+    is_return = np.zeros(len(items), np.bool_)
     if named.quantity is not None:
-        checks["baskets.no_quantity"] = _is_sale(
-            table, resolve(named.quantity, names), reading, notes
-        )
+        units = _quantities(table, resolve(named.quantity, names), reading, notes)
+        checks["baskets.no_quantity"], is_return = units > 0, units < 0
     elif unused := [name for name in names if sounds_like_quantity(name) and name != item]:
         notes.append(Message("baskets.quantity_unused", column=unused[0]))
+    if named.quantity is None and details and details.amounts is not None:
+        is_return = details.amounts < 0
+        checks["details.refunds"] = ~is_return
     keep = np.ones(len(items), np.bool_)
     for key, passes in checks.items():
         if failing := int((keep & ~passes).sum()):
@@ -105,6 +113,11 @@ def orders_in(table: Table, named: LongColumns, reading: Reading, keep_case: boo
         shown = table.cells[resolve(named.label, names)].gather(order).cast(pl.String)
         labels = pl.DataFrame({"name": coded.items, "label": shown}).group_by("name", "label").len()
         labels = labels.with_columns(name=coded.vocabulary.names.gather(labels["name"]))
+    if details:
+        ids, is_return = orders.drop("line"), is_return & checks["baskets.no_item"]
+        ids.columns = id_columns
+        gathered, said = details.of_baskets(ids, order.to_numpy(), coded.bounds, items, is_return)
+        coded, notes = replace(coded, details=gathered), notes + said
     return Orders(
         replace(coded, notes=notes, item_separator=separator), orders.drop("line"), labels, emptied
     )
@@ -121,35 +134,14 @@ def _unmerged(ids: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, list[Messa
     return ids.fill_null(strategy="forward"), [Message("orders.filled_down", columns=ids.columns)]
 
 
-def _identifiers(cells: pl.Series, fold: bool) -> pl.Series:
-    """Give the cells as integers or text, with null for a blank. Text never becomes a number."""
-    if cells.dtype == pl.Binary:  # as Parquet stores a UUID, and some writers any text
-        cells = pl.Series(cells.name, [_decoded(cell) for cell in cells], pl.String)
-    if not has_text_form(cells.dtype):
-        raise InputError(Message("baskets.nested", column=cells.name))
-    if cells.dtype.is_float():
-        cells = cells.fill_nan(None)
-        if ((cells % 1 == 0) & (cells.abs() < 2**63)).all():
-            return cells.cast(pl.Int64)
-    if cells.dtype.is_integer():
-        return cells
-    text = cells.cast(pl.String)
-    bare = text.str.strip_chars()
-    return (bare.str.to_lowercase() if fold else text).set((bare == "").fill_null(False), None)
-
-
-def _decoded(cell: bytes | None) -> str | None:
-    return None if cell is None else cell.decode(errors="backslashreplace")
-
-
-def _is_sale(table: Table, quantity: str, reading: Reading, notes: list[Message]) -> Flags:
+def _quantities(table: Table, quantity: str, reading: Reading, notes: list[Message]) -> Floats:
     # Only the sign matters, so "1,000" needs no decimal mark to be settled.
     alone = table.select([quantity])
     (column,) = typed_columns(alone, reading, [quantity], usual_decimal=",")
     if column.kind != "number" or not column.values.count():
         raise InputError(Message("baskets.bad_quantity", column=quantity))
     notes += reading_notes([column], reading)
-    return (column.values > 0).fill_null(False).to_numpy()
+    return column.values.cast(pl.Float64).fill_null(0).to_numpy()
 
 
 def labelled(baskets: CodedBaskets, labels: pl.DataFrame) -> CodedBaskets:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from bateia.text import Message
 
+# The roles that order lines can do without.
+OTHER_ROLES = "label", "quantity", "price", "amount", "customer", "time"
+
 
 @dataclass(frozen=True)
 class OrderColumns:
@@ -42,9 +45,17 @@ class OrderColumns:
         """The columns of `basket` that have to be filled down."""
         return [name for name in self.basket if name in self.first_line_only]
 
-    def notes(self) -> list[Message]:
+    @property
+    def detail_flags(self) -> list[str]:
+        """The flags for the customer, the time and the money. An amount goes before a price."""
+        money = {"--amount": self.amount} if self.amount else {"--price": self.price}
+        named = {**money, "--customer": self.customer, "--time": self.time}
+        return [word for flag, column in named.items() if column for word in (flag, column)]
+
+    def notes(self, in_full: bool = False) -> list[Message]:
         """Say what was taken, with the flags to change it."""
-        notes = [Message("orders.taken", flags=shlex.join(self.flags))]
+        flags = self.flags + self.detail_flags if in_full else self.flags
+        notes = [Message("orders.taken", flags=shlex.join(flags))]
         *others, last = self.basket
         if others and last == self.time:
             notes.append(Message("orders.by_day", columns=others, time=last))
