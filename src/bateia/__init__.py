@@ -13,14 +13,14 @@ from bateia.runtime import forks as _forks  # noqa: F401  (notes which process i
 if TYPE_CHECKING:
     from bateia.models.groups import Why
     from bateia.models.offers import Recommendation
+    from bateia.results.baskets.itemsets import Itemsets
+    from bateia.results.baskets.recommender import Recommender
+    from bateia.results.baskets.rules import Rules
+    from bateia.results.baskets.trace import Trace
     from bateia.results.comparison import Comparison
     from bateia.results.explanation import Explanation
-    from bateia.results.itemsets import Itemsets
-    from bateia.results.recommender import Recommender
     from bateia.results.rule_tree import RuleTree
-    from bateia.results.rules import Rules
     from bateia.results.segmentation import Segmentation
-    from bateia.results.trace import Trace
     from bateia.runtime.limits import Limits
     from bateia.workflows.explaining import explain
     from bateia.workflows.groups import cluster
@@ -58,14 +58,14 @@ __all__ = [
 _HOMES = {
     "Comparison": "results.comparison",
     "Explanation": "results.explanation",
-    "Itemsets": "results.itemsets",
+    "Itemsets": "results.baskets.itemsets",
     "Limits": "runtime.limits",
     "Recommendation": "models.offers",
-    "Recommender": "results.recommender",
+    "Recommender": "results.baskets.recommender",
     "RuleTree": "results.rule_tree",
-    "Rules": "results.rules",
+    "Rules": "results.baskets.rules",
     "Segmentation": "results.segmentation",
-    "Trace": "results.trace",
+    "Trace": "results.baskets.trace",
     "Why": "models.groups",
     "cluster": "workflows.groups",
     "explain": "workflows.explaining",

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import bateia
-from bateia.analysis import rules as analysis
+from bateia.analysis.baskets import rules as analysis
 from bateia.association.rules.measures import FURTHER
 from tests.association.baskets import STORE
 

@@ -19,8 +19,8 @@ from starlette.exceptions import HTTPException
 
 import bateia
 from bateia.errors import BateiaError, InputError
-from bateia.results.recommender import Recommender
-from bateia.results.rules import Rules
+from bateia.results.baskets.recommender import Recommender
+from bateia.results.baskets.rules import Rules
 from bateia.results.segmentation import Segmentation, scorer_of
 from bateia.runtime.limits import Limits
 from bateia.server import groups, offers

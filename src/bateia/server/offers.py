@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from bateia.facts.offers import offer_as_json
+from bateia.facts.baskets.offers import offer_as_json
 from bateia.models.offers import unknown_notes
-from bateia.results.offers import Recommending, source_of
+from bateia.results.baskets.offers import Recommending, source_of
 from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message
 

@@ -10,9 +10,9 @@ from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.significance import RuleTests
-from bateia.facts.mined import Mined
-from bateia.facts.recommender import RecommenderFacts
-from bateia.facts.rules import RuleFacts, Summary
+from bateia.facts.baskets.mined import Mined
+from bateia.facts.baskets.recommender import RecommenderFacts
+from bateia.facts.baskets.rules import RuleFacts, Summary
 from bateia.models.rules import RuleModel
 from bateia.store.codec import are_within, require
 

@@ -2,10 +2,10 @@
 
 from typing import Any, Unpack
 
-from bateia.analysis.mining import find_itemsets
+from bateia.analysis.baskets.mining import find_itemsets
 from bateia.association.data.thresholds import Frequency, Threshold
 from bateia.association.mining.kinds import KINDS
-from bateia.results.itemsets import Itemsets
+from bateia.results.baskets.itemsets import Itemsets
 from bateia.runtime.arguments import one_of
 from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from bateia.results.recommender import restore_recommender
-from bateia.results.rules import restore_rules
+from bateia.results.baskets.recommender import restore_recommender
+from bateia.results.baskets.rules import restore_rules
 from bateia.results.segmentation import restore_segmentation
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits

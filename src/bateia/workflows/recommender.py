@@ -2,12 +2,12 @@
 
 from typing import Any, Unpack
 
-from bateia.analysis.recommender import train
-from bateia.results.recommender import Recommender
+from bateia.analysis.baskets.recommender import train
+from bateia.results.baskets.recommender import Recommender
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
-from bateia.workflows.steps.recording import recorded
 from bateia.tables.baskets.loading import BasketReading, OrderOptions, load_baskets
+from bateia.workflows.steps.recording import recorded
 
 
 @recorded

@@ -6,11 +6,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from bateia.analysis.rule_search import find_rules
+from bateia.analysis.baskets.rule_search import find_rules
 from bateia.association.data.thresholds import Frequency, Threshold, exact
 from bateia.association.rules.query import RuleQuery, Wanted
 from bateia.errors import InputError
-from bateia.results.rules import Rules
+from bateia.results.baskets.rules import Rules
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers

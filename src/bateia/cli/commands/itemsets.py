@@ -22,8 +22,8 @@ def itemsets(
     output: RunFlags = RunFlags(),
 ) -> None:
     """Find the frequent itemsets of a file, and print or write them."""
-    from bateia.cli.views.itemsets import show
-    from bateia.results.itemsets import facts_of
+    from bateia.cli.views.baskets.itemsets import show
+    from bateia.results.baskets.itemsets import facts_of
 
     options = asdict(frequency) | baskets.given() | reading.given()
     mine = partial(bateia.itemsets, max_size=max_size, kind=kind, **options)

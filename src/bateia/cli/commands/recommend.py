@@ -23,10 +23,10 @@ def recommend(
     output: ResultFlags = ResultFlags(),
 ) -> None:
     """Offer items for a basket, from a saved model or from one trained on a file of baskets."""
-    from bateia.cli.views.offers import show
-    from bateia.facts.offers import BasketOffers
+    from bateia.cli.views.baskets.offers import show
+    from bateia.facts.baskets.offers import BasketOffers
     from bateia.models.offers import items_named
-    from bateia.results.offers import Recommending, set_report_notes, source_of
+    from bateia.results.baskets.offers import Recommending, set_report_notes, source_of
     from bateia.store.archive import is_model
     from bateia.tables.writing.formats import write_batches
 

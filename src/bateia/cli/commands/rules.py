@@ -39,8 +39,8 @@ def rules(
     output: ResultFlags = ResultFlags(),
 ) -> None:
     """Find the rules of a file, and print, write or save them."""
-    from bateia.cli.views.rules import show
-    from bateia.results.rules import overview_of
+    from bateia.cli.views.baskets.rules import show
+    from bateia.results.baskets.rules import overview_of
 
     def mine(path: Path, **shared: Any) -> bateia.Rules:
         options = baskets.given() | orders.given() | reading.given()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bateia.analysis.mining import MiningInput
+from bateia.analysis.baskets.mining import MiningInput
 from bateia.association.data.baskets import Baskets
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.mining.budget import ANY_SIZE

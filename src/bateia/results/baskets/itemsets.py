@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any
 
-from bateia.facts.itemsets import ItemsetFacts
+from bateia.facts.baskets.itemsets import ItemsetFacts
 from bateia.facts.records import records
-from bateia.results.mined import MiningResult
+from bateia.results.baskets.mined import MiningResult
 from bateia.tables.reading.frames import for_user
 
 

@@ -2,7 +2,7 @@
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
-from bateia.facts.itemsets import ItemsetFacts
+from bateia.facts.baskets.itemsets import ItemsetFacts
 from bateia.text import say
 from bateia.text.figures import figure, percent
 

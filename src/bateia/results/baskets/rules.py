@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.measures import FURTHER, TESTED, USUAL
 from bateia.errors import InputError
-from bateia.facts.rules import RuleFacts, RuleOverview, Summary
+from bateia.facts.baskets.rules import RuleFacts, RuleOverview, Summary
 from bateia.models.offers import Recommendation, checked_basket
 from bateia.results.base import set_command
-from bateia.results.mined import MiningResult
-from bateia.results.offers import Recommending
-from bateia.results.trace import Trace
+from bateia.results.baskets.mined import MiningResult
+from bateia.results.baskets.offers import Recommending
+from bateia.results.baskets.trace import Trace
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import Item
@@ -21,7 +21,7 @@ from bateia.tables.reading.frames import for_user
 from bateia.text import Message
 
 if TYPE_CHECKING:
-    from bateia.analysis.rules import RuleAnalysis
+    from bateia.analysis.baskets.rules import RuleAnalysis
     from bateia.report import View
 
 
@@ -172,7 +172,7 @@ class Rules(MiningResult, Recommending):
         return RuleOverview(self._facts, summary, trace, recommender)
 
     def _view(self, in_full: bool) -> "View":
-        from bateia.report.rules import RulesView
+        from bateia.report.baskets.rules import RulesView
 
         overview = self._overview(with_recommender=in_full)
         notes = [*map(str, self._report_notes), *self.notes]

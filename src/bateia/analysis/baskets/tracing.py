@@ -11,8 +11,8 @@ from bateia.association.data.strata import SizedBaskets
 from bateia.association.rules.columns import Columns
 from bateia.association.rules.generation import RuleSet
 from bateia.errors import LimitError
-from bateia.facts.rules import RuleFacts
-from bateia.facts.trace import Items, TraceFacts, TraceStep
+from bateia.facts.baskets.rules import RuleFacts
+from bateia.facts.baskets.trace import Items, TraceFacts, TraceStep
 from bateia.runtime.arrays import Codes, Words
 from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message

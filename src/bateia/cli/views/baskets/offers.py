@@ -2,9 +2,9 @@
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
-from bateia.facts.offers import BasketOffers
-from bateia.facts.recommender import Evaluation
-from bateia.facts.rule_figures import figures_of
+from bateia.facts.baskets.offers import BasketOffers
+from bateia.facts.baskets.recommender import Evaluation
+from bateia.facts.baskets.rule_figures import figures_of
 from bateia.models.offers import Recommendation
 from bateia.text import say
 from bateia.text.figures import percent

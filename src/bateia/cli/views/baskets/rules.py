@@ -1,10 +1,10 @@
 """Rules in the terminal."""
 
 from bateia.cli.terminal import Terminal
+from bateia.cli.views.baskets.offers import show_evaluation
 from bateia.cli.views.figures import listed
-from bateia.cli.views.offers import show_evaluation
-from bateia.facts.rule_figures import figures_of
-from bateia.facts.rules import RuleOverview
+from bateia.facts.baskets.rule_figures import figures_of
+from bateia.facts.baskets.rules import RuleOverview
 from bateia.models.offers import RuleRow
 from bateia.text import number, say
 from bateia.text.figures import percent

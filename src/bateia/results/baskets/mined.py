@@ -1,7 +1,7 @@
 """What `Itemsets` and `Rules` both tell about their mining."""
 
 from bateia.association.data.lattice import Stats
-from bateia.facts.mined import Mined
+from bateia.facts.baskets.mined import Mined
 
 
 class MiningResult:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bateia.facts.rule_figures import figures_of
+from bateia.facts.baskets.rule_figures import figures_of
 from bateia.models.recommender import RecommenderModel
 from bateia.report.page_budget import PageBudget
 from bateia.tables.baskets.coding import Item

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from bateia.analysis.recommender import train
-from bateia.analysis.tracing import trace_rules
+from bateia.analysis.baskets.recommender import train
+from bateia.analysis.baskets.tracing import trace_rules
 from bateia.association.data.strata import SizedBaskets
 from bateia.association.rules.columns import Columns
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.ranking import highlights
 from bateia.association.rules.significance import RuleTests, weigh_rules
-from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.baskets.recommender import RecommenderFacts
+from bateia.facts.baskets.rules import RuleFacts, Summary
+from bateia.facts.baskets.trace import TraceFacts
 from bateia.facts.records import records
-from bateia.facts.rules import RuleFacts, Summary
-from bateia.facts.trace import TraceFacts
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets

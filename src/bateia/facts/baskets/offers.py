@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from bateia.facts.recommender import RecommenderFacts
-from bateia.facts.rules import RuleFacts
+from bateia.facts.baskets.recommender import RecommenderFacts
+from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.offers import OfferModel, Recommendation, unknown_notes
 from bateia.tables.baskets.coding import Item
 from bateia.text import Message

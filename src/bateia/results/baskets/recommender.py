@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from bateia.errors import InputError
-from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.models.offers import Recommendation, checked_basket, unknown_notes
 from bateia.results.base import set_command
+from bateia.results.baskets.offers import Recommending
 from bateia.results.latest_notes import latest_notes
-from bateia.results.offers import Recommending
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import Item
@@ -122,7 +122,7 @@ class Recommender(Recommending):
         return self._facts.description() | {"notes": self.notes}
 
     def _view(self, in_full: bool) -> "View":
-        from bateia.report.rules import RulesView
+        from bateia.report.baskets.rules import RulesView
 
         return RulesView(self._facts, [*map(str, self._report_notes), *self.notes], self._facts)
 

@@ -4,7 +4,7 @@ from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import fit
 from bateia.association.recommending.history import tidied
 from bateia.association.recommending.scorer_choice import FEWEST_BASKETS, choose_and_judge
-from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.models.recommender import RecommenderModel
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets

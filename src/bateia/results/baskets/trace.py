@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from bateia.facts.trace import TraceFacts
+from bateia.facts.baskets.trace import TraceFacts
 from bateia.tables.reading.frames import for_user
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bateia.facts.offers import OfferSource
+from bateia.facts.baskets.offers import OfferSource
 from bateia.results.base import Savable
 from bateia.text import Message
 

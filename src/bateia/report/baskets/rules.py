@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from bateia.association.rules.ranking import HIGHLIGHTS
-from bateia.facts.offers import OfferSource
-from bateia.facts.recommender import RecommenderFacts
-from bateia.facts.rule_figures import figures_of
-from bateia.facts.rules import RuleOverview
+from bateia.facts.baskets.offers import OfferSource
+from bateia.facts.baskets.recommender import RecommenderFacts
+from bateia.facts.baskets.rule_figures import figures_of
+from bateia.facts.baskets.rules import RuleOverview
 from bateia.models.offers import RuleRow
-from bateia.report.basket import Box, box_of_model, box_of_rules
-from bateia.report.graph import Graph, graph
+from bateia.report.baskets.basket import Box, box_of_model, box_of_rules
+from bateia.report.baskets.graph import Graph, graph
 from bateia.report.page_budget import PageBudget
 from bateia.report.plots import Axis, Plot
 from bateia.runtime.arrays import Floats

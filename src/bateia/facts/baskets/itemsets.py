@@ -7,7 +7,7 @@ import polars as pl
 
 from bateia.association.data.lattice import Lattice
 from bateia.association.data.listing import Counted, Listing, as_listing
-from bateia.facts.mined import Mined
+from bateia.facts.baskets.mined import Mined
 from bateia.models.item_lists import named, stacked
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.workers import Workers

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bateia.analysis.mining import MiningInput
-from bateia.analysis.rules import RuleAnalysis
+from bateia.analysis.baskets.mining import MiningInput
+from bateia.analysis.baskets.rules import RuleAnalysis
 from bateia.association.data.lattice import Lattice
 from bateia.association.mining import budget
 from bateia.association.mining.miners import Mining
@@ -16,7 +16,7 @@ from bateia.association.rules.query import RuleQuery, SearchPlan, plan_search
 from bateia.association.rules.ranking import HIGHLIGHTS, strongest
 from bateia.association.rules.significance import weigh_rules
 from bateia.association.rules.table_rows import find_columns
-from bateia.facts.rules import RuleFacts
+from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.rules import RuleModel
 from bateia.text import Message
 

@@ -6,10 +6,10 @@ from typing import Any, TypedDict
 from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.significance import RuleTests
-from bateia.facts.mined import Mined
-from bateia.facts.recommender import RecommenderFacts
+from bateia.facts.baskets.mined import Mined
+from bateia.facts.baskets.recommender import RecommenderFacts
+from bateia.facts.baskets.trace import TraceFacts
 from bateia.facts.records import records
-from bateia.facts.trace import TraceFacts
 from bateia.models.offers import RuleRow
 from bateia.models.rules import RuleModel
 from bateia.runtime.arrays import Ints

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from bateia.association.data.lattice import Stats
 from bateia.association.mining import budget
 from bateia.association.mining.miners import Mining
-from bateia.facts.itemsets import ItemsetFacts
-from bateia.facts.mined import Mined
+from bateia.facts.baskets.itemsets import ItemsetFacts
+from bateia.facts.baskets.mined import Mined
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.text import Message
 

@@ -1,0 +1,1 @@
+"""The work on itemsets, rules and offers."""

@@ -1,0 +1,1 @@
+"""Itemsets, rules and offers in the terminal."""
