@@ -1,4 +1,4 @@
-"""Write the synthetic examples, all but store.csv, beside this file."""
+"""Write the synthetic examples, all but store.csv and orders.csv, beside this file."""
 
 import csv
 from pathlib import Path
