@@ -1,0 +1,1 @@
+"""What the customers, times and amounts of order lines add to their baskets."""
