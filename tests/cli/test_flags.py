@@ -67,6 +67,7 @@ AFTER_READING = {
     "--max-consequent": Flag("2", beside="--min-count 2"),
     "--antecedent": Flag("{item}", beside="--min-count 2"),
     "--consequent": Flag("{item}", beside="--min-count 2"),
+    "--sort": Flag("lift", beside="--min-count 2"),
     "--top": Flag("1", beside="--min-count 2"),
     "--significant": Flag(beside="--min-count 2"),
     "--no-significant": Flag(),

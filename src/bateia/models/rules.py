@@ -46,6 +46,16 @@ class RuleModel:
         }
         return pl.DataFrame(sides | found.measured(measures or found.usual_measures))
 
+    def product_codes(self, found: Findings) -> dict[str, pl.Series]:
+        """Give each side's items as the data calls them, if the table shows labels instead."""
+        rules, codes = found.rules, self.vocabulary.product_codes
+        if codes is None:
+            return {}
+        return {
+            "antecedent_codes": lists_of(rules.antecedents, rules.lattice, codes),
+            "consequent_codes": lists_of(rules.consequents, rules.lattice, codes),
+        }
+
     @cached_property
     def _applicable(self) -> Findings:
         return self.found.followed_by(self.turned) if len(self.turned) else self.found

@@ -55,6 +55,8 @@ def state_of_rules(facts: RuleFacts, summary: Summary, tests: RuleTests | None) 
         "criteria": facts.criteria,
         "min_counts": facts.min_counts,
         "matches": facts.matches,
+        "is_selection": facts.is_selection,
+        "sorted_by": facts.sorted_by,
         "summary": summary,
         "evidence": tests,
     }
@@ -95,6 +97,8 @@ def rules_of_state(state: dict[str, Any], threads: int | None) -> RuleFacts:
         matches=state["matches"],
         is_table=state.get("is_table", False),
         mined=Mined(**about, as_pandas=as_pandas, threads=threads),
+        is_selection=state.get("is_selection", False),
+        sorted_by=state.get("sorted_by"),
         saved_summary=state["summary"],
         saved_tests=state["evidence"] or found.tests,
     )

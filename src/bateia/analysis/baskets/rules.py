@@ -1,6 +1,6 @@
 """The work on rules that needs their baskets and is done only on demand, and then once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bateia.analysis.baskets.recommender import train
@@ -8,12 +8,12 @@ from bateia.analysis.baskets.tracing import trace_rules
 from bateia.association.data.strata import SizedBaskets
 from bateia.association.rules.columns import Columns
 from bateia.association.rules.generation import RuleSet
-from bateia.association.rules.ranking import highlights
 from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.facts.baskets.rules import RuleFacts, Summary
 from bateia.facts.baskets.trace import TraceFacts
 from bateia.facts.records import records
+from bateia.runtime.arrays import Ints
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
@@ -37,10 +37,20 @@ class RuleAnalysis:
     """The rules that `min_interest` dropped."""
     limits: Limits
     seed: int
+    origin: "tuple[RuleAnalysis, Ints] | None" = None
+    """For a selection, the analysis of the whole search, and these rules' places in it."""
+
+    def of_selection(self, facts: RuleFacts, positions: Ints) -> "RuleAnalysis":
+        """Give the analysis of the rules at these places, which shares the work of this one."""
+        origin = (self.origin[0], self.origin[1][positions]) if self.origin else (self, positions)
+        return replace(self, facts=facts, origin=origin)
 
     @cached_property
     def tests(self) -> RuleTests:
         """The outcome of the test, which is run now if it did not choose the rules."""
+        if self.origin:  # a selection must not sway the correction for many tests
+            whole, positions = self.origin
+            return whole.tests[positions]
         found = self.facts.model.found
         with Workers(self.facts.mined.threads) as workers:
             return found.tests or weigh_rules(
@@ -56,21 +66,29 @@ class RuleAnalysis:
         """The figures and rules of the first screen."""
         facts, model = self.facts, self.facts.model
         tested = model.found.tests is not None
-        affordable = tested or max(facts.count, len(model.found.rules.lattice)) <= _TESTED_UNASKED
+        searched = self._whole.facts.count
+        affordable = tested or max(searched, len(model.found.rules.lattice)) <= _TESTED_UNASKED
         return Summary(
             items=self.source.items_sold,
             median_size=self.source.median_size,
             min_counts=list(facts.min_counts),
             tested=tested,
             passing=int(self.tests.passed.sum()) if affordable else None,
-            highlights=records(model.frame(highlights(model.found, facts.criteria))),
+            highlights=facts.highlights(),
             leads=records(model.frame(facts.leads)),
         )
 
     @cached_property
     def trace(self) -> TraceFacts:
-        return trace_rules(self.facts, self.source, self.columns, self.predicted, self.limits)
+        facts = self._whole.facts
+        return trace_rules(facts, self.source, self.columns, self.predicted, self.limits)
 
     @cached_property
     def recommender(self) -> RecommenderFacts:
+        if self.origin:
+            return self._whole.recommender
         return train(self.as_read, self.seed, self.facts.mined.threads)
+
+    @property
+    def _whole(self) -> "RuleAnalysis":
+        return self.origin[0] if self.origin else self

@@ -64,8 +64,8 @@ class SearchPlan:
 def plan_search(query: RuleQuery, mining: Mining, vocabulary: Vocabulary) -> SearchPlan:
     """Settle the criteria, and the counts and sizes to mine at."""
     any_size = budget.ANY_SIZE
-    left = _read_side("antecedent", query.antecedent, query.max_antecedent or any_size, vocabulary)
-    right = _read_side("consequent", query.consequent, query.max_consequent or any_size, vocabulary)
+    left = read_side("antecedent", query.antecedent, query.max_antecedent or any_size, vocabulary)
+    right = read_side("consequent", query.consequent, query.max_consequent or any_size, vocabulary)
     right = replace(right, longest=max(right.longest, len(right.required)))
     max_size = query.max_size
     shortest = _shortest_rule(left, right, max_size)
@@ -108,7 +108,7 @@ def _longest_possible(mining: Mining, count: int, wanted: Criteria) -> int:
     return min(wanted.longest, max(len(antecedents.levels), 1) + right)
 
 
-def _read_side(argument: str, wanted: Wanted, longest: int, vocabulary: Vocabulary) -> Side:
+def read_side(argument: str, wanted: Wanted, longest: int, vocabulary: Vocabulary) -> Side:
     """Turn the names that a user gave for one side into item codes.
 
     A side holds every item named. Given prefixes such as "viewed:*", it holds besides those only
@@ -116,7 +116,7 @@ def _read_side(argument: str, wanted: Wanted, longest: int, vocabulary: Vocabula
     """
     required: set[int] = set()
     allowed: set[int] = set()
-    for name in _names(wanted, vocabulary):
+    for name in names_in(wanted, vocabulary):
         if (code := vocabulary.find(name)) is not None:
             required.add(code)
         elif matches := _starting_with(str(name), vocabulary):
@@ -127,7 +127,7 @@ def _read_side(argument: str, wanted: Wanted, longest: int, vocabulary: Vocabula
     return Side(longest, tuple(sorted(required)), only)
 
 
-def _names(wanted: Wanted, vocabulary: Vocabulary) -> Iterable[Item]:
+def names_in(wanted: Wanted, vocabulary: Vocabulary) -> Iterable[Item]:
     """List the names in a side. Text is split at commas, unless it is one item's name."""
     if isinstance(wanted, str):
         is_item = vocabulary.find(wanted) is not None

@@ -1,12 +1,15 @@
 """`bateia rules`."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import bateia
 from bateia.cli.commands.mining import FrequencyFlags, MinerFlags, run_miner
 from bateia.cli.flags import BasketFlags, File, OrderFlags, ReadingFlags, ResultFlags, flag
+from bateia.runtime.arguments import whole_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,7 @@ def rules(
     /,
     *,
     wanted: RuleFlags = RuleFlags(),
+    sort: Annotated[str | None, flag("sort")] = None,
     trace: Annotated[bool, flag("trace", show_default=False)] = False,
     miner: MinerFlags = MinerFlags(),
     baskets: BasketFlags = BasketFlags(),
@@ -40,11 +44,11 @@ def rules(
 ) -> None:
     """Find the rules of a file, and print, write or save them."""
     from bateia.cli.views.baskets.rules import show
-    from bateia.results.baskets.rules import overview_of
+    from bateia.results.baskets.rules import overview_of, write_rules
 
     def mine(path: Path, **shared: Any) -> bateia.Rules:
         options = baskets.given() | orders.given() | reading.given()
-        found = bateia.rules(path, **asdict(wanted), **options, **shared)
+        found = _in_order(partial(bateia.rules, path, **options, **shared), wanted, sort)
         if trace:
             found.trace()
         overview_of(found)  # its work is kept, and is done here while progress still shows
@@ -57,4 +61,19 @@ def rules(
         output,
         show=lambda found, terminal: show(overview_of(found), terminal),
         more_facts=lambda found: overview_of(found).json_extras() if output.json else {},
+        write=write_rules,
     )
+
+
+def _in_order(
+    find: Callable[..., "bateia.Rules"], wanted: RuleFlags, sort: str | None
+) -> "bateia.Rules":
+    """Find the rules. With an order, `--top` keeps the first in that order."""
+    from bateia.association.rules.choosing import checked_order
+
+    if sort is None:
+        return find(**asdict(wanted))
+    checked_order(sort)  # before the long work
+    top = None if wanted.top is None else whole_number("top", wanted.top)
+    found = find(**asdict(wanted) | {"top": None}).sort(sort)
+    return found if top is None else found.head(top)

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+import polars as pl
+
 from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.findings import Findings
+from bateia.association.rules.ranking import HIGHLIGHTS, highlights
 from bateia.association.rules.significance import RuleTests
 from bateia.facts.baskets.mined import Mined
 from bateia.facts.baskets.recommender import RecommenderFacts
@@ -43,6 +46,10 @@ class RuleFacts:
     is_table: bool
     """Whether the baskets are the rows of a table."""
     mined: Mined
+    is_selection: bool = False
+    """Whether `filter` or `head` has left some of the rules out."""
+    sorted_by: str | None = None
+    """The measure that the user put the rules in order of."""
     saved_summary: Summary | None = None
     saved_tests: RuleTests | None = None
     """These two stand in for the baskets in a loaded model."""
@@ -53,6 +60,15 @@ class RuleFacts:
     @property
     def headline(self) -> str:
         """The sentence that says how many rules were found, and whether they were tested."""
+        if self.is_selection:
+            kind = "tested" if self.model.found.tests else "untested"
+            return say(
+                f"choosing.{kind}_table" if self.is_table else f"choosing.{kind}",
+                count=self.count,
+                matches=self.matches,
+                min_count=self.mined.min_count,
+                baskets=self.baskets,
+            )
         count = self.matches
         if not self.model.found.tests:
             least = self.mined.min_count
@@ -81,6 +97,17 @@ class RuleFacts:
     def rows(self, positions: Ints | slice) -> list[RuleRow]:
         """Describe the rules at these places in the ranking."""
         return records(self.model.frame(self.model.found[positions]))
+
+    def highlights(self) -> list[RuleRow]:
+        """Pick the rules of the first screen. In the user's own order, they are the first."""
+        if self.sorted_by:
+            return self.rows(slice(HIGHLIGHTS))
+        return records(self.model.frame(highlights(self.model.found, self.criteria)))
+
+    def exported(self) -> pl.DataFrame:
+        """Give the table for files and JSON, with the items' codes too if they go by labels."""
+        found = self.model.found
+        return self.model.frame(found).with_columns(**self.model.product_codes(found))
 
     def turned_rows(self, most: int) -> list[RuleRow]:
         """Describe the other directions that passed, of the first `most` rules."""
@@ -111,6 +138,13 @@ class RuleOverview:
             return say("rules.too_many_to_test")
         key = "table_rules.passing" if self.rules.is_table else "rules.passing"
         return say(key, passing=passing, count=count)
+
+    @property
+    def title(self) -> str:
+        """The heading of the highlights, which says how they were picked."""
+        if self.rules.sorted_by:
+            return say("choosing.first_by", measure=self.rules.sorted_by)
+        return say("rules.strongest" if self.summary["tested"] else "rules.surest")
 
     @property
     def read(self) -> str:

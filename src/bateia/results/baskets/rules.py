@@ -1,22 +1,34 @@
 """The result of `bateia.rules`."""
 
+import warnings
 from collections.abc import Iterable
 from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from bateia.association.rules import choosing
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.measures import FURTHER, TESTED, USUAL
+from bateia.association.rules.query import Wanted
 from bateia.errors import InputError
+from bateia.facts.baskets.chosen_rules import chosen
+from bateia.facts.baskets.printed_rules import printed
 from bateia.facts.baskets.rules import RuleFacts, RuleOverview, Summary
+from bateia.facts.records import records
 from bateia.models.offers import Recommendation, checked_basket
 from bateia.results.base import set_command
 from bateia.results.baskets.mined import MiningResult
 from bateia.results.baskets.offers import Recommending
 from bateia.results.baskets.trace import Trace
 from bateia.runtime.arguments import one_of, whole_number
+from bateia.runtime.arrays import Ints
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import Item
+from bateia.tables.reading.files import FilePath
 from bateia.tables.reading.frames import for_user
 from bateia.text import Message
 
@@ -29,7 +41,7 @@ class Rules(MiningResult, Recommending):
     """Association rules, as `bateia.rules` returns them.
 
     A rule says that baskets with its antecedent tend to hold its consequent. `len` gives the
-    number of rules, and printing gives the headline.
+    number of rules, and `print` shows the headline and the first rules.
 
     Examples:
         >>> found = bateia.rules("examples/bakery.csv")
@@ -52,6 +64,9 @@ class Rules(MiningResult, Recommending):
 
     def __repr__(self) -> str:
         return self._facts.headline
+
+    def __str__(self) -> str:
+        return printed(self._facts)
 
     @cached_property
     def table(self) -> Any:
@@ -92,6 +107,105 @@ class Rules(MiningResult, Recommending):
         if set(names) & set(TESTED):
             found = Findings(found.rules, self._facts.saved_tests or self._on_baskets.tests)
         return for_user(model.frame(found, columns), self._mined.as_pandas)
+
+    def filter(
+        self,
+        *,
+        item: Wanted = None,
+        antecedent: Wanted = None,
+        consequent: Wanted = None,
+        **bounds: float | str | None,
+    ) -> "Rules":
+        """Keep the rows of `table` that meet every condition, in their order.
+
+        Args:
+            item: An item or items, by label or code, that a rule must all hold on either side.
+                A prefix such as "Contract=*" stands for any item that starts so.
+            antecedent: Items that the "if" side must all hold, as in `bateia.rules`.
+            consequent: The same for the "then" side.
+            **bounds: `min_` or `max_` and a measure, such as `min_lift=2` or `max_support="5%"`.
+                Any numeric column of `table` or of `measures` will do. Bounds are inclusive.
+
+        Returns:
+            Other rules, which can do all that these can. These stay as they are.
+
+        Raises:
+            InputError: If an item or a bound is unknown, or the rules lack that measure.
+
+        Examples:
+            >>> bateia.rules("examples/bakery.csv").filter(item="ham", min_confidence="70%")
+            2 rules are selected, of 11 stronger than chance and basket size explain.
+        """
+        model = self._facts.model
+        wanted = choosing.read_filter(item, antecedent, consequent, bounds, model.vocabulary)
+        positions = np.flatnonzero(wanted.admitted(self._found_with(wanted.measures)))
+        turned = model.turned[wanted.admitted(model.turned)]
+        given = {"item": item, "antecedent": antecedent, "consequent": consequent} | bounds
+        step = ", ".join(f"{name}={one!r}" for name, one in given.items() if one is not None)
+        notes = [self._kept(f"filter({step})", len(positions))]
+        listed = model.found.rules.wholes[positions]
+        if unlisted := int(np.isin(turned.rules.wholes, listed, invert=True).sum()):
+            notes.append(Message("choosing.other_directions", count=unlisted))
+        return self._chosen(positions, turned, notes)
+
+    def sort(self, by: str) -> "Rules":
+        """Put the rules in order of a measure: the highest first, but the lowest `p_value`.
+
+        Args:
+            by: Any numeric column of `table` or of `measures`. Ties keep their order.
+
+        Returns:
+            Other rules, whose table, printed form and report follow that order.
+
+        Raises:
+            InputError: If the measure is unknown, or the rules lack it.
+
+        Examples:
+            >>> bateia.rules("examples/bakery.csv").sort("count").table["count"][0]
+            109
+        """
+        positions = choosing.best_first(self._found_with([choosing.checked_order(by)]), by)
+        key = "choosing.sorted_rising" if by == "p_value" else "choosing.sorted"
+        return self._chosen(positions, self._facts.model.turned, [Message(key, measure=by)], by)
+
+    def head(self, n: int = 10) -> "Rules":
+        """Keep the first rules.
+
+        Args:
+            n: How many to keep, at most.
+
+        Returns:
+            Other rules, which can do all that these can.
+
+        Raises:
+            InputError: If `n` is not a whole number.
+
+        Examples:
+            >>> len(bateia.rules("examples/bakery.csv").sort("lift").head(3))
+            3
+        """
+        count = min(whole_number("n", n, at_least=0), len(self))
+        notes = [self._kept(f"head({n})", count)]
+        return self._chosen(np.arange(count), self._facts.model.turned, notes)
+
+    def write(self, path: FilePath) -> None:
+        """Write the table, as `--out` does.
+
+        Where items go by labels, `antecedent_codes` and `consequent_codes` have their codes. In
+        CSV, a name that a spreadsheet would run as a formula gets an apostrophe, with a warning.
+
+        Args:
+            path: A .csv, .parquet or .xlsx file. One that is there is replaced once the new one
+                is whole.
+
+        Raises:
+            InputError: If the path cannot be written, or has another extension.
+
+        Examples:
+            >>> bateia.rules("examples/bakery.csv").write("rules.xlsx")
+        """
+        for note in write_rules(self, Path(path)):
+            warnings.warn(str(note), stacklevel=2)
 
     def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
         """Choose items to offer for a basket, by the most confident rules that apply to it.
@@ -139,7 +253,7 @@ class Rules(MiningResult, Recommending):
         """Give what `bateia rules --json` prints. Untested rules are tested, for the summary.
 
         Returns:
-            JSON values under `baskets`, `rules` (the rows of `table`), `summary` (what the first
+            JSON values under `baskets`, `rules` (as in `write`), `summary` (what the first
             screen shows), `stats` and `notes`. An infinite conviction is None.
 
         Examples:
@@ -148,11 +262,30 @@ class Rules(MiningResult, Recommending):
         """
         return {
             "baskets": self._mined.baskets,
-            "rules": self._facts.rows(slice(None)),
+            "rules": records(self._facts.exported()),
             "summary": deepcopy(self._summary),
             "stats": self.stats,
             "notes": self.notes,
         }
+
+    def _found_with(self, measures: list[str]) -> Findings:
+        """Give the rules ready for these measures, which may take running the test."""
+        found = self._facts.model.found
+        choosing.require_measures(found, measures)
+        if set(measures) & set(TESTED) and not found.tests:
+            return replace(found, tests=self._facts.saved_tests or self._on_baskets.tests)
+        return found
+
+    def _kept(self, step: str, count: int) -> Message:
+        return Message("choosing.kept", step=step, count=count, before=len(self))
+
+    def _chosen(
+        self, positions: Ints, turned: Findings, notes: list[Message], order: str | None = None
+    ) -> "Rules":
+        facts = chosen(self._facts, positions, turned, notes, order)
+        rules = Rules(facts, self._analysis and self._analysis.of_selection(facts, positions))
+        set_command(rules, self._command)
+        return rules
 
     @property
     def _on_baskets(self) -> "RuleAnalysis":
@@ -190,6 +323,14 @@ def overview_of(rules: Rules) -> RuleOverview:
     """Give what the terminal shows. Only rules that passed the test come with a recommender."""
     found = rules._facts.model.found  # noqa: SLF001
     return rules._overview(with_recommender=bool(found.tests and len(found)))  # noqa: SLF001
+
+
+def write_rules(rules: Rules, out: Path) -> list[Message]:
+    """Write the rules to a file, and give the notes on doing so."""
+    from bateia.tables.writing.formats import check_format, write_batches
+
+    check_format(out)
+    return write_batches([rules._facts.exported()], out)  # noqa: SLF001
 
 
 def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) -> Rules:

@@ -26,9 +26,9 @@ def show(overview: RuleOverview, terminal: Terminal) -> None:
     if not rules.count:
         return
     if summary["tested"]:
-        _show_sentences(say("rules.strongest"), summary["highlights"], rules.is_table, terminal)
+        _show_sentences(overview.title, summary["highlights"], rules.is_table, terminal)
     else:
-        _show_table(summary["highlights"], terminal)
+        _show_table(overview.title, summary["highlights"], terminal)
     terminal.left_out(rules.count - len(summary["highlights"]))
     if overview.recommender:
         terminal.line()
@@ -59,7 +59,7 @@ def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: 
     terminal.line(say("table_rules.expected_key" if is_table else "rules.expected_key"), "dim")
 
 
-def _show_table(rules: list[RuleRow], terminal: Terminal) -> None:
+def _show_table(title: str, rules: list[RuleRow], terminal: Terminal) -> None:
     """Print untested rules as a table, with a key to its measures."""
     rows = [
         (
@@ -72,7 +72,7 @@ def _show_table(rules: list[RuleRow], terminal: Terminal) -> None:
         for rule in rules
     ]
     headers = [say(f"heading.{name}") for name in ("if", "then", "baskets", "confidence", "lift")]
-    terminal.table(say("rules.surest"), headers, rows, "llrrr")
+    terminal.table(title, headers, rows, "llrrr")
     terminal.line()
     terminal.line(say("rules.confidence_key"), "dim")
     terminal.line(say("rules.lift_key"), "dim")

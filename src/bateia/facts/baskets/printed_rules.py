@@ -1,0 +1,70 @@
+"""Rules as plain text that fits a screen, for `print`."""
+
+import textwrap
+from itertools import zip_longest
+
+from bateia.facts.baskets.rules import RuleFacts
+from bateia.models.offers import RuleRow
+from bateia.text import number, say
+from bateia.text.figures import figure, percent
+
+# These are display limits.
+_RULES = 10
+_LINES = 20
+_WIDTH = 80
+_LINES_A_SIDE = 4
+_GAP = "  "
+
+
+def printed(facts: RuleFacts) -> str:
+    """Give the headline, and under it the first rules with their count, confidence and lift."""
+    rules = facts.rows(slice(_RULES))
+    if not rules:
+        return facts.headline
+    counted = "table_words.rows" if facts.is_table else "heading.baskets"
+    keys = ["heading.if", "heading.then", counted, "heading.confidence", "heading.lift"]
+    more = ["value"] if "value" in rules[0] else []
+    rows = [[*map(say, keys), *more], *(_cells(rule, more) for rule in rules)]
+    widths = _widths(rows)
+    lines, shown = _lines(rows[0], widths), 0
+    for row in rows[1:]:
+        own = _lines(row, widths)
+        if len(lines) + len(own) > _LINES:
+            break
+        lines, shown = lines + own, shown + 1
+    if facts.count > shown:
+        lines.append(say("choosing.more", count=facts.count - shown))
+    return "\n".join([facts.headline, *lines])
+
+
+def _cells(rule: RuleRow, more: list[str]) -> list[str]:
+    sides = [" + ".join(map(str, rule[side])) for side in ("antecedent", "consequent")]
+    return [
+        # An item's name must not steer the terminal.
+        *("".join(sign if sign.isprintable() else " " for sign in side) for side in sides),
+        figure(rule["count"]),
+        percent(rule["confidence"]),
+        number(rule["lift"], ",.2f"),
+        *(figure(rule[name]) for name in more),
+    ]
+
+
+def _widths(rows: list[list[str]]) -> list[int]:
+    """Give the figures the room that they need, and share the rest between the two sides."""
+    left, right, *figures = (max(map(len, column)) for column in zip(*rows, strict=True))
+    room = _WIDTH - sum(figures) - len(_GAP) * (len(figures) + 1)
+    right = min(right, max(room // 2, room - left))
+    return [min(left, room - right), right, *figures]
+
+
+def _lines(row: list[str], widths: list[int]) -> list[str]:
+    """Lay out one rule. Long names are wrapped, since variants often differ only at the end."""
+    sides = [
+        textwrap.wrap(side, width, max_lines=_LINES_A_SIDE, placeholder="...")
+        for side, width in zip(row[:2], widths, strict=False)
+    ]
+    figures = _GAP.join(cell.rjust(width) for cell, width in zip(row[2:], widths[2:], strict=True))
+    return [
+        _GAP.join([left.ljust(widths[0]), right.ljust(widths[1]), rest]).rstrip()
+        for left, right, rest in zip_longest(*sides, [figures], fillvalue="")
+    ]
