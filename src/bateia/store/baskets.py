@@ -10,6 +10,7 @@ from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.significance import RuleTests
+from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.baskets.mined import Mined
 from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.facts.baskets.rules import RuleFacts, Summary
@@ -55,6 +56,7 @@ def state_of_rules(facts: RuleFacts, summary: Summary, tests: RuleTests | None) 
         "criteria": facts.criteria,
         "min_counts": facts.min_counts,
         "matches": facts.matches,
+        "by_group": facts.by_group,
         "is_selection": facts.is_selection,
         "sorted_by": facts.sorted_by,
         "summary": summary,
@@ -95,6 +97,7 @@ def rules_of_state(state: dict[str, Any], threads: int | None) -> RuleFacts:
         criteria=state["criteria"],
         min_counts=state["min_counts"],
         matches=state["matches"],
+        by_group=_checked_groups(state.get("by_group")),
         is_table=state.get("is_table", False),
         mined=Mined(**about, as_pandas=as_pandas, threads=threads),
         is_selection=state.get("is_selection", False),
@@ -102,6 +105,12 @@ def rules_of_state(state: dict[str, Any], threads: int | None) -> RuleFacts:
         saved_summary=state["summary"],
         saved_tests=state["evidence"] or found.tests,
     )
+
+
+def _checked_groups(facts: ByGroupFacts | None) -> ByGroupFacts | None:
+    if facts is not None:
+        repr((facts.headline, facts.table, facts.to_dict()))  # a fault shows now, not later
+    return facts
 
 
 def _check_taxonomy(taxonomy: Taxonomy, nodes: int) -> None:

@@ -16,6 +16,7 @@ from bateia.explanation.importance import Importance
 from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
 from bateia.explanation.trees.tree import Condition, Rule, ThresholdRules
+from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.lineage import Lineage
 from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.models.drift.reference import ColumnReference
@@ -66,6 +67,7 @@ RECORDS: dict[str, type] = {
     "evidence": RuleTests,
     "criteria": Criteria,
     "side": Side,
+    "by_group": ByGroupFacts,
     "recommender": RecommenderModel,
     "links": Links,
     "scorer": Scorer,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bateia.analysis.baskets.by_group import compare_groups
 from bateia.analysis.baskets.mining import MiningInput
 from bateia.analysis.baskets.rules import RuleAnalysis
 from bateia.association.data.lattice import Lattice
@@ -24,6 +25,7 @@ from bateia.text import Message
 def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
     """Find the rules that the query asks for. The analysis that is returned holds their facts."""
     mining, vocabulary = loaded.mining, loaded.coded.vocabulary
+    by_group, on_groups = compare_groups(loaded.as_read)  # first, since it may refuse the column
     plan = plan_search(query, mining, vocabulary)
     lattice, stats = budget.mine_by_size(mining, plan.min_counts, plan.longest, query.algorithm)
     # Thresholds on a file of baskets keep their textbook meaning, whatever its items' names.
@@ -57,7 +59,8 @@ def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
         min_counts=plan.min_counts,
         matches=len(found),
         is_table=columns is not None,
-        mined=loaded.mined(plan.min_counts[0], stats, notes),
+        mined=loaded.mined(plan.min_counts[0], stats, notes + on_groups),
+        by_group=by_group,
     )
     return RuleAnalysis(
         facts=facts,

@@ -27,6 +27,7 @@ class RuleFlags(FrequencyFlags):
     top: Annotated[int | None, flag("top")] = None
     significant: Annotated[bool | None, flag("significant", negative="--no-significant")] = None
     min_interest: Annotated[str | None, flag("min_interest")] = None
+    by: Annotated[str | None, flag("by")] = None
 
 
 def rules(

@@ -9,6 +9,7 @@ from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.ranking import HIGHLIGHTS, highlights
 from bateia.association.rules.significance import RuleTests
+from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.baskets.mined import Mined
 from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.facts.baskets.trace import TraceFacts
@@ -46,6 +47,7 @@ class RuleFacts:
     is_table: bool
     """Whether the baskets are the rows of a table."""
     mined: Mined
+    by_group: ByGroupFacts | None = None
     is_selection: bool = False
     """Whether `filter` or `head` has left some of the rules out."""
     sorted_by: str | None = None

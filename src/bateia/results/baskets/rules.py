@@ -15,6 +15,7 @@ from bateia.association.rules.findings import Findings
 from bateia.association.rules.measures import FURTHER, TESTED, USUAL
 from bateia.association.rules.query import Wanted
 from bateia.errors import InputError
+from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.baskets.chosen_rules import chosen
 from bateia.facts.baskets.printed_rules import printed
 from bateia.facts.baskets.rules import RuleFacts, RuleOverview, Summary
@@ -207,6 +208,30 @@ class Rules(MiningResult, Recommending):
         for note in write_rules(self, Path(path)):
             warnings.warn(str(note), stacklevel=2)
 
+    def by_group(self) -> Any:
+        """Give the products and rules that are stronger in one group of `by` than in the rest.
+
+        Each passed a test that allows for basket size, for customers who come back, and for the
+        number of comparisons. Thresholds and filters on the other rules do not apply here.
+
+        Returns:
+            A frame with `group`, `antecedent`, `consequent`, `confidence` (in the group),
+            `elsewhere` and the corrected `p_value`. An empty antecedent is a product that the
+            group buys more. In each group the surest come first, and near-duplicates last.
+
+        Raises:
+            InputError: If the rules were found without `by`.
+
+        Examples:
+            >>> lines = {"order": range(80), "shop": ["north", "south"] * 40}
+            >>> import polars as pl
+            >>> orders = pl.DataFrame(lines | {"item": ["tea", "coffee"] * 40})
+            >>> found = bateia.rules(orders, basket="order", item="item", by="shop")
+            >>> found.by_group().select("group", "consequent", "confidence", "elsewhere").rows()
+            [('north', ['tea'], 1.0, 0.0), ('south', ['coffee'], 1.0, 0.0)]
+        """
+        return for_user(by_group_of(self).table, self._mined.as_pandas)
+
     def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
         """Choose items to offer for a basket, by the most confident rules that apply to it.
 
@@ -254,7 +279,8 @@ class Rules(MiningResult, Recommending):
 
         Returns:
             JSON values under `baskets`, `rules` (as in `write`), `summary` (what the first
-            screen shows), `stats` and `notes`. An infinite conviction is None.
+            screen shows), `stats`, `notes` and, given `by`, `by_group`. An infinite
+            conviction is None.
 
         Examples:
             >>> bateia.rules("examples/bakery.csv").to_dict()["summary"]["passing"]
@@ -264,6 +290,7 @@ class Rules(MiningResult, Recommending):
             "baskets": self._mined.baskets,
             "rules": records(self._facts.exported()),
             "summary": deepcopy(self._summary),
+            **({"by_group": groups.to_dict()} if (groups := self._facts.by_group) else {}),
             "stats": self.stats,
             "notes": self.notes,
         }
@@ -331,6 +358,13 @@ def write_rules(rules: Rules, out: Path) -> list[Message]:
 
     check_format(out)
     return write_batches([rules._facts.exported()], out)  # noqa: SLF001
+
+
+def by_group_of(rules: Rules) -> ByGroupFacts:
+    """Give what sets each group apart. Its `highlights` are what a page shows."""
+    if (facts := rules._facts.by_group) is None:  # noqa: SLF001
+        raise InputError(Message("by_group.not_asked"))
+    return facts
 
 
 def restore_rules(state: dict[str, Any], threads: int | None, limits: Limits) -> Rules:

@@ -81,6 +81,8 @@ class BasketReading(Reading):
         super().__post_init__()
         if self.price is not None and self.amount is not None:
             raise InputError(Message("details.price_and_amount"))
+        if self.by is not None and self.layout not in (None, "long"):
+            raise InputError(Message("by_group.not_long", layout=self.layout))
         if self.given("basket", "item", "by", *OTHER_ROLES):
             if self.layout not in (None, "long"):
                 raise InputError(Message("baskets.not_long", layout=self.layout))

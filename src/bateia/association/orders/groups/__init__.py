@@ -1,0 +1,1 @@
+"""The products and rules that are stronger in one group of baskets than in the rest."""
