@@ -101,6 +101,7 @@ FLAGS = AFTER_READING | {
     "--quantity": Flag("units", noted="saved", refused=NOT_LONG),
     "--label": Flag("name", noted="saved", refused=NOT_LONG),
     "rules --label": Flag("name", refused=NOT_LONG, beside="--min-count 2"),
+    "--by": Flag("units", refused=NOT_LONG),
     "--item-separator": Flag("a", noted="onehot, table, columns, saved"),
     "--exclude-items": Flag("milk,city=Natal", noted="inspect table, inspect columns"),
     "--keep-case": Flag(noted="table, columns, saved"),

@@ -139,6 +139,8 @@ def rules(
     )
     if min_interest is not None and taxonomy is None:
         raise InputError(Message("taxonomy.needed"))
+    if by is not None and scheduler is not None:
+        raise InputError(Message("by_group.on_dask"))
     check_miner(algorithm, seed)
     if not isinstance(significant, bool | np.bool_ | None):
         raise InputError(Message("rules.not_a_switch", value=significant))

@@ -68,9 +68,7 @@ def _sizes(groups: Ints, customers: Ints, column: str) -> pl.DataFrame:
     sizes = (
         pl.DataFrame({"group": groups, "customer": customers})
         .group_by("group")
-        .agg(
-            baskets=pl.len(), customers=pl.col("customer").replace(0, None).drop_nulls().n_unique()
-        )
+        .agg(baskets=pl.len(), customers=(pl.col("customer").unique() > 0).sum())
         .cast(pl.Int64)
         .sort("baskets", "group", descending=[True, False])
     )

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import bateia
 from bateia.cli.commands.mining import FrequencyFlags, MinerFlags, run_miner
 from bateia.cli.flags import BasketFlags, File, OrderFlags, ReadingFlags, ResultFlags, flag
+from bateia.cli.terminal import Terminal
 from bateia.runtime.arguments import whole_number
 
 
@@ -44,6 +45,7 @@ def rules(
     output: ResultFlags = ResultFlags(),
 ) -> None:
     """Find the rules of a file, and print, write or save them."""
+    from bateia.cli.views.baskets.by_group import show_by_group
     from bateia.cli.views.baskets.rules import show
     from bateia.results.baskets.rules import overview_of, write_rules
 
@@ -55,12 +57,18 @@ def rules(
         overview_of(found)  # its work is kept, and is done here while progress still shows
         return found
 
+    def show_all(found: bateia.Rules, terminal: Terminal) -> None:
+        overview = overview_of(found)
+        show(overview, terminal)
+        if overview.rules.by_group:
+            show_by_group(overview.rules.by_group, terminal)
+
     run_miner(
         file,
         mine,
         miner,
         output,
-        show=lambda found, terminal: show(overview_of(found), terminal),
+        show=show_all,
         more_facts=lambda found: overview_of(found).json_extras() if output.json else {},
         write=write_rules,
     )
