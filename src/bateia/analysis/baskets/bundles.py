@@ -1,0 +1,162 @@
+"""The search for bundles and cross-sells: group the products, value the groups, rank and name."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from bateia.association.data.baskets import Baskets
+from bateia.association.mining.budget import LEAST_COUNT
+from bateia.association.orders.bundles.families import Families, Holdings
+from bateia.association.orders.bundles.linkage import link_items
+from bateia.association.orders.bundles.naming import Namer
+from bateia.association.orders.bundles.pairs import PassingPairs, passing_pairs
+from bateia.facts.baskets.bundles import Bundle, BundleFacts, CrossSell, ProductFamily
+from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.workers import Workers
+from bateia.tables.baskets.coding import CodedBaskets
+from bateia.tables.orders.non_products import likely_non_products
+from bateia.text import Message
+
+# The least mean cosine within a family. It was chosen on a gift wholesaler's orders.
+_CUT = 0.3
+
+
+def find_bundles(as_read: CodedBaskets, workers: Workers) -> BundleFacts:
+    """Find the bundles and cross-sells of these baskets."""
+    names = as_read.vocabulary.names
+    services = np.intersect1d(likely_non_products(names).arg_true(), as_read.items).tolist()
+    search = _BundleSearch(as_read.without(services), workers)
+    bundles, cross_sells = search.bundles(), search.cross_sells()
+    details, has_money = as_read.details, search.amounts is not None
+    notes = [Message("bundles.past" if has_money else "bundles.no_prices")]
+    if services:
+        notes.append(Message("bundles.services", names=names.gather(services).to_list()))
+    return BundleFacts(
+        bundles=bundles,
+        cross_sells=cross_sells,
+        notes=notes + search.notes,
+        has_money=has_money,
+        has_customers=bool(details and details.customers),
+        has_times=bool(details and details.times is not None),
+        has_codes=as_read.vocabulary.product_codes is not None,
+    )
+
+
+class _BundleSearch:
+    """Holds the families of some baskets, and notes what each step leaves out."""
+
+    def __init__(self, coded: CodedBaskets, workers: Workers) -> None:
+        self.coded = coded
+        self.workers = workers
+        self.baskets = Baskets(coded.items, coded.bounds)
+        self.amounts = coded.details.amounts if coded.details else None
+        self.labels = coded.vocabulary.names.cast(pl.String).to_list()
+        self.namer = Namer(self.labels)
+        self.notes: list[Message] = []
+
+    @cached_property
+    def families(self) -> Families:
+        items = len(self.labels)
+        pairs = passing_pairs(self.baskets, items, self.workers)
+        self._note_count("bundles.rare_products", pairs)
+        of_item = link_items(pairs.left, pairs.right, pairs.similarity, items, _CUT)
+        return Families(of_item, self.baskets.count_items(items))
+
+    @cached_property
+    def holdings(self) -> Holdings:
+        return Holdings.of(self.baskets, self.families.of_item, self.amounts)
+
+    def bundles(self) -> list[Bundle]:
+        """Describe each family of several products, best first."""
+        return [self._bundle(family) for family in self._ranked]
+
+    def cross_sells(self) -> list[CrossSell]:
+        """Describe the best links between families, with no range of products in two of them."""
+        families = self.families
+        pairs = passing_pairs(families.as_items(self.baskets), len(families), self.workers)
+        self._note_count("bundles.rare_families", pairs)
+        sides = list(zip(pairs.left.tolist(), pairs.right.tolist(), strict=True))
+        counts = pairs.rules.counts
+        confidence, worth = counts.both / counts.left, counts.both - pairs.expected
+        if self.amounts is not None:
+            worth *= [np.median(self.holdings.of_both(*both)[1]) for both in sides]
+        else:
+            worth = counts.both.astype(np.float64)
+        chosen = self._each_once(sides, np.lexsort((-confidence, -worth)))
+        if passed_over := len({frozenset(both) for both in sides}) - len(chosen):
+            self.notes.append(Message("bundles.once", count=passed_over))
+        return [
+            CrossSell(
+                antecedent=self._family(sides[at][0]),
+                consequent=self._family(sides[at][1]),
+                count=int(counts.both[at]),
+                expected=float(pairs.expected[at]),
+                confidence=float(confidence[at]),
+                value=None if self.amounts is None else float(worth[at]),
+                customers=None,
+                trend=None,
+            )
+            for at in chosen
+        ]
+
+    @cached_property
+    def _ranked(self) -> list[int]:
+        """The families of several products, by their revenue and then their baskets."""
+
+        def worth(family: int) -> tuple[float, int]:
+            baskets, spend = self.holdings.of_several(family)
+            return spend.sum(), len(baskets)
+
+        return sorted(np.flatnonzero(self.families.sizes > 1).tolist(), key=worth, reverse=True)
+
+    def _bundle(self, family: int) -> Bundle:
+        baskets, spend = self.holdings.of_several(family)
+        return Bundle(
+            family=self._family(family),
+            baskets=len(baskets),
+            value=None if self.amounts is None else float(spend.sum()),
+            customers=None,
+            trend=None,
+        )
+
+    def _each_once(self, sides: list[tuple[int, int]], order: Ints) -> list[int]:
+        """Go down the links, and keep those between two ranges that are both still unseen."""
+        marks: dict[int, set[object]] = {
+            family: {family, *self.namer.range_marks(self._labels_of(family))}
+            for family in {family for both in sides for family in both}
+        }
+        seen: set[object] = set()
+        chosen = []
+        for at in order.tolist():
+            left, right = (marks[family] for family in sides[at])
+            if left.isdisjoint(right) and seen.isdisjoint(left | right):
+                seen |= left | right
+                chosen.append(at)
+        return chosen
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        """Each bundle's name. Of those that share words, the later go by their best sellers."""
+        named: dict[str, int] = {}
+        for family in self._ranked:
+            labels = self._labels_of(family)
+            name = self.namer.name(labels)
+            named[labels[0] if name in named else name] = family
+        return {family: name for name, family in named.items()}
+
+    def _family(self, family: int) -> ProductFamily:
+        members, vocabulary = self.families.members(family), self.coded.vocabulary
+        codes = vocabulary.product_codes
+        return ProductFamily(
+            self._names.get(family, self.labels[members[0]]),
+            [vocabulary.names[item] for item in members],
+            None if codes is None else [codes[item] for item in members],
+        )
+
+    def _labels_of(self, family: int) -> list[str]:
+        return [self.labels[item] for item in self.families.members(family)]
+
+    def _note_count(self, key: str, pairs: PassingPairs) -> None:
+        if pairs.min_count > LEAST_COUNT:
+            self.notes.append(Message(key, count=pairs.min_count))

@@ -1,0 +1,1 @@
+"""What sells together: families of products, and the links between families."""

@@ -1,0 +1,44 @@
+"""What the products' names say of a family: what to call it, and which range it is part of."""
+
+import re
+from collections import Counter
+from itertools import combinations
+
+_WORD = re.compile(r"[^\W\d_][\w'’]*")
+_FILLERS = frozenset("and the with for set pack com para sem dos das kit".split())  # noqa: SIM905
+# Judgements: shorter words are units and particles, and later ones are details.
+_SHORTEST_WORD = 3
+_MOST_WORDS = 10
+
+
+class Namer:
+    """Finds the words that products share. A family is given as names, best seller first."""
+
+    def __init__(self, catalogue: list[str]) -> None:
+        uses = Counter(word for name in catalogue for word in _words(name))
+        # A word that most products have, such as the shop's brand, tells no family from another.
+        self._everywhere = {word for word, count in uses.items() if 2 * count > len(catalogue)}
+
+    def name(self, family: list[str]) -> str:
+        """Give the words that most of the family share, or else its best seller."""
+        shared = self._shared(family)
+        if len(family) == 1 or not shared:
+            return family[0]
+        fullest = max(map(_words, family), key=lambda words: len(shared & words.keys()))
+        return " ".join(typed for word, typed in fullest.items() if word in shared)
+
+    def range_marks(self, family: list[str]) -> set[tuple[str, str]]:
+        """Give each two of the shared words. Families with a mark in common are of one range."""
+        return set(combinations(sorted(self._shared(family)), 2))
+
+    def _shared(self, family: list[str]) -> set[str]:
+        uses = Counter(word for name in family for word in _words(name))
+        return {word for word, count in uses.items() if 2 * count > len(family)} - self._everywhere
+
+
+def _words(name: str) -> dict[str, str]:
+    """Map each telling word of a name, in lower case, to its spelling there."""
+    # Items that share a label have their code after it.
+    found = _WORD.findall(re.sub(r" \(\S+\)$", "", name))[:_MOST_WORDS]
+    words = {word.casefold(): word for word in found if len(word) >= _SHORTEST_WORD}
+    return {word: typed for word, typed in words.items() if word not in _FILLERS}
