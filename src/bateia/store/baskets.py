@@ -1,7 +1,7 @@
 """What is kept of rules and of a recommender, and its checks. Neither keeps any basket."""
 
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.significance import RuleTests
+from bateia.facts.baskets.bundle_listing import bundle_listings
+from bateia.facts.baskets.bundles import BundleFacts
 from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.baskets.mined import Mined
 from bateia.facts.baskets.recommender import RecommenderFacts
@@ -60,6 +62,7 @@ def state_of_rules(facts: RuleFacts, summary: Summary, tests: RuleTests | None) 
         "is_selection": facts.is_selection,
         "sorted_by": facts.sorted_by,
         "summary": summary,
+        "bundles": facts.saved_bundles,
         "evidence": tests,
     }
 
@@ -102,6 +105,7 @@ def rules_of_state(state: dict[str, Any], threads: int | None) -> RuleFacts:
         mined=Mined(**about, as_pandas=as_pandas, threads=threads),
         is_selection=state.get("is_selection", False),
         sorted_by=state.get("sorted_by"),
+        saved_bundles=_checked_bundles(state.get("bundles")),
         saved_summary=state["summary"],
         saved_tests=state["evidence"] or found.tests,
     )
@@ -111,6 +115,16 @@ def _checked_groups(facts: ByGroupFacts | None) -> ByGroupFacts | None:
     if facts is not None:
         repr((facts.headline, facts.table, facts.to_dict()))  # a fault shows now, not later
     return facts
+
+
+def _checked_bundles(bundles: Any) -> BundleFacts | None:
+    """Refuse bundles that could not be shown."""
+    if bundles is None:
+        return None
+    require(isinstance(bundles, BundleFacts) and bundles.notes)
+    bundles.to_dict()
+    bundle_listings(bundles, len(bundles.bundles) + len(bundles.cross_sells))
+    return cast(BundleFacts, bundles)
 
 
 def _check_taxonomy(taxonomy: Taxonomy, nodes: int) -> None:

@@ -16,6 +16,7 @@ from bateia.explanation.importance import Importance
 from bateia.explanation.radii import ClusterRadii
 from bateia.explanation.stability import Stability
 from bateia.explanation.trees.tree import Condition, Rule, ThresholdRules
+from bateia.facts.baskets.bundles import Bundle, BundleFacts, CrossSell, ProductFamily
 from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.lineage import Lineage
 from bateia.facts.outcomes.summary import OutcomeFacts
@@ -65,6 +66,10 @@ RECORDS: dict[str, type] = {
     "level": Level,
     "taxonomy": Taxonomy,
     "evidence": RuleTests,
+    "bundles": BundleFacts,
+    "bundle": Bundle,
+    "cross_sell": CrossSell,
+    "product_family": ProductFamily,
     "criteria": Criteria,
     "side": Side,
     "by_group": ByGroupFacts,

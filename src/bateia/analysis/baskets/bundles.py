@@ -11,6 +11,9 @@ from bateia.association.orders.bundles.families import Families, Holdings
 from bateia.association.orders.bundles.linkage import link_items
 from bateia.association.orders.bundles.naming import Namer
 from bateia.association.orders.bundles.pairs import PassingPairs, passing_pairs
+from bateia.association.orders.holders import count_customers, lists_from
+from bateia.association.orders.returns import net_amounts
+from bateia.association.orders.trends import Timeline
 from bateia.facts.baskets.bundles import Bundle, BundleFacts, CrossSell, ProductFamily
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
@@ -22,23 +25,27 @@ from bateia.text import Message
 _CUT = 0.3
 
 
+def has_money(baskets: CodedBaskets) -> bool:
+    return baskets.details is not None and baskets.details.amounts is not None
+
+
 def find_bundles(as_read: CodedBaskets, workers: Workers) -> BundleFacts:
     """Find the bundles and cross-sells of these baskets."""
     names = as_read.vocabulary.names
     services = np.intersect1d(likely_non_products(names).arg_true(), as_read.items).tolist()
     search = _BundleSearch(as_read.without(services), workers)
     bundles, cross_sells = search.bundles(), search.cross_sells()
-    details, has_money = as_read.details, search.amounts is not None
-    notes = [Message("bundles.past" if has_money else "bundles.no_prices")]
+    details = as_read.details
+    notes = [Message("bundles.past" if has_money(as_read) else "bundles.no_prices")]
     if services:
         notes.append(Message("bundles.services", names=names.gather(services).to_list()))
     return BundleFacts(
         bundles=bundles,
         cross_sells=cross_sells,
         notes=notes + search.notes,
-        has_money=has_money,
+        has_money=has_money(as_read),
         has_customers=bool(details and details.customers),
-        has_times=bool(details and details.times is not None),
+        has_times=search.timeline is not None,
         has_codes=as_read.vocabulary.product_codes is not None,
     )
 
@@ -50,10 +57,24 @@ class _BundleSearch:
         self.coded = coded
         self.workers = workers
         self.baskets = Baskets(coded.items, coded.bounds)
-        self.amounts = coded.details.amounts if coded.details else None
         self.labels = coded.vocabulary.names.cast(pl.String).to_list()
         self.namer = Namer(self.labels)
         self.notes: list[Message] = []
+
+    @cached_property
+    def amounts(self) -> Floats | None:
+        """What each line brought, net of returns."""
+        if not self.coded.details or self.coded.details.amounts is None:
+            return None
+        net = net_amounts(self.coded)
+        if rest := round(net.returned - net.taken_off, 2):
+            self.notes.append(Message("bundles.returns", taken_off=net.taken_off, rest=rest))
+        return net.amounts
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        details = self.coded.details
+        return details and Timeline.of(self.baskets.tidied(len(self.labels)).sizes, details)
 
     @cached_property
     def families(self) -> Families:
@@ -69,7 +90,20 @@ class _BundleSearch:
 
     def bundles(self) -> list[Bundle]:
         """Describe each family of several products, best first."""
-        return [self._bundle(family) for family in self._ranked]
+        held = [self.holdings.of_several(family) for family in self._ranked]
+        backing = self._customers_and_trends([baskets for baskets, _ in held])
+        return [
+            Bundle(
+                family=self._family(family),
+                baskets=len(baskets),
+                value=None if self.amounts is None else float(spend.sum()),
+                customers=customers,
+                trend=trend,
+            )
+            for family, (baskets, spend), (customers, trend) in zip(
+                self._ranked, held, backing, strict=True
+            )
+        ]
 
     def cross_sells(self) -> list[CrossSell]:
         """Describe the best links between families, with no range of products in two of them."""
@@ -86,6 +120,9 @@ class _BundleSearch:
         chosen = self._each_once(sides, np.lexsort((-confidence, -worth)))
         if passed_over := len({frozenset(both) for both in sides}) - len(chosen):
             self.notes.append(Message("bundles.once", count=passed_over))
+        backing = self._customers_and_trends(
+            [self.holdings.of_both(*sides[at])[0] for at in chosen]
+        )
         return [
             CrossSell(
                 antecedent=self._family(sides[at][0]),
@@ -94,10 +131,10 @@ class _BundleSearch:
                 expected=float(pairs.expected[at]),
                 confidence=float(confidence[at]),
                 value=None if self.amounts is None else float(worth[at]),
-                customers=None,
-                trend=None,
+                customers=customers,
+                trend=trend,
             )
-            for at in chosen
+            for at, (customers, trend) in zip(chosen, backing, strict=True)
         ]
 
     @cached_property
@@ -110,15 +147,13 @@ class _BundleSearch:
 
         return sorted(np.flatnonzero(self.families.sizes > 1).tolist(), key=worth, reverse=True)
 
-    def _bundle(self, family: int) -> Bundle:
-        baskets, spend = self.holdings.of_several(family)
-        return Bundle(
-            family=self._family(family),
-            baskets=len(baskets),
-            value=None if self.amounts is None else float(spend.sum()),
-            customers=None,
-            trend=None,
-        )
+    def _customers_and_trends(self, baskets: list[Ints]) -> list[tuple[int | None, str | None]]:
+        """Count the customers behind each list of baskets, and name its trend, where known."""
+        details, holders, unknown = self.coded.details, lists_from(baskets), [None] * len(baskets)
+        buyers = details.customers if details else None
+        customers = count_customers(holders, buyers.codes)[0].tolist() if buyers else unknown
+        trends = self.timeline.trends(holders) if self.timeline else unknown
+        return list(zip(customers, trends, strict=True))
 
     def _each_once(self, sides: list[tuple[int, int]], order: Ints) -> list[int]:
         """Go down the links, and keep those between two ranges that are both still unseen."""

@@ -3,20 +3,25 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from bateia.analysis.baskets.bundles import find_bundles, has_money
 from bateia.analysis.baskets.recommender import train
 from bateia.analysis.baskets.tracing import trace_rules
 from bateia.association.data.strata import SizedBaskets
 from bateia.association.rules.columns import Columns
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.significance import RuleTests, weigh_rules
+from bateia.errors import InputError
+from bateia.facts.baskets.bundles import BundleFacts
 from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.facts.baskets.rules import RuleFacts, Summary
 from bateia.facts.baskets.trace import TraceFacts
 from bateia.facts.records import records
 from bateia.runtime.arrays import Ints
+from bateia.runtime.blocks import ThreadBlocks
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
+from bateia.text import Message
 
 # Past this many itemsets or rules, the summary does not run a test that nobody asked for.
 # The number is a judgement.
@@ -88,6 +93,23 @@ class RuleAnalysis:
         if self.origin:
             return self._whole.recommender
         return train(self.as_read, self.seed, self.facts.mined.threads)
+
+    @cached_property
+    def bundles(self) -> BundleFacts:
+        if self.origin:
+            return self._whole.bundles
+        if self.facts.is_table:
+            raise InputError(Message("bundles.not_for_tables"))
+        if not isinstance(self.source.blocks, ThreadBlocks):
+            raise InputError(Message("bundles.not_on_dask"))
+        with Workers(self.facts.mined.threads) as workers:
+            return find_bundles(self.as_read, workers)
+
+    @property
+    def bundles_to_keep(self) -> BundleFacts | None:
+        """The bundles, if they have been asked for, or if prices make them worth finding."""
+        is_priced = has_money(self.as_read) and not self.facts.is_table
+        return self.bundles if is_priced else vars(self._whole).get("bundles")
 
     @property
     def _whole(self) -> "RuleAnalysis":

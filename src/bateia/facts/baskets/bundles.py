@@ -23,15 +23,18 @@ class ProductFamily:
     """What the items are called in the data, if `items` are display labels."""
 
     @property
+    def is_spelled_out(self) -> bool:
+        """Whether `title` lists every product, as it does for a few that share no words."""
+        return self.name == str(self.items[0]) and len(self.items) <= _SPELLED_OUT
+
+    @property
     def title(self) -> str:
         """The name in a few words, which also show that there are several products."""
         size = len(self.items)
-        if size == 1:
-            return self.name
+        if self.is_spelled_out:
+            return " + ".join(map(str, self.items))
         if self.name != str(self.items[0]):
             return say("bundles.named", name=self.name, count=size)
-        if size <= _SPELLED_OUT:
-            return ", ".join(map(str, self.items))
         return say("bundles.led_by", name=self.name, count=size - 1)
 
 
@@ -69,6 +72,7 @@ class BundleFacts:
     bundles: list[Bundle]
     cross_sells: list[CrossSell]
     notes: list[Message]
+    """The first says how to read the values, or that there are none."""
     has_money: bool
     has_customers: bool
     has_times: bool
@@ -114,8 +118,8 @@ class BundleFacts:
     @property
     def _known(self) -> dict[str, type[pl.DataType]]:
         """The columns that need customers or dates, where the orders had them."""
-        customers: dict[str, type[pl.DataType]] = {"customers": pl.Int64} if self.has_customers else {}
-        return customers | ({"trend": pl.String} if self.has_times else {})
+        columns = ("customers", pl.Int64, self.has_customers), ("trend", pl.String, self.has_times)
+        return {name: dtype for name, dtype, is_known in columns if is_known}
 
 
 def _fields(rows: list[Any], **types: type[pl.DataType]) -> dict[str, pl.Series]:

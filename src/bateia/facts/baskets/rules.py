@@ -9,6 +9,8 @@ from bateia.association.rules.criteria import Criteria
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.ranking import HIGHLIGHTS, highlights
 from bateia.association.rules.significance import RuleTests
+from bateia.facts.baskets.bundle_listing import BundleListing, bundle_listings
+from bateia.facts.baskets.bundles import BundleFacts
 from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.baskets.mined import Mined
 from bateia.facts.baskets.recommender import RecommenderFacts
@@ -52,9 +54,10 @@ class RuleFacts:
     """Whether `filter` or `head` has left some of the rules out."""
     sorted_by: str | None = None
     """The measure that the user put the rules in order of."""
+    saved_bundles: BundleFacts | None = None
     saved_summary: Summary | None = None
     saved_tests: RuleTests | None = None
-    """These two stand in for the baskets in a loaded model."""
+    """These stand in for the baskets in a loaded model."""
 
     evaluation = None
     """Unlike a recommender, rules are not tried on hidden items."""
@@ -129,6 +132,8 @@ class RuleOverview:
     summary: Summary
     trace: TraceFacts | None
     recommender: RecommenderFacts | None
+    bundles: BundleFacts | None = None
+    """Given only where the orders have prices."""
 
     @property
     def passing(self) -> str:
@@ -153,6 +158,11 @@ class RuleOverview:
         """The sentence on the baskets that were read."""
         items, size = self.summary["items"], figure(self.summary["median_size"])
         return say("rules.read", baskets=self.rules.baskets, items=items, size=size)
+
+    @property
+    def bundle_listings(self) -> tuple[BundleListing, ...]:
+        """The first ten bundles and cross-sells in words, if there are prices."""
+        return bundle_listings(self.bundles, 10) if self.bundles else ()
 
     def json_extras(self) -> dict[str, Any]:
         """Give what `bateia rules --json` prints beside `Rules.to_dict`."""

@@ -15,6 +15,7 @@ from bateia.association.rules.findings import Findings
 from bateia.association.rules.measures import FURTHER, TESTED, USUAL
 from bateia.association.rules.query import Wanted
 from bateia.errors import InputError
+from bateia.facts.baskets.bundles import BundleFacts
 from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.baskets.chosen_rules import chosen
 from bateia.facts.baskets.printed_rules import printed
@@ -22,7 +23,7 @@ from bateia.facts.baskets.rules import RuleFacts, RuleOverview, Summary
 from bateia.facts.records import records
 from bateia.models.offers import Recommendation, checked_basket
 from bateia.results.base import set_command
-from bateia.results.baskets.mined import MiningResult
+from bateia.results.baskets.bundles import Bundling
 from bateia.results.baskets.offers import Recommending
 from bateia.results.baskets.trace import Trace
 from bateia.runtime.arguments import one_of, whole_number
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from bateia.report import View
 
 
-class Rules(MiningResult, Recommending):
+class Rules(Bundling, Recommending):
     """Association rules, as `bateia.rules` returns them.
 
     A rule says that baskets with its antecedent tend to hold its consequent. `len` gives the
@@ -281,6 +282,7 @@ class Rules(MiningResult, Recommending):
             JSON values under `baskets`, `rules` (as in `write`), `summary` (what the first
             screen shows), `stats`, `notes` and, given `by`, `by_group`. An infinite
             conviction is None.
+            With prices, also `bundles`, `cross_sells` and `bundle_notes`.
 
         Examples:
             >>> bateia.rules("examples/bakery.csv").to_dict()["summary"]["passing"]
@@ -293,6 +295,7 @@ class Rules(MiningResult, Recommending):
             **({"by_group": groups.to_dict()} if (groups := self._facts.by_group) else {}),
             "stats": self.stats,
             "notes": self.notes,
+            **(self._priced_bundles.to_dict() if self._priced_bundles else {}),
         }
 
     def _found_with(self, measures: list[str]) -> Findings:
@@ -322,6 +325,22 @@ class Rules(MiningResult, Recommending):
         return self._analysis
 
     @property
+    def _bundles(self) -> BundleFacts:
+        bundles = self._analysis.bundles if self._analysis else self._facts.saved_bundles
+        if bundles is None:
+            raise InputError(Message("bundles.not_saved"))
+        return bundles
+
+    @property
+    def _kept_bundles(self) -> BundleFacts | None:
+        return self._analysis.bundles_to_keep if self._analysis else self._facts.saved_bundles
+
+    @property
+    def _priced_bundles(self) -> BundleFacts | None:
+        bundles = self._kept_bundles
+        return bundles if bundles and bundles.has_money else None
+
+    @property
     def _summary(self) -> Summary:
         return self._facts.saved_summary or self._on_baskets.summary
 
@@ -329,7 +348,7 @@ class Rules(MiningResult, Recommending):
         trace = self._on_baskets.trace if self._is_traced else None
         summary = self._summary
         recommender = self._analysis.recommender if self._analysis and with_recommender else None
-        return RuleOverview(self._facts, summary, trace, recommender)
+        return RuleOverview(self._facts, summary, trace, recommender, self._priced_bundles)
 
     def _view(self, in_full: bool) -> "View":
         from bateia.report.baskets.rules import RulesView
@@ -343,7 +362,8 @@ class Rules(MiningResult, Recommending):
 
         summary = self._summary  # which may run the test
         tests = self._analysis.tests_if_run if self._analysis else self._facts.saved_tests
-        return {"command": self._command, **state_of_rules(self._facts, summary, tests)}
+        facts = replace(self._facts, saved_bundles=self._kept_bundles)
+        return {"command": self._command, **state_of_rules(facts, summary, tests)}
 
 
 def overview_of(rules: Rules) -> RuleOverview:

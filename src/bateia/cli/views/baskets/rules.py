@@ -1,6 +1,7 @@
 """Rules in the terminal."""
 
 from bateia.cli.terminal import Terminal
+from bateia.cli.views.baskets.bundles import show_bundles
 from bateia.cli.views.baskets.offers import show_evaluation
 from bateia.cli.views.figures import listed
 from bateia.facts.baskets.rule_figures import figures_of
@@ -30,6 +31,8 @@ def show(overview: RuleOverview, terminal: Terminal) -> None:
     else:
         _show_table(overview.title, summary["highlights"], terminal)
     terminal.left_out(rules.count - len(summary["highlights"]))
+    if overview.bundles:
+        show_bundles(overview.bundles, terminal)
     if overview.recommender:
         terminal.line()
         show_evaluation(overview.recommender.evaluation, terminal)
