@@ -7,6 +7,7 @@ import bateia
 from bateia.tables.baskets.loading import BasketReading, load_baskets
 from benchmarks.commands import timed
 from benchmarks.harness import data_file, header, row
+from benchmarks.structureless import ORDER_ROLES, Shop
 
 ORDER_LINES = {"basket": "InvoiceNo", "item": "StockCode", "quantity": "Quantity"}
 # Each file with its options, and how many shuffles of it to try.
@@ -78,6 +79,21 @@ def items_that_follow_size(random):
     return [np.flatnonzero(row).tolist() for row in held], {}
 
 
+def shared_seasons(random):
+    """Orders in which some items sell in the same weeks, and independently within them."""
+    return Shop(random).with_seasons().lines(), ORDER_ROLES
+
+
+def a_few_reorder(random):
+    """Orders in which a few customers have a standing order, and nothing else goes together."""
+    return Shop(random).with_standing_orders().lines(), ORDER_ROLES
+
+
+def all_have_habits(random):
+    """Orders in which every customer has favourites of their own, drawn independently."""
+    return Shop(random).with_habits().lines(), ORDER_ROLES
+
+
 # Each makes baskets with no associations, and the options to read them with.
 STRUCTURELESS = {
     "shuffled baskets": shuffled_shop,
@@ -85,6 +101,9 @@ STRUCTURELESS = {
     "such tables as `column=value` baskets": table_as_baskets,
     "items that exclude each other": exclusive_items,
     "items that follow basket size": items_that_follow_size,
+    "items that share a season": shared_seasons,
+    "a few customers who reorder": a_few_reorder,
+    "every customer with habits": all_have_habits,
 }
 
 
@@ -101,6 +120,21 @@ def structureless(files=100):
         row(kind, f"{np.count_nonzero(false)} of {files}", max(false))
 
 
+def planted_rules(files=100):
+    """How often a real pair is found among seasons and standing orders, and with what trend."""
+    trends = {course: [] for course in Shop.COURSES}
+    for seed in range(files):
+        shop = Shop(np.random.default_rng(seed)).with_seasons().with_standing_orders()
+        pairs = {shop.plant(course): course for course in trends}
+        table = bateia.rules(shop.lines(), **ORDER_ROLES).table
+        for left, right, trend in table.select("antecedent", "consequent", "trend").rows():
+            if course := pairs.get(frozenset(left + right)):
+                trends[course].append(trend)
+    header("planted pair", "found", "with that trend")
+    for course, found in trends.items():
+        row(course, f"{len(found)} of {files}", found.count(course))
+
+
 def main():
     # Timed first: a child's peak memory starts from its parent's.
     header("`bateia rules`, no options", "first time, s", "compiled, s", "peak MB")
@@ -109,6 +143,8 @@ def main():
         row(name, *timed(["rules", data_file(f"baskets/{name}"), *flags]))
     print()
     structureless()
+    print()
+    planted_rules()
     print()
     header("file", "counts chosen", "rules", "shuffles with any rule", "most rules in one")
     for name, (options, shuffles) in FILES.items():

@@ -9,6 +9,7 @@ from bateia.association.data.lattice import Lattice, Level, as_tree
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
+from bateia.association.rules.measures import NO_TREND, OF_ORDERS
 from bateia.association.rules.significance import RuleTests
 from bateia.facts.baskets.bundle_listing import bundle_listings
 from bateia.facts.baskets.bundles import BundleFacts
@@ -44,7 +45,8 @@ def state_of_rules(facts: RuleFacts, summary: Summary, tests: RuleTests | None) 
 
     def findings(found: Findings) -> dict[str, Any]:
         nodes = [found.rules.antecedents, found.rules.consequents, found.rules.wholes]
-        return {"nodes": nodes, "evidence": found.tests, "known": found.rules.known}
+        saved = {"nodes": nodes, "evidence": found.tests, "known": found.rules.known}
+        return saved | {"of_orders": found.of_orders}
 
     return {
         **{name: getattr(facts.mined, name) for name in (*_ABOUT, "as_pandas")},
@@ -88,7 +90,8 @@ def rules_of_state(state: dict[str, Any], threads: int | None) -> RuleFacts:
         known = saved.get("known")
         require(known is None or (known.shape == nodes.shape and (known > 0).all()))
         antecedents, consequents, wholes = nodes
-        return Findings(RuleSet(lattice, tree, antecedents, consequents, wholes, known), evidence)
+        rules = RuleSet(lattice, tree, antecedents, consequents, wholes, known)
+        return Findings(rules, evidence, _checked_columns(saved.get("of_orders", {}), len(rules)))
 
     found = findings(state["rules"])
     turned = findings(state["turned"]) if "turned" in state else found[:0]
@@ -125,6 +128,15 @@ def _checked_bundles(bundles: Any) -> BundleFacts | None:
     bundles.to_dict()
     bundle_listings(bundles, len(bundles.bundles) + len(bundles.cross_sells))
     return cast(BundleFacts, bundles)
+
+
+def _checked_columns(columns: dict[str, np.ndarray], rules: int) -> dict[str, np.ndarray]:
+    """Refuse columns from order lines that do not fit their rules."""
+    for name, column in columns.items():
+        require(column.dtype == OF_ORDERS.get(name) and column.shape == (rules,))
+    require("trend" not in columns or are_within(columns["trend"], NO_TREND + 1))
+    require(("customers" in columns) == ("few_customers" in columns))
+    return columns
 
 
 def _check_taxonomy(taxonomy: Taxonomy, nodes: int) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bateia.analysis.baskets.by_group import compare_groups
+from bateia.analysis.baskets.evidence import OrderEvidence, broad_first
 from bateia.analysis.baskets.mining import MiningInput
 from bateia.analysis.baskets.rules import RuleAnalysis
 from bateia.association.data.lattice import Lattice
@@ -15,7 +16,7 @@ from bateia.association.rules.generation import RuleSet, generate_rules
 from bateia.association.rules.interest import interesting
 from bateia.association.rules.query import RuleQuery, SearchPlan, plan_search
 from bateia.association.rules.ranking import HIGHLIGHTS, strongest
-from bateia.association.rules.significance import weigh_rules
+from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.association.rules.table_rows import find_columns
 from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.rules import RuleModel
@@ -34,7 +35,9 @@ def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
     # Where the test chooses the rules, filters come after it, and so cannot sway it.
     tried = plan.criteria.sizes_only() if query.automatic and query.tested else plan.criteria
     candidates = _candidates(lattice, mining, tried, columns if measured else None)
-    found, leads, passing = _tested(candidates, mining, columns, query, plan.criteria)
+    evidence = OrderEvidence.of(loaded)
+    tests, on_retest = _tests(candidates, mining, columns, query, evidence)
+    found, leads, passing = _chosen(candidates, tests, query, plan.criteria)
 
     notes += _counts_chosen(plan) if query.automatic else []
     notes += _caps_applied(query, plan, depth=len(lattice.levels))
@@ -45,13 +48,20 @@ def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
         passing = passing[interesting(passing.rules, mining.taxonomy, interest)]
         if count := len(predicted):
             notes.append(Message("taxonomy.predicted", count=count, factor=float(interest)))
-    notes += _outcome(found, query, is_table=columns is not None)
+    notes += _outcome(found, query, is_table=columns is not None) + on_retest
     if not len(found):
         notes += _why_none(lattice, mining, plan, tested=query.tested)
     if len(loaded.as_read) < mining.total:
         notes.append(Message("spread.recommender", sample=len(loaded.as_read)))
 
-    shown = found[: query.top]
+    if evidence:
+        # Untested rules may be millions. Those past `top` need no columns.
+        found_or_top = found if tests else found[: query.top]
+        listed, leads, passing = evidence.described(found_or_top, leads, passing)
+        shown = (broad_first(listed) if tests and query.automatic else listed)[: query.top]
+        notes += evidence.notes(shown)
+    else:
+        shown = found[: query.top]
     facts = RuleFacts(
         model=RuleModel(shown, passing.other_directions_of(shown), vocabulary, mining.taxonomy),
         leads=leads,
@@ -85,15 +95,30 @@ def _candidates(
     return measured[measured.meeting(wanted)]
 
 
-def _tested(
-    candidates: RuleSet, mining: Mining, columns: Columns | None, query: RuleQuery, wanted: Criteria
-) -> tuple[Findings, Findings, Findings]:
-    """Run the test if the query calls for it. Give the rules to list, the leads if there are
-    none, and the rules that pass in any direction if only one direction is listed."""
+def _tests(
+    candidates: RuleSet,
+    mining: Mining,
+    columns: Columns | None,
+    query: RuleQuery,
+    evidence: OrderEvidence | None,
+) -> tuple[RuleTests | None, list[Message]]:
+    """Run the test if the query calls for it; and with no support or count, that of order lines."""
     if not query.tested:
+        return None, []
+    tests = weigh_rules(candidates, mining.source, columns, mining.limits, mining.workers)
+    if evidence and query.automatic and columns is None:
+        return evidence.retested(candidates, tests)
+    return tests, []
+
+
+def _chosen(
+    candidates: RuleSet, tests: RuleTests | None, query: RuleQuery, wanted: Criteria
+) -> tuple[Findings, Findings, Findings]:
+    """Give the rules to list, the leads if there are none, and the rules that pass in any
+    direction if only one direction is listed."""
+    if not tests:
         none = Findings(candidates[:0])
         return Findings(candidates), none, none
-    tests = weigh_rules(candidates, mining.source, columns, mining.limits, mining.workers)
     every = Findings(candidates, tests)
     found = strongest(every, tests.passed, wanted, one_direction=query.automatic)
     leads = passing = found[:0]

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from bateia.association.data.baskets import Baskets
+from bateia.association.rules.generation import RuleSet
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel, kernel_part
 
@@ -48,6 +49,18 @@ def lists_from(lists: Iterable[Sequence[int] | Codes | Ints]) -> Baskets:
     """Lay patterns, or lists of baskets, end to end."""
     parts = [np.zeros(0, np.int32), *(np.asarray(part, np.int32) for part in lists)]
     return Baskets(np.concatenate(parts), np.cumsum([len(part) for part in parts]))
+
+
+def patterns_at(nodes: Codes, rules: RuleSet) -> Baskets:
+    """List the item codes of these nodes of the rules' tree."""
+    tree, sizes = rules.tree, rules.sizes(nodes)
+    bounds = np.concatenate([[0], np.cumsum(sizes)])
+    items, above = np.empty(bounds[-1], np.int32), nodes
+    for depth in range(sizes.max(initial=0)):
+        longer = sizes > depth
+        items[bounds[:-1][longer] + depth] = rules.lattice.codes[tree.items[above[longer]]]
+        above = np.where(longer, tree.parents[above], 0)
+    return Baskets(items, bounds)
 
 
 def count_customers(holders: Baskets, customers: Codes) -> tuple[Ints, Ints]:

@@ -14,12 +14,12 @@ from scipy import special
 from bateia.association.data.baskets import Baskets
 from bateia.association.data.strata import size_bins
 from bateia.association.orders.holders import buyers_of
+from bateia.association.rules.measures import TRENDS
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel, kernel_part
 from bateia.tables.orders.details import OrderDetails
 
-TRENDS = ("steady", "rising", "fading", "burst")
-STEADY, RISING, FADING, BURST = range(4)
+STEADY, RISING, FADING, BURST = range(len(TRENDS))
 LEAST_PERIODS = 4
 _ERROR_RATE = 0.05
 # Judgements of what is worth a name, since enough baskets make any wobble significant. A slope

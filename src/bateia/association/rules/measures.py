@@ -78,3 +78,8 @@ FURTHER: dict[str, Formula] = {
 }
 # These come from the test, as fields of `RuleTests`, and have no formula.
 TESTED = ("expected", "p_value")
+# These come from the customers, amounts and times of order lines, and have these types.
+OF_ORDERS = {"customers": "int64", "few_customers": "bool", "value": "float64", "trend": "int64"}
+# A trend is kept as its position here.
+TRENDS = ("steady", "rising", "fading", "burst")
+NO_TREND = len(TRENDS)

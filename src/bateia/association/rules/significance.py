@@ -62,15 +62,14 @@ def weigh_rules(
         expected, p_values = _test_on_table(rules, source, columns, workers)
     else:
         expected, p_values = _test_on_baskets(rules, source, limits, workers)
-    items = max(int((source.item_counts >= LEAST_COUNT).sum()), len(rules.lattice.codes))
-    return RuleTests(expected, p_values, p_values < _PROMISING, _survivors(rules, p_values, items))
+    return RuleTests(expected, p_values, p_values < _PROMISING, survivors(rules, p_values, source))
 
 
 def _test_on_table(
     rules: RuleSet, source: SizedBaskets, columns: Columns, workers: Workers
 ) -> Floats:
     """Give each rule's count under independence, and its p-value."""
-    shorter = _shorter_rules(rules, list_subsets(rules.tree))
+    shorter = shorter_rules(rules, list_subsets(rules.tree))
     wholes = np.tile(rules.wholes, 4), np.tile(rules.wholes.repeat(np.diff(shorter.bounds)), 2)
     held = _nodes_to_count(rules, shorter)
     counts = count_known(rules, held, np.concatenate(wholes), source, columns, workers)
@@ -88,7 +87,7 @@ def _test_on_baskets(
 
     def test(span: slice) -> Floats:
         part = rules[span]
-        shorter = _shorter_rules(part, subsets)
+        shorter = shorter_rules(part, subsets)
         counts = tree.counts[_nodes_to_count(part, shorter)].astype(np.int64)
         by_size = _by_size(part.antecedents, part.consequents, part.wholes, tree, shorter, strata)
         figures: Floats = np.maximum(by_size, _by_plain_counts(counts, shorter.bounds)[1:])
@@ -97,7 +96,7 @@ def _test_on_baskets(
     return np.hstack(workers.map(test, spans(len(rules)), Message("rules.testing")))
 
 
-def _shorter_rules(rules: RuleSet, subsets: Subsets) -> _Shorter:
+def shorter_rules(rules: RuleSet, subsets: Subsets) -> _Shorter:
     """List, for each rule, those with one item fewer on the "if" side."""
     bounds = np.concatenate([[0], np.cumsum(rules.sizes(rules.antecedents))])
     shorter = _Shorter(bounds, *np.empty((2, bounds[-1]), np.int32))
@@ -126,13 +125,14 @@ def _by_plain_counts(counts: Ints, bounds: Ints) -> Floats:
     return np.stack([independent, np.maximum(independent, expected), p_values])
 
 
-def _survivors(rules: RuleSet, p_values: Floats, items: int) -> Flags:
+def survivors(rules: RuleSet, p_values: Floats, source: SizedBaskets) -> Flags:
     """Share the error rate among the sizes of rules (Webb, 2008), then step up within each size
     (Benjamini and Hochberg, 1995), against every rule that these items could have made."""
+    items = max(int((source.item_counts >= LEAST_COUNT).sum()), len(rules.lattice.codes))
     sizes = rules.sizes(rules.wholes)
     longest_consequent = int(rules.sizes(rules.consequents).max(initial=1))
     layers = max(2, len(rules.lattice.levels) - 1)
-    survivors = np.zeros(len(rules), np.bool_)
+    passed = np.zeros(len(rules), np.bool_)
     for size in np.unique(sizes).tolist():
         layer = np.flatnonzero(sizes == size)
         splits = sum(math.comb(size, k) for k in range(1, min(longest_consequent + 1, size)))
@@ -141,8 +141,8 @@ def _survivors(rules: RuleSet, p_values: Floats, items: int) -> Flags:
         counted = layer[np.unique(rules.wholes[layer], True)[1]] if size == 2 else layer
         rising = np.sort(p_values[counted])
         bound = rising[rising <= step * np.arange(1, len(rising) + 1)].max(initial=-1)
-        survivors[layer] = p_values[layer] <= bound
-    return survivors
+        passed[layer] = p_values[layer] <= bound
+    return passed
 
 
 @kernel

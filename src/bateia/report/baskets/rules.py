@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from bateia.association.rules.measures import TRENDS
 from bateia.association.rules.ranking import HIGHLIGHTS
 from bateia.facts.baskets.offers import OfferSource
 from bateia.facts.baskets.recommender import RecommenderFacts
+from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_phrase
 from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleOverview
 from bateia.models.offers import RuleRow
@@ -39,6 +41,8 @@ class RulesView:
     subject = "rules"
     lift_bands = _LIFT_BANDS
     figures_of = staticmethod(figures_of)
+    evidence_cells = staticmethod(evidence_cells)
+    evidence_phrase = staticmethod(evidence_phrase)
 
     @property
     def headline(self) -> str:
@@ -92,6 +96,11 @@ class RulesView:
             own = bands == band
             plot.dots(supports[own], confidences[own], f"lift{band}")
         return plot
+
+    def evidence_keys(self, rule: RuleRow) -> list[float]:
+        """Give the numbers that the rule's `evidence_cells` are sorted by."""
+        names = evidence_cells(rule)
+        return [TRENDS.index(rule[name]) if name == "trend" else rule[name] for name in names]
 
     def lift_style(self, lift: float) -> str:
         return f"lift{sum(lift >= band for band in _LIFT_BANDS)}"

@@ -77,7 +77,9 @@ class Rules(Bundling, Recommending):
         Returns:
             A frame with `antecedent`, `consequent`, `count`, `support`, `antecedent_support`,
             `confidence`, `lift`, `leverage` and `conviction`, and for tested rules `expected` and
-            `p_value`. It is pandas if the baskets were, else Polars.
+            `p_value`. Order lines add `customers` and `few_customers` with a customer column,
+            `value` (past revenue) with prices, and `trend` with a time: "steady", "rising",
+            "fading" or "burst". It is pandas if the baskets were, else Polars.
         """
         model = self._facts.model
         return for_user(model.frame(model.found), self._mined.as_pandas)
@@ -102,12 +104,12 @@ class Rules(Bundling, Recommending):
             [0.5, 0.5]
         """
         for name in names:
-            one_of("measure", name, [*FURTHER, *TESTED, *USUAL])
+            one_of("measure", name, [*FURTHER, *TESTED, *USUAL, *self._facts.model.found.of_orders])
         model = self._facts.model
         found = model.found
         columns = [*found.usual_measures, *(names or FURTHER)]
         if set(names) & set(TESTED):
-            found = Findings(found.rules, self._facts.saved_tests or self._on_baskets.tests)
+            found = replace(found, tests=self._facts.saved_tests or self._on_baskets.tests)
         return for_user(model.frame(found, columns), self._mined.as_pandas)
 
     def filter(

@@ -4,6 +4,7 @@ from bateia.cli.terminal import Terminal
 from bateia.cli.views.baskets.bundles import show_bundles
 from bateia.cli.views.baskets.offers import show_evaluation
 from bateia.cli.views.figures import listed
+from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_phrase
 from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleOverview
 from bateia.models.offers import RuleRow
@@ -57,7 +58,7 @@ def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: 
             base=percent(figures.overall),
             expected=round(expected) if expected >= 3 else number(expected, ".2g"),
         )
-        terminal.line(f"- {sentence}")
+        terminal.line(f"- {sentence}{evidence_phrase(rule)}")
     terminal.line()
     terminal.line(say("table_rules.expected_key" if is_table else "rules.expected_key"), "dim")
 
@@ -71,11 +72,13 @@ def _show_table(title: str, rules: list[RuleRow], terminal: Terminal) -> None:
             say("rules.of", part=rule["count"], whole=figures_of(rule).baskets),
             percent(rule["confidence"]),
             ("! " if rule["lift"] < 1 else "") + f"{rule['lift']:.2f}",
+            *evidence_cells(rule).values(),
         )
         for rule in rules
     ]
     headers = [say(f"heading.{name}") for name in ("if", "then", "baskets", "confidence", "lift")]
-    terminal.table(title, headers, rows, "llrrr")
+    more = [say(f"evidence_heading.{name}") for name in evidence_cells(rules[0])]
+    terminal.table(title, headers + more, rows, "llrrr" + "r" * len(more))
     terminal.line()
     terminal.line(say("rules.confidence_key"), "dim")
     terminal.line(say("rules.lift_key"), "dim")
