@@ -160,6 +160,22 @@ def test_what_only_one_machine_works_out_is_refused(client, write, content, caus
         bateia.rules(write(content), scheduler=client)
 
 
+@pytest.mark.parametrize("name", ["customer", "time", "price", "amount"])
+def test_dask_refuses_the_details_of_orders_by_name(examples, name):
+    with pytest.raises(bateia.InputError, match=rf"{name} \(--{name}\) does not work with a sched"):
+        bateia.rules(examples / "orders.csv", scheduler="local", **{name: "any"})
+
+
+def test_a_note_names_the_details_that_were_found_and_not_used(client, examples):
+    found = bateia.rules(examples / "orders.csv", min_support="2%", max_size=2, scheduler=client)
+    columns = bateia.rules(
+        examples / "orders.csv", min_support="50%"
+    )._analysis.as_read.details.columns
+    [note] = (note for note in found.notes if "not used: with a scheduler" in note)
+    assert all(name in note for name in (columns.customer, columns.time))
+    assert "customers" not in found.table.columns
+
+
 @pytest.mark.parametrize("header", ["", "id,item 1,item 2\n"])
 def test_a_long_text_file_is_read_in_chunks(client, baskets, write, header):
     rows = (

@@ -77,6 +77,7 @@ def layout_of(part: AnyPart, reading: BasketReading, limits: Limits) -> Layout:
 
 def _of_order_lines(table: Table, contents: Contents, reading: BasketReading) -> Layout:
     notes = []
+    wants_details, reading = reading.with_details, replace(reading, with_details=False)
     if reading.basket is None and reading.item is None:
         columns = export_columns(table, contents, reading)
         if columns.filled_ids:
@@ -84,6 +85,10 @@ def _of_order_lines(table: Table, contents: Contents, reading: BasketReading) ->
         if columns.by_day:
             raise InputError(Message("orders.no_days_on_dask", time=columns.basket[-1]))
         reading, notes = naming(reading, columns), columns.notes()
+        details = columns.amount or columns.price, columns.customer, columns.time
+        unused = [name for name in details if name and name not in columns.basket]
+        if wants_details and unused:
+            notes.append(Message("details_on_dask.unused", columns=unused))
     found = orders_in(table, long_columns(table, reading), reading, reading.keep_case).baskets
     if found.item_separator and reading.item_separator is None:
         # Only all the parts together could show that each order has a single line.

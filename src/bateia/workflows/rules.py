@@ -15,6 +15,7 @@ from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.loading import BasketReading, OrderOptions
+from bateia.tables.names import Names
 from bateia.text import Message
 from bateia.workflows.steps.mining import check_miner, open_baskets, size_cap
 from bateia.workflows.steps.recording import recorded
@@ -40,6 +41,8 @@ def rules(
     taxonomy: Any = None,
     min_interest: Threshold | None = None,
     by: str | None = None,
+    columns: Names | None = None,
+    exclude: Names | None = None,
     seed: int = 0,
     threads: int | None = None,
     scheduler: Any = None,
@@ -75,6 +78,8 @@ def rules(
         min_interest: With a taxonomy, keep a rule only if its count or confidence is at least
             this many times what the nearest more general rules predict.
         by: A column of the order lines, such as the country, whose groups `by_group` compares.
+        columns: With `layout="table"`, the only columns to use.
+        exclude: With `layout="table"`, columns to leave out.
         seed: For EstMerge's sample, which changes its work but not its answer. It also picks
             the baskets kept aside to judge the recommender that a report shows.
         threads: How many threads to use. By default, one for each core.
@@ -146,7 +151,9 @@ def rules(
         raise InputError(Message("rules.not_a_switch", value=significant))
     limits = limits or Limits()
     with Workers(threads) as workers:
-        options = BasketReading(**reading, by=by, with_details=scheduler is None)
+        options = BasketReading(
+            **reading, by=by, columns=columns, exclude=exclude, with_details=True
+        )
         loaded = open_baskets(baskets, options, taxonomy, limits, workers, seed, scheduler)
         analysis = find_rules(loaded, query)
     return Rules(analysis.facts, analysis)

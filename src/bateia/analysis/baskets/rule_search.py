@@ -17,10 +17,12 @@ from bateia.association.rules.interest import interesting
 from bateia.association.rules.query import RuleQuery, SearchPlan, plan_search
 from bateia.association.rules.ranking import HIGHLIGHTS, strongest
 from bateia.association.rules.significance import RuleTests, weigh_rules
+from bateia.association.rules.subgroups import COMPARED, distinct_first
 from bateia.association.rules.table_rows import find_columns
 from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.rules import RuleModel
 from bateia.text import Message
+from bateia.text.rows import about_rows
 
 
 def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
@@ -48,10 +50,15 @@ def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
         passing = passing[interesting(passing.rules, mining.taxonomy, interest)]
         if count := len(predicted):
             notes.append(Message("taxonomy.predicted", count=count, factor=float(interest)))
+    if columns and found.tests and len(found) > 1:
+        found = found[distinct_first(found.rules, mining.source)]
+        notes.append(Message("table_words.distinct_first", most=COMPARED))
     notes += _outcome(found, query, is_table=columns is not None) + on_retest
     if not len(found):
         notes += _why_none(lattice, mining, plan, tested=query.tested)
-    if len(loaded.as_read) < mining.total:
+    if columns:
+        notes = [about_rows(note) for note in notes]
+    elif len(loaded.as_read) < mining.total:
         notes.append(Message("spread.recommender", sample=len(loaded.as_read)))
 
     if evidence:

@@ -59,17 +59,27 @@ def strongest_links(model: ItemLinks) -> Ints:
     return np.column_stack([sources[links], links])
 
 
-def highlights(found: Findings, wanted: Criteria) -> Findings:
+def highlights(found: Findings, wanted: Criteria, *, is_table: bool) -> Findings:
     """Pick the few rules of the first screen: varied ones if tested, and else the surest."""
+    if is_table:  # whose tested rules are in order of distinct subgroups already
+        return found[:HIGHLIGHTS] if found.tests else found[_surest_apart(found.rules.counts)]
     positions = _varied(found.rules, wanted) if found.tests else _surest(found.rules.counts)
     return found[positions]
 
 
-def _surest(counts: Counts) -> Ints:
+def _surest_apart(counts: Counts) -> Ints:
+    """Pick the surest, but first those with counts of their own: equal ones hint at equal rows."""
+    ranked = _surest(counts, most=None)
+    keys = counts.left[ranked] << 32 | counts.both[ranked]
+    firsts = np.sort(np.unique(keys, return_index=True)[1])
+    return np.concatenate([ranked[firsts], np.delete(ranked, firsts)])[:HIGHLIGHTS]
+
+
+def _surest(counts: Counts, most: int | None = HIGHLIGHTS) -> Ints:
     """Pick by the low end of confidence's Wilson interval, by which 90 of 100 beats 5 of 5."""
     both, left = counts.both, counts.left
     margin = _Z * np.sqrt(both * (left - both) / left + _Z**2 / 4)
-    return np.argsort(-(both + _Z**2 / 2 - margin) / (left + _Z**2), kind="stable")[:HIGHLIGHTS]
+    return np.argsort(-(both + _Z**2 / 2 - margin) / (left + _Z**2), kind="stable")[:most]
 
 
 def _varied(rules: RuleSet, wanted: Criteria) -> Ints:

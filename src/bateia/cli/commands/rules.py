@@ -8,7 +8,15 @@ from typing import Annotated, Any
 
 import bateia
 from bateia.cli.commands.mining import FrequencyFlags, MinerFlags, run_miner
-from bateia.cli.flags import BasketFlags, File, OrderFlags, ReadingFlags, ResultFlags, flag
+from bateia.cli.flags import (
+    BasketFlags,
+    ColumnFlags,
+    File,
+    OrderFlags,
+    ReadingFlags,
+    ResultFlags,
+    flag,
+)
 from bateia.cli.terminal import Terminal
 from bateia.runtime.arguments import whole_number
 
@@ -39,6 +47,7 @@ def rules(
     sort: Annotated[str | None, flag("sort")] = None,
     trace: Annotated[bool, flag("trace", show_default=False)] = False,
     miner: MinerFlags = MinerFlags(),
+    chosen: ColumnFlags = ColumnFlags(),
     baskets: BasketFlags = BasketFlags(),
     orders: OrderFlags = OrderFlags(),
     reading: ReadingFlags = ReadingFlags(),
@@ -50,7 +59,7 @@ def rules(
     from bateia.results.baskets.rules import overview_of, write_rules
 
     def mine(path: Path, **shared: Any) -> bateia.Rules:
-        options = baskets.given() | orders.given() | reading.given()
+        options = chosen.given() | baskets.given() | orders.given() | reading.given()
         found = _in_order(partial(bateia.rules, path, **options, **shared), wanted, sort)
         if trace:
             found.trace()

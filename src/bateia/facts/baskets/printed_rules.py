@@ -1,8 +1,10 @@
 """Rules as plain text that fits a screen, for `print`."""
 
+import re
 import textwrap
 from itertools import zip_longest
 
+from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.offers import RuleRow
 from bateia.text import number, say
@@ -12,7 +14,7 @@ from bateia.text.figures import figure, percent
 _RULES = 10
 _LINES = 20
 _WIDTH = 80
-_LINES_A_SIDE = 4
+_LINES_A_SIDE = 6
 _GAP = "  "
 
 
@@ -21,10 +23,15 @@ def printed(facts: RuleFacts) -> str:
     rules = facts.rows(slice(_RULES))
     if not rules:
         return facts.headline
-    counted = "table_words.rows" if facts.is_table else "heading.baskets"
-    keys = ["heading.if", "heading.then", counted, "heading.confidence", "heading.lift"]
-    more = ["value"] if "value" in rules[0] else []
-    rows = [[*map(say, keys), *more], *(_cells(rule, more) for rule in rules)]
+    keys = ["heading.if", "heading.then", "heading.baskets", "heading.confidence", "heading.lift"]
+    rows = [[*map(facts.say, keys)], *map(_cells, rules)]
+    if facts.is_table:
+        bases = [percent(figures_of(rule).overall) for rule in rules]
+        rows = _beside(rows, [say("table_words.overall"), *bases])
+    if "value" in rules[0]:
+        rows = _beside(
+            rows, [say("evidence_heading.value"), *(figure(rule["value"]) for rule in rules)]
+        )
     widths = _widths(rows)
     lines, shown = _lines(rows[0], widths), 0
     for row in rows[1:]:
@@ -37,7 +44,11 @@ def printed(facts: RuleFacts) -> str:
     return "\n".join([facts.headline, *lines])
 
 
-def _cells(rule: RuleRow, more: list[str]) -> list[str]:
+def _beside(rows: list[list[str]], column: list[str]) -> list[list[str]]:
+    return [[*row, cell] for row, cell in zip(rows, column, strict=True)]
+
+
+def _cells(rule: RuleRow) -> list[str]:
     sides = [" + ".join(map(str, rule[side])) for side in ("antecedent", "consequent")]
     return [
         # An item's name must not steer the terminal.
@@ -45,7 +56,6 @@ def _cells(rule: RuleRow, more: list[str]) -> list[str]:
         figure(rule["count"]),
         percent(rule["confidence"]),
         number(rule["lift"], ",.2f"),
-        *(figure(rule[name]) for name in more),
     ]
 
 
@@ -59,12 +69,16 @@ def _widths(rows: list[list[str]]) -> list[int]:
 
 def _lines(row: list[str], widths: list[int]) -> list[str]:
     """Lay out one rule. Long names are wrapped, since variants often differ only at the end."""
-    sides = [
-        textwrap.wrap(side, width, max_lines=_LINES_A_SIDE, placeholder="...")
-        for side, width in zip(row[:2], widths, strict=False)
-    ]
+    sides = [_wrapped(side, width) for side, width in zip(row[:2], widths, strict=False)]
     figures = _GAP.join(cell.rjust(width) for cell, width in zip(row[2:], widths[2:], strict=True))
     return [
         _GAP.join([left.ljust(widths[0]), right.ljust(widths[1]), rest]).rstrip()
         for left, right, rest in zip_longest(*sides, [figures], fillvalue="")
     ]
+
+
+def _wrapped(side: str, width: int) -> list[str]:
+    """Keep a side on one line if it fits, and else start a line for each item."""
+    parts = [side] if len(side) <= width else re.split(r" (?=\+ )", side)
+    lines = [line for part in parts for line in textwrap.wrap(part, width, break_on_hyphens=False)]
+    return lines if len(lines) <= _LINES_A_SIDE else [*lines[: _LINES_A_SIDE - 1], "..."]

@@ -19,8 +19,10 @@ from bateia.facts.records import records
 from bateia.models.offers import RuleRow
 from bateia.models.rules import RuleModel
 from bateia.runtime.arrays import Ints
+from bateia.tables.baskets.coding import Item
 from bateia.text import say
-from bateia.text.figures import figure
+from bateia.text.figures import figure, percent
+from bateia.text.rows import for_rows
 
 
 class Summary(TypedDict):
@@ -33,6 +35,15 @@ class Summary(TypedDict):
     passing: int | None
     highlights: list[RuleRow]
     leads: list[RuleRow]
+
+
+class BaseRate(TypedDict):
+    """How common the "then" side is, when all the rules of a table have the same one."""
+
+    consequent: list[Item]
+    count: int
+    rows: int
+    share: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +88,7 @@ class RuleFacts:
         count = self.matches
         if not self.model.found.tests:
             least = self.mined.min_count
-            return say("rules.headline", count=count, baskets=self.baskets, min_count=least)
+            return self.say("rules.headline", count=count, baskets=self.baskets, min_count=least)
         if self.criteria != self.criteria.sizes_only():
             key = "table_rules.confirmed_as_asked" if self.is_table else "rules.confirmed_as_asked"
         elif count:
@@ -107,7 +118,25 @@ class RuleFacts:
         """Pick the rules of the first screen. In the user's own order, they are the first."""
         if self.sorted_by:
             return self.rows(slice(HIGHLIGHTS))
-        return records(self.model.frame(highlights(self.model.found, self.criteria)))
+        picked = highlights(self.model.found, self.criteria, is_table=self.is_table)
+        return records(self.model.frame(picked))
+
+    def say(self, key: str, /, **arguments: Any) -> str:
+        """Word a message, with rows in place of baskets if these are the rules of a table."""
+        return say(for_rows(key) if self.is_table else key, **arguments)
+
+    @property
+    def base_rate(self) -> BaseRate | None:
+        """The share of the one "then" side, in the most rows that any rule was judged among."""
+        rules = self.model.found.rules
+        if not (self.is_table and len(rules)) or (rules.consequents != rules.consequents[0]).any():
+            return None
+        counts = rules.counts
+        widest = 0 if counts.known is None else int(counts.known.argmax())
+        count = int(counts.right[widest])
+        rows = counts.baskets if counts.known is None else int(counts.known[widest])
+        items = self.rows(slice(1))[0]["consequent"]
+        return BaseRate(consequent=items, count=count, rows=rows, share=count / rows)
 
     def exported(self) -> pl.DataFrame:
         """Give the table for files and JSON, with the items' codes too if they go by labels."""
@@ -151,13 +180,18 @@ class RuleOverview:
         """The heading of the highlights, which says how they were picked."""
         if self.rules.sorted_by:
             return say("choosing.first_by", measure=self.rules.sorted_by)
-        return say("rules.strongest" if self.summary["tested"] else "rules.surest")
+        return self.rules.say("rules.strongest" if self.summary["tested"] else "rules.surest")
 
     @property
     def read(self) -> str:
-        """The sentence on the baskets that were read."""
+        """The sentence on the baskets that were read, and that on the base rate if there is one."""
         items, size = self.summary["items"], figure(self.summary["median_size"])
-        return say("rules.read", baskets=self.rules.baskets, items=items, size=size)
+        read = self.rules.say("rules.read", baskets=self.rules.baskets, items=items, size=size)
+        if not (base := self.rules.base_rate):
+            return read
+        named = {"consequent": " + ".join(map(str, base["consequent"]))}
+        rate = say("table_words.base_rate", **{**base, **named, "share": percent(base["share"])})
+        return f"{read} {rate}"
 
     @property
     def bundle_listings(self) -> tuple[BundleListing, ...]:
@@ -166,7 +200,9 @@ class RuleOverview:
 
     def json_extras(self) -> dict[str, Any]:
         """Give what `bateia rules --json` prints beside `Rules.to_dict`."""
-        extras = {"trace": self.trace.to_dict()} if self.trace else {}
+        extras: dict[str, Any] = {"trace": self.trace.to_dict()} if self.trace else {}
         if self.recommender:
             extras["recommender"] = self.recommender.evaluation.to_dict()
+        elif self.rules.is_table and self.summary["tested"] and self.rules.count:
+            extras["recommender"] = None  # programs may read the key, though a table has none
         return extras

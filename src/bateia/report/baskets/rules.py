@@ -49,6 +49,14 @@ class RulesView:
         return self.source.headline
 
     @property
+    def is_table(self) -> bool:
+        return self.overview is not None and self.overview.rules.is_table
+
+    def say(self, key: str) -> str:
+        """Word a message that speaks of baskets, or for a table of rows."""
+        return self.overview.rules.say(key) if self.overview else say(key)
+
+    @property
     def count(self) -> int:
         return self.source.count
 
@@ -87,9 +95,9 @@ class RulesView:
         )
         if supports.max() > _WIDE_RANGE * supports.min():
             supports = np.log10(supports)
-            x = _log_axis(say("scatter.log_support"), supports)
+            x = _log_axis(self.say("scatter.log_support"), supports)
         else:
-            x = _share_axis(say("scatter.support"), supports)
+            x = _share_axis(self.say("scatter.support"), supports)
         plot = Plot(x, _share_axis(say("scatter.confidence"), confidences))
         bands = np.searchsorted(_LIFT_BANDS, lifts, side="right")
         for band in range(len(_LIFT_BANDS) + 1):

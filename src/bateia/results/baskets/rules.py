@@ -283,7 +283,7 @@ class Rules(Bundling, Recommending):
         Returns:
             JSON values under `baskets`, `rules` (as in `write`), `summary` (what the first
             screen shows), `stats`, `notes` and, given `by`, `by_group`. An infinite
-            conviction is None.
+            conviction is None. A table's rules that share one consequent have `base_rate`.
             With prices, also `bundles`, `cross_sells` and `bundle_notes`.
 
         Examples:
@@ -295,6 +295,7 @@ class Rules(Bundling, Recommending):
             "rules": records(self._facts.exported()),
             "summary": deepcopy(self._summary),
             **({"by_group": groups.to_dict()} if (groups := self._facts.by_group) else {}),
+            **({"base_rate": base} if (base := self._facts.base_rate) else {}),
             "stats": self.stats,
             "notes": self.notes,
             **(self._priced_bundles.to_dict() if self._priced_bundles else {}),
@@ -349,6 +350,7 @@ class Rules(Bundling, Recommending):
     def _overview(self, *, with_recommender: bool) -> RuleOverview:
         trace = self._on_baskets.trace if self._is_traced else None
         summary = self._summary
+        with_recommender &= not self._facts.is_table  # nobody is offered a value of a column
         recommender = self._analysis.recommender if self._analysis and with_recommender else None
         return RuleOverview(self._facts, summary, trace, recommender, self._priced_bundles)
 

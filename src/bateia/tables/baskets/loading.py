@@ -74,6 +74,8 @@ class BasketReading(Reading):
     price: str | None = None
     amount: str | None = None
     by: str | None = None
+    columns: Names | None = None
+    exclude: Names | None = None
     with_details: bool = False
     """Whether to keep the customers, times and amounts of order lines."""
 
@@ -162,7 +164,8 @@ def _unused_by_layout(reading: BasketReading, layout: str) -> list[str]:
     if layout == "table":
         return reading.given("keep_case", "item_separator")
     numbers = () if reading.given("quantity", "price", "amount") else ("decimal", "dash")
-    return reading.given("categories", *numbers, *["item_separator"] * (layout == "onehot"))
+    of_tables = "columns", "exclude", "categories"
+    return reading.given(*of_tables, *numbers, *["item_separator"] * (layout == "onehot"))
 
 
 def settled_contents(source: Source, reading: BasketReading, limits: Limits) -> Contents:
@@ -258,7 +261,8 @@ def _from_table(table: Table, layout: str, reading: BasketReading, limits: Limit
             baskets = lines.in_one_spelling(baskets, reading.keep_case)
     elif layout == "table":
         loaded = with_types(table, reading)
-        baskets, table = from_attributes(loaded, reading, reading.categories, limits), loaded.table
+        choices = reading.columns, reading.exclude, reading.categories
+        baskets, table = from_attributes(loaded, reading, limits, *choices), loaded.table
     else:
         baskets = from_order_lines(table, long_columns(table, reading), reading, reading.keep_case)
     return replace(baskets, facts=table.facts, notes=table.notes + baskets.notes)

@@ -10,6 +10,7 @@ from bateia.association.data.baskets import Baskets
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.mining.budget import ANY_SIZE
 from bateia.association.mining.miners import MINERS, Mining
+from bateia.errors import InputError
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.distributed.scheduler import scheduler_of
 from bateia.runtime.limits import Limits
@@ -17,6 +18,7 @@ from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.loading import BasketReading, load_baskets
 from bateia.tables.baskets.taxonomies import with_groups
+from bateia.text import Message
 
 
 def check_miner(algorithm: str, seed: int) -> None:
@@ -46,6 +48,9 @@ def open_baskets(
         baskets = Baskets(coded.items, coded.bounds)
         return MiningInput(as_read, coded, Mining(baskets, groups, limits, workers, seed))
 
+    if named := reading.given("customer", "time", "price", "amount"):
+        flags = [f"{flag[2:]} ({flag})" for flag in named]
+        raise InputError(Message("details_on_dask.named", flags=flags))
     connected = scheduler_of(scheduler, workers.threads)
     # These need the extra.
     from bateia.scale_out.dataset import open_dataset

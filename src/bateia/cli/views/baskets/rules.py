@@ -24,13 +24,13 @@ def show(overview: RuleOverview, terminal: Terminal) -> None:
         terminal.line(overview.passing)
     terminal.line(overview.read)
     if summary["leads"]:
-        _show_sentences(say("rules.leads"), summary["leads"], rules.is_table, terminal)
+        _show_sentences(rules.say("rules.leads"), summary["leads"], rules.is_table, terminal)
     if not rules.count:
         return
     if summary["tested"]:
         _show_sentences(overview.title, summary["highlights"], rules.is_table, terminal)
     else:
-        _show_table(overview.title, summary["highlights"], terminal)
+        _show_table(overview, terminal)
     terminal.left_out(rules.count - len(summary["highlights"]))
     if overview.bundles:
         show_bundles(overview.bundles, terminal)
@@ -38,7 +38,7 @@ def show(overview: RuleOverview, terminal: Terminal) -> None:
         terminal.line()
         show_evaluation(overview.recommender.evaluation, terminal)
     terminal.line()
-    terminal.line(say("rules.caveat"))
+    terminal.line(rules.say("rules.caveat"))
 
 
 def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: Terminal) -> None:
@@ -63,24 +63,29 @@ def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: 
     terminal.line(say("table_rules.expected_key" if is_table else "rules.expected_key"), "dim")
 
 
-def _show_table(title: str, rules: list[RuleRow], terminal: Terminal) -> None:
+def _show_table(overview: RuleOverview, terminal: Terminal) -> None:
     """Print untested rules as a table, with a key to its measures."""
+    facts, rules = overview.rules, overview.summary["highlights"]
     rows = [
         (
             listed(rule["antecedent"]),
             listed(rule["consequent"]),
             say("rules.of", part=rule["count"], whole=figures_of(rule).baskets),
             percent(rule["confidence"]),
-            ("! " if rule["lift"] < 1 else "") + f"{rule['lift']:.2f}",
+            ("! " if rule["lift"] < 1 else "") + number(rule["lift"], ".2f"),
+            *([percent(figures_of(rule).overall)] if facts.is_table else []),
             *evidence_cells(rule).values(),
         )
         for rule in rules
     ]
-    headers = [say(f"heading.{name}") for name in ("if", "then", "baskets", "confidence", "lift")]
-    more = [say(f"evidence_heading.{name}") for name in evidence_cells(rules[0])]
-    terminal.table(title, headers + more, rows, "llrrr" + "r" * len(more))
+    headers = [
+        facts.say(f"heading.{name}") for name in ("if", "then", "baskets", "confidence", "lift")
+    ]
+    more = [say("table_words.overall")] if facts.is_table else []
+    more += [say(f"evidence_heading.{name}") for name in evidence_cells(rules[0])]
+    terminal.table(overview.title, headers + more, rows, "llrrr" + "r" * len(more))
     terminal.line()
-    terminal.line(say("rules.confidence_key"), "dim")
-    terminal.line(say("rules.lift_key"), "dim")
+    terminal.line(facts.say("rules.confidence_key"), "dim")
+    terminal.line(facts.say("rules.lift_key"), "dim")
     if any(rule["lift"] < 1 for rule in rules):
         terminal.line(say("rules.low_lift_key"), "yellow")
