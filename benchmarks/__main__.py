@@ -13,6 +13,7 @@ SUITES = (
     "mining",
     "miners",
     "tested_rules",
+    "by_group",
     "recommending",
     "compat",
     "reading",
