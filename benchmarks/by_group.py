@@ -127,7 +127,9 @@ def real(deals=100):
     random = np.random.default_rng(0)
     for shares in ([0.2] * 5, [0.7, 0.2, 0.07, 0.02, 0.01]):
         start = time.process_time()
-        found = [len(compare_groups(dealt(coded, shares, random))[0].findings) for _ in range(deals)]
+        found = [
+            len(compare_groups(dealt(coded, shares, random))[0].findings) for _ in range(deals)
+        ]
         seconds = f"{(time.process_time() - start) / deals:.1f}"
         row(f"dealt as {shares}", f"any in {np.count_nonzero(found)} of {deals}", seconds)
 

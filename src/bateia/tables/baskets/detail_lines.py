@@ -120,13 +120,23 @@ def read_details(table: Table, wanted: WantedDetails, reading: Reading) -> LineD
         return values
 
     found.customers = read("customer", columns.customer, keys)
-    found.groups = read("by", wanted.by, keys)
+    found.groups = read("by", wanted.by, lambda name: _as_typed(keys(name), table.cells[name]))
     found.times = read("time", columns.time, lambda name: times_of(table.cells[name]))
     money = "price" if columns.amount is None else "amount"
     found.amounts = read(money, getattr(columns, money), amounts)
     if found.times and not found.times.is_dated:
         found.notes.append(Message("details.plain_days", column=columns.time))
     return found
+
+
+def _as_typed(keys: Keys, cells: pl.Series) -> Keys:
+    """Give back their type to truth values, dates and fractions, which were keyed as text."""
+    is_typed = cells.dtype in (pl.Boolean, pl.Date) or cells.dtype.is_float()
+    if not is_typed or keys.values.dtype != pl.String:
+        return keys
+    codes, firsts = np.unique(keys.codes, return_index=True)
+    values = cells.gather(firsts[codes != UNKNOWN])
+    return replace(keys, values=values.cast(pl.Float64) if cells.dtype.is_float() else values)
 
 
 def _of_first_lines(keys: Keys, lines: Ints, bounds: Ints, notes: list[Message]) -> Keys:
