@@ -1,6 +1,7 @@
 """What every model that offers items for a basket has in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
 import polars as pl
@@ -44,6 +45,33 @@ class OfferModel(Protocol):
 
     def offers(self, basket: Sequence[Item], n: int) -> tuple[list[Recommendation], list[Item]]:
         """Give up to `n` items to offer, best first, and the basket's items that are unknown."""
+
+
+def offers_without(
+    model: OfferModel, basket: Sequence[Item], n: int, never: Collection[int]
+) -> tuple[list[Recommendation], list[Item]]:
+    """Give the model's offers, with the next best in place of the items coded in `never`."""
+    offers, unknown = model.offers(basket, n + len(never))
+    names = {model.vocabulary.names[code] for code in never}
+    return [offer for offer in offers if offer.item not in names][:n], unknown
+
+
+def never_codes(vocabulary: Vocabulary, never: Any) -> tuple[set[int], list[Message]]:
+    """Find the items that `never` lists by code or label, with a note on those that are unknown."""
+    if never is None:
+        return set(), []
+    is_many = isinstance(never, Iterable) and not isinstance(never, str | bytes)
+    codes, unknown = set(), []
+    for item in never if is_many else [never]:
+        if not isinstance(item, str | Real):
+            raise InputError(Message("next_order.not_items", value=item))
+        is_whole = isinstance(item, float) and item.is_integer()
+        found = vocabulary.find_all(item) or (is_whole and vocabulary.find_all(int(item))) or []
+        codes.update(found)
+        if not found:
+            unknown.append(str(item))
+    names = list(dict.fromkeys(unknown))
+    return codes, [Message("next_order.never_unknown", names=names)] if names else []
 
 
 def checked_basket(basket: Iterable[Item]) -> list[Item]:

@@ -31,6 +31,8 @@ class RecommenderModel:
     vocabulary: Vocabulary
     baskets: int
     notes: list[Message]
+    by_time: bool = False
+    """Whether the baskets of the `comparison` were the latest ones, and not a random draw."""
 
     @cached_property
     def names(self) -> list[Item]:

@@ -17,6 +17,7 @@ from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.baskets.mined import Mined
 from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.facts.baskets.rules import RuleFacts, Summary
+from bateia.models.next_order import NextOrderModel
 from bateia.models.rules import RuleModel
 from bateia.store.codec import are_within, require
 
@@ -25,7 +26,8 @@ _ABOUT = "baskets", "vocabulary", "min_count", "stats", "notes"
 
 def recommender_of_state(state: dict[str, Any]) -> RecommenderFacts:
     """Check a saved recommender, whose state is its model as it is."""
-    facts = RecommenderFacts(state["trained"])
+    as_pandas = bool(state.get("as_pandas") and find_spec("pandas"))
+    facts = RecommenderFacts(state["trained"], state.get("next_order"), as_pandas)
     model = facts.model.model
     items = len(model.codes)
     require(are_within(model.codes, len(facts.model.vocabulary)))
@@ -36,7 +38,25 @@ def recommender_of_state(state: dict[str, Any]) -> RecommenderFacts:
     require(all(column.shape == model.targets.shape for column in by_link))
     require(all(np.isfinite(column).all() for column in by_link))
     facts.description()  # a fault shows now, not in the middle of later work
+    if facts.has_customers:
+        _check_next_orders(facts.next_orders.model)
+        require(facts.next_orders.model.vocabulary.names.equals(facts.model.vocabulary.names))
+        facts.next_orders.description()
     return facts
+
+
+def _check_next_orders(model: NextOrderModel) -> None:
+    """Refuse offers that name unknown items, or do not match their customers."""
+    offers, customers, items = model.offers, len(model.customers), len(model.vocabulary)
+    require(are_within(offers.items, items) and are_within(offers.best_sellers, items))
+    require(np.isin(offers.items, offers.best_sellers).all())
+    require(are_within(offers.partners + 1, items + 1))
+    by_offer = offers.counts, offers.in_latest, offers.partners, offers.together
+    require(all(column.shape == offers.items.shape for column in by_offer))
+    require(offers.orders.shape == (customers,) and offers.bounds.shape == (customers + 1,))
+    require(are_within(offers.bounds, len(offers.items) + 1))
+    require((np.diff(offers.bounds) >= 0).all())
+    require(model.test is None or len(model.test.ranker) > 1)
 
 
 def state_of_rules(facts: RuleFacts, summary: Summary, tests: RuleTests | None) -> dict[str, Any]:

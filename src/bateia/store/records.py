@@ -5,6 +5,7 @@ from bateia.association.data.lattice import Level
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.recommending.fitting import Scorer
 from bateia.association.recommending.model import ItemLinks as Links
+from bateia.association.recommending.next_order.records import NextOrderTest, RankedOffers
 from bateia.association.recommending.trials import PairedHits
 from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.significance import RuleTests
@@ -21,6 +22,7 @@ from bateia.facts.baskets.by_group import ByGroupFacts
 from bateia.facts.lineage import Lineage
 from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.models.drift.reference import ColumnReference
+from bateia.models.next_order import NextOrderModel
 from bateia.models.recommender import RecommenderModel
 from bateia.models.scores.gaussians import GroupGaussians
 from bateia.models.scores.oddness import OddnessRanks, UsualLevels, UsualNumbers
@@ -77,4 +79,7 @@ RECORDS: dict[str, type] = {
     "links": Links,
     "scorer": Scorer,
     "comparison": PairedHits,
+    "next_order": NextOrderModel,
+    "next_order_test": NextOrderTest,
+    "ranked_offers": RankedOffers,
 }

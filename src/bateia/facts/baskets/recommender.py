@@ -1,5 +1,6 @@
 """What is shown of a recommender: how it did against best sellers, and the pairs behind it."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -7,10 +8,13 @@ from typing import Any
 from bateia.association.recommending.fitting import BEST_SELLERS
 from bateia.association.recommending.scorer_choice import OFFERS
 from bateia.association.rules.ranking import strongest_links
+from bateia.errors import InputError
+from bateia.facts.baskets.next_order import NextOrderFacts
+from bateia.models.next_order import NextOrderModel
 from bateia.models.offers import RuleRow
 from bateia.models.recommender import RecommenderModel
 from bateia.runtime.arrays import Ints
-from bateia.text import say
+from bateia.text import Message, say
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Evaluation:
     best_sellers_hit_rate: float | None = None
     difference: float | None = None
     interval: list[float] | None = None
+    by_time: bool = False
 
     @property
     def headline(self) -> str:
@@ -44,6 +49,20 @@ class RecommenderFacts:
     """A recommender, with its links listed as rules between two items."""
 
     model: RecommenderModel
+    plan: NextOrderModel | Callable[[], NextOrderModel] | None = None
+    """The offers for next orders, or the work that gives them. None if there are no customers."""
+    as_pandas: bool = False
+
+    @property
+    def has_customers(self) -> bool:
+        return self.plan is not None
+
+    @cached_property
+    def next_orders(self) -> NextOrderFacts:
+        """The offers for next orders, which are worked out on first use."""
+        if self.plan is None:
+            raise InputError(Message("next_order.no_customers"))
+        return NextOrderFacts(self.plan() if callable(self.plan) else self.plan)
 
     @property
     def headline(self) -> str:
@@ -74,6 +93,7 @@ class RecommenderFacts:
             best_sellers_hit_rate=(result.both + result.sellers_only) / result.trials,
             difference=(result.model_only - result.sellers_only) / result.trials,
             interval=[low, high],
+            by_time=self.model.by_time,
         )
 
     @property
@@ -93,6 +113,10 @@ class RecommenderFacts:
             "evaluation": self.evaluation.to_dict(),
             "notes": self.notes,
         }
+
+    def next_order_description(self) -> dict[str, Any]:
+        """Describe the offers for next orders under their key, if there are customers."""
+        return {"next_order": self.next_orders.description()} if self.has_customers else {}
 
     @cached_property
     def _pairs(self) -> Ints:

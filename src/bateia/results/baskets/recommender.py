@@ -5,13 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 from bateia.errors import InputError
 from bateia.facts.baskets.recommender import RecommenderFacts
-from bateia.models.offers import Recommendation, checked_basket, unknown_notes
+from bateia.models.next_order import CustomersNote
+from bateia.models.offers import (
+    Recommendation,
+    checked_basket,
+    never_codes,
+    offers_without,
+    unknown_notes,
+)
 from bateia.results.base import set_command
 from bateia.results.baskets.offers import Recommending
 from bateia.results.latest_notes import latest_notes
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import Item
+from bateia.tables.reading.frames import for_user
 from bateia.text import Message
 
 if TYPE_CHECKING:
@@ -57,15 +65,19 @@ class Recommender(Recommending):
             "no_clear_difference" against best sellers, "best_sellers" if nothing beat them, or
             "untested". `interval` is a paired 95% interval for `difference`, which is `hit_rate`
             less `best_sellers_hit_rate`. These four are None if there were too few baskets.
+            `by_time` tells whether the baskets kept aside were the latest ones.
         """
         return self._facts.evaluation.to_dict()
 
-    def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
+    def recommend(
+        self, basket: Iterable[Item], n: int = 5, *, never: Iterable[Item] | None = None
+    ) -> list[Recommendation]:
         """Choose items to offer for a basket.
 
         Args:
             basket: The items already chosen. Those never seen are ignored, and named in `notes`.
             n: The most items to offer.
+            never: Items not to offer, by code or label. The next best take their places.
 
         Returns:
             Items that are not in the basket, best first. A best seller that fills a gap scores 0
@@ -79,16 +91,17 @@ class Recommender(Recommending):
             >>> offer.item, offer.because[0]["count"]
             ('ham', 71)
         """
-        return self.recommend_many([basket], n)[0]
+        return self.recommend_many([basket], n, never=never)[0]
 
     def recommend_many(
-        self, baskets: Iterable[Iterable[Item]], n: int = 5
+        self, baskets: Iterable[Iterable[Item]], n: int = 5, *, never: Iterable[Item] | None = None
     ) -> list[list[Recommendation]]:
         """Choose items to offer for each of several baskets.
 
         Args:
             baskets: Collections of items.
             n: The most items to offer for each.
+            never: Items not to offer, by code or label. The next best take their places.
 
         Returns:
             What `recommend` gives for each basket, in order.
@@ -105,29 +118,89 @@ class Recommender(Recommending):
         n = whole_number("n", n, at_least=0)
         if isinstance(baskets, str | bytes) or not isinstance(baskets, Iterable):
             raise InputError(Message("recommender.not_baskets", value=baskets))
-        answers = [self._facts.model.offers(checked_basket(basket), n) for basket in baskets]
-        latest_notes[self] = unknown_notes([item for _, unknown in answers for item in unknown])
+        model = self._facts.model
+        codes, notes = never_codes(model.vocabulary, never)
+        answers = [offers_without(model, checked_basket(basket), n, codes) for basket in baskets]
+        unknown = [item for _, items in answers for item in items]
+        latest_notes[self] = unknown_notes(unknown) + notes
         return [offers for offers, _ in answers]
+
+    def next_order(
+        self,
+        customers: Any = None,
+        n: int = 5,
+        *,
+        never: Iterable[Item] | None = None,
+        repeats: bool = True,
+    ) -> Any:
+        """Choose items to offer for each customer's next order.
+
+        The first call does the learning. `to_dict()["next_order"]` tells how well it did on later
+        orders. A saved recommender holds these offers, and so the customers' ids.
+
+        Args:
+            customers: An id or a list of ids; by default, all who have ordered. 17850, 17850.0
+                and "17850" are one customer. An unknown one gets best sellers, and a note.
+            n: The most items to offer to each.
+            never: Items not to offer, by code or label. The next best take their places.
+            repeats: Whether to offer items that the customer has bought before.
+
+        Returns:
+            A frame with `customer`, `rank` (from 1), `item` (as in the column of items), `label`,
+            `repeat` and `because`. It is pandas if the orders were, else Polars.
+
+        Raises:
+            InputError: If the orders had no column of customers, or an argument is not valid.
+
+        Examples:
+            >>> import polars as pl
+            >>> lines = {"order": [1, 1, 2], "who": ["Ana"] * 3, "what": ["tea", "jam", "tea"]}
+            >>> model = bateia.recommender(
+            ...     pl.DataFrame(lines), basket="order", item="what", customer="who"
+            ... )
+            >>> model.next_order(["Ana"], n=1).row(0)
+            ('Ana', 1, 'tea', 'tea', True, 'In 2 of their 2 orders.')
+        """
+        n = whole_number("n", n, at_least=0)
+        if repeats not in (True, False):
+            raise InputError(Message("next_order.not_flag", value=repeats))
+        codes, on_items = never_codes(self._facts.model.vocabulary, never)
+        facts = self._facts.next_orders
+        table, on_customers = facts.model.table(customers, n, codes, bool(repeats))
+        latest_notes[self] = [*facts.notes, *on_customers, *on_items]
+        return for_user(table, self._facts.as_pandas)
 
     def to_dict(self) -> dict[str, Any]:
         """Give what `bateia recommend --json` prints beside the recommendations.
 
         Returns:
             JSON values: how many `baskets` and `items` it learned from, `evaluation` and `notes`.
+            With customers, `next_order` has their number, and its own `evaluation` and `notes`.
 
         Examples:
             >>> bateia.recommender("examples/bakery.csv").to_dict()["baskets"]
             593
         """
-        return self._facts.description() | {"notes": self.notes}
+        return (
+            self._facts.description() | self._facts.next_order_description() | {"notes": self.notes}
+        )
 
     def _view(self, in_full: bool) -> "View":
         from bateia.report.baskets.rules import RulesView
 
-        return RulesView(self._facts, [*map(str, self._report_notes), *self.notes], self._facts)
+        facts = self._facts
+        of_plan = facts.next_orders.notes if in_full and facts.has_customers else []
+        latest = [note for note in latest_notes[self] if not isinstance(note, CustomersNote)]
+        notes = map(str, [*self._report_notes, *facts.notes, *of_plan, *latest])
+        return RulesView(facts, list(dict.fromkeys(notes)), facts)
 
     def _state(self) -> dict[str, Any]:
-        return {"command": self._command, "trained": self._facts.model}
+        facts = self._facts
+        state = {"command": self._command, "trained": facts.model}
+        if not facts.has_customers:
+            return state
+        latest_notes[self] = [Message("next_order.holds_ids")]
+        return state | {"next_order": facts.next_orders.model, "as_pandas": facts.as_pandas}
 
 
 def restore_recommender(state: dict[str, Any], threads: int | None, limits: Limits) -> Recommender:

@@ -28,6 +28,8 @@ class Vocabulary:
     """Whether the names came from a file, where letter case and spacing mean nothing."""
     product_codes: pl.Series | None = None
     """What the items are called in the data, if `names` are display labels."""
+    numbered: bool = False
+    """Whether the `product_codes`, which are text, were integers in the data."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -36,6 +38,30 @@ class Vocabulary:
         """Give an item's code, by name or product code, or None if it is unknown."""
         code = self._codes.get(str(item))
         return self._codes.get(folded(str(item))) if code is None and self.loose else code
+
+    @cached_property
+    def as_given(self) -> pl.Series:
+        """The items as the column of items had them."""
+        if self.product_codes is None:
+            return self.names
+        return self.product_codes.cast(pl.Int64) if self.numbered else self.product_codes
+
+    def find_all(self, item: Any) -> list[int]:
+        """Give the code of an item, or those of all the products that share a label."""
+        code = self.find(item)
+        return self._by_shared_label.get(folded(str(item)), []) if code is None else [code]
+
+    @cached_property
+    def _by_shared_label(self) -> dict[str, list[int]]:
+        """Products that share a label have their product codes added to their names."""
+        shared: dict[str, list[int]] = {}
+        if self.product_codes is not None:
+            for code, (name, product) in enumerate(
+                zip(self.names, self.product_codes, strict=True)
+            ):
+                if (label := str(name).removesuffix(f" ({product})")) != name:
+                    shared.setdefault(folded(label), []).append(code)
+        return shared
 
     @cached_property
     def _codes(self) -> dict[str, int]:

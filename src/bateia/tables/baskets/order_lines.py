@@ -169,5 +169,10 @@ def labelled(baskets: CodedBaskets, labels: pl.DataFrame) -> CodedBaskets:
         .sort("name", "item")
     )
     new_codes = np.argsort(shown["item"].to_numpy()).astype(np.int32)
-    vocabulary = replace(baskets.vocabulary, names=shown["name"], product_codes=shown["code"])
+    vocabulary = replace(
+        baskets.vocabulary,
+        names=shown["name"],
+        product_codes=shown["code"],
+        numbered=codes.dtype.is_integer(),
+    )
     return replace(baskets, items=new_codes[baskets.items], vocabulary=vocabulary)
