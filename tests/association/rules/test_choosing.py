@@ -118,6 +118,15 @@ def test_bad_arguments_are_named(found, call, said):
         call(found)
 
 
+def test_value_and_customers_are_measures_too(examples):
+    found = bateia.rules(examples / "orders.csv", max_size=2)
+    middle = found.table["value"].median()
+    wanted = found.table.filter(pl.col("value") >= middle)
+    kept = found.filter(min_value=middle).sort("customers")
+    assert kept.table.equals(wanted.sort("customers", descending=True, maintain_order=True))
+    assert str(kept).splitlines()[1].endswith("value")
+
+
 def test_exports_keep_codes_beside_labels(run, lines, tmp_path):
     lines.write_parquet(source := tmp_path / "lines.parquet")
     flags = ["--basket", "order", "--item", "sku", "--label", "name", "--min-count", 3]

@@ -13,13 +13,14 @@ def chosen(
 ) -> RuleFacts:
     """Keep the rules at these places, and those of `turned` that are their other directions."""
     found = facts.model.found[positions]
-    is_first_cut = len(found) < facts.count and not facts.is_selection
-    notes = [Message("choosing.earlier_notes")] * is_first_cut + notes
+    is_cut = len(found) < facts.count
+    is_first_change = (is_cut or bool(order)) and not (facts.is_selection or facts.sorted_by)
+    notes = [Message("choosing.earlier_notes")] * is_first_change + notes
     narrowed = replace(
         facts,
         model=replace(facts.model, found=found, turned=turned.other_directions_of(found)),
         mined=replace(facts.mined, notes=facts.mined.notes + notes),
-        is_selection=facts.is_selection or is_first_cut,
+        is_selection=facts.is_selection or is_cut,
         sorted_by=order or facts.sorted_by,
         saved_tests=facts.saved_tests and facts.saved_tests[positions],
     )

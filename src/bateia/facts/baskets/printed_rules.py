@@ -30,7 +30,8 @@ def printed(facts: RuleFacts) -> str:
         rows = _beside(rows, [say("table_words.overall"), *bases])
     if "value" in rules[0]:
         rows = _beside(
-            rows, [say("evidence_heading.value"), *(figure(rule["value"]) for rule in rules)]
+            rows,
+            [say("evidence_heading.value").lower(), *(figure(rule["value"]) for rule in rules)],
         )
     widths = _widths(rows)
     lines, shown = _lines(rows[0], widths), 0
@@ -79,6 +80,8 @@ def _lines(row: list[str], widths: list[int]) -> list[str]:
 
 def _wrapped(side: str, width: int) -> list[str]:
     """Keep a side on one line if it fits, and else start a line for each item."""
+    # A `column=value` that is too long breaks at its sign, not in the middle of a number.
+    side = " ".join(word.replace("=", "= ", len(word) > width) for word in side.split())
     parts = [side] if len(side) <= width else re.split(r" (?=\+ )", side)
     lines = [line for part in parts for line in textwrap.wrap(part, width, break_on_hyphens=False)]
     return lines if len(lines) <= _LINES_A_SIDE else [*lines[: _LINES_A_SIDE - 1], "..."]
