@@ -20,7 +20,7 @@ def template_as_python(path):
     """The `say` calls of a template. It must spell its keys out."""
     lines = []
     for call in jinja2.Environment().parse(path.read_text("utf-8")).find_all(jinja2.nodes.Call):
-        if getattr(call.node, "name", "") == "say":
+        if "say" in (getattr(call.node, "name", ""), getattr(call.node, "attr", "")):
             names = [f"{keyword.key}=_" for keyword in call.kwargs] + ["**_"] * bool(
                 call.dyn_kwargs
             )

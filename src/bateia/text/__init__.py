@@ -5,7 +5,7 @@ import re
 import string
 import tomllib
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
@@ -64,6 +64,12 @@ class Message:
         """A copy with some arguments changed."""
         changed = copy(self)
         changed.arguments = self.arguments | changes
+        return changed
+
+    def reworded(self, new_key: Callable[[str], str]) -> Self:
+        """A copy that says the same in the words of another key."""
+        changed = copy(self)
+        changed.key = new_key(self.key)
         return changed
 
     def __str__(self) -> str:

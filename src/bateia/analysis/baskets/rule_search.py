@@ -22,7 +22,7 @@ from bateia.association.rules.table_rows import find_columns
 from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.rules import RuleModel
 from bateia.text import Message
-from bateia.text.rows import about_rows
+from bateia.text.rows import for_rows
 
 
 def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
@@ -57,7 +57,7 @@ def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
     if not len(found):
         notes += _why_none(lattice, mining, plan, tested=query.tested)
     if columns:
-        notes = [about_rows(note) for note in notes]
+        notes = [note.reworded(for_rows) for note in notes]
     elif len(loaded.as_read) < mining.total:
         notes.append(Message("spread.recommender", sample=len(loaded.as_read)))
 

@@ -77,9 +77,8 @@ class RuleFacts:
     def headline(self) -> str:
         """The sentence that says how many rules were found, and whether they were tested."""
         if self.is_selection:
-            kind = "tested" if self.model.found.tests else "untested"
-            return say(
-                f"choosing.{kind}_table" if self.is_table else f"choosing.{kind}",
+            return self.say(
+                "choosing.tested" if self.model.found.tests else "choosing.untested",
                 count=self.count,
                 matches=self.matches,
                 min_count=self.mined.min_count,

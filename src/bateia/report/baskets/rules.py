@@ -20,6 +20,7 @@ from bateia.report.page_budget import PageBudget
 from bateia.report.plots import Axis, Plot
 from bateia.runtime.arrays import Floats
 from bateia.text import number, say
+from bateia.text.rows import for_rows
 
 # These are display limits.
 _DOTS = 3_000
@@ -52,9 +53,9 @@ class RulesView:
     def is_table(self) -> bool:
         return self.overview is not None and self.overview.rules.is_table
 
-    def say(self, key: str) -> str:
+    def say(self, key: str, /, **arguments: object) -> str:
         """Word a message that speaks of baskets, or for a table of rows."""
-        return self.overview.rules.say(key) if self.overview else say(key)
+        return say(for_rows(key) if self.is_table else key, **arguments)
 
     @property
     def count(self) -> int:
