@@ -15,7 +15,7 @@ from bateia.association.rules.findings import Findings
 from bateia.association.rules.generation import RuleSet
 from bateia.association.rules.measures import NO_TREND
 from bateia.association.rules.significance import RuleTests, survivors
-from bateia.runtime.arrays import Codes, Flags, Ints
+from bateia.runtime.arrays import Codes, Flags, Floats, Ints
 from bateia.runtime.blocks import spans
 from bateia.tables.orders.details import OrderDetails
 from bateia.text import Message
@@ -49,7 +49,7 @@ class OrderEvidence:
             notes.append(Message("evidence.too_few_customers", least=LEAST_CUSTOMERS))
         if not retest.has_periods and not retest.has_customers:
             return tests, notes
-        again = retest.weigh(rules[tried], tests.expected[tried], mining.workers)
+        again = retest.weigh(rules[tried], tests[tried], mining.workers)
         expected, p_values, passed = tests.expected.copy(), tests.p_value.copy(), tests.passed
         expected[tried] = again.expected
         for is_run, name, p_again in (
@@ -59,7 +59,7 @@ class OrderEvidence:
             if is_run:
                 p_values[tried] = np.maximum(p_values[tried], p_again)
                 still = passed & survivors(rules, p_values, mining.source)
-                notes.append(self._dropped(name, rules, passed, still))
+                notes.append(self._dropped(name, rules, passed, still, p_values))
                 passed = still
         # What a season or a few customers explain is no lead either.
         return RuleTests(
@@ -131,17 +131,17 @@ class OrderEvidence:
             columns["trend"] = np.full(len(wholes), NO_TREND)
         return columns
 
-    def _dropped(self, test: str, rules: RuleSet, before: Flags, after: Flags) -> Message:
-        """Note how many sets of items lost their last rule to a test, and name the commonest."""
-        lost = np.setdiff1d(rules.wholes[before], rules.wholes[after])
+    def _dropped(
+        self, test: str, rules: RuleSet, before: Flags, after: Flags, p_values: Floats
+    ) -> Message:
+        """Note how many sets of items lost their last rule to a test, and name a clear case."""
+        lost = np.flatnonzero(before & ~np.isin(rules.wholes, rules.wholes[after]))
         if not len(lost):
             return Message(f"evidence.all_pass_{test}")
-        commonest, names = (
-            lost[rules.tree.counts[lost].argmax()],
-            self.loaded.coded.vocabulary.names,
-        )
-        items = " + ".join(str(names[code]) for code in rules.members(commonest))
-        return Message(f"evidence.fail_{test}", count=len(lost), items=items)
+        wholes, names = rules.wholes[lost], self.loaded.coded.vocabulary.names
+        clearest = wholes[np.lexsort((rules.tree.counts[wholes], p_values[lost]))[-1]]
+        items = " + ".join(str(names[code]) for code in rules.members(clearest))
+        return Message(f"evidence.fail_{test}", count=len(np.unique(wholes)), items=items)
 
     def _on_customers(self, shown: Findings) -> list[Message]:
         if not self.details.customers:

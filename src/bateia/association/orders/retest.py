@@ -2,6 +2,7 @@
 
 As in the first test, each item on the "if" side must add to the rule without it. But the chance of
 the "then" side now follows the basket's period too, and a customer's baskets are not independent.
+The first test's evidence, the logarithm of its p-value, is cut by the share that this loses.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from bateia.association.mining.budget import LEAST_COUNT
 from bateia.association.orders.holders import ItemIndex, buyers_of, patterns_at
 from bateia.association.orders.trends import cut_periods
 from bateia.association.rules.generation import RuleSet, list_subsets
-from bateia.association.rules.significance import shorter_rules
+from bateia.association.rules.significance import RuleTests, shorter_rules
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.jit import kernel, kernel_part
@@ -33,6 +34,7 @@ _LEFT_OVER = 0.2
 # A variance that is estimated from fewer independent baskets than this is not trusted.
 _LEAST_INDEPENDENT = 10
 _RULES_A_TASK = 8192
+_TINY = 1e-300
 
 
 class _Places(NamedTuple):
@@ -74,8 +76,8 @@ class Retest:
         )
         return cls(index, places, bool(periods.max() > periods.min()), customers is not None)
 
-    def weigh(self, rules: RuleSet, expected: Floats, workers: Workers) -> Retested:
-        """Test rules, whose counts the first test `expected`."""
+    def weigh(self, rules: RuleSet, first: RuleTests, workers: Workers) -> Retested:
+        """Test rules again, given the outcome of their first test."""
         subsets = list_subsets(rules.tree)
         order = np.argsort(rules.wholes, kind="stable")  # neighbours share most of their itemsets
 
@@ -86,23 +88,20 @@ class Retest:
             figures = self._compared(part, np.stack([*own, *shorter]))
             return np.maximum.reduceat(figures, bounds[:-1], axis=1)
 
-        figures = np.empty((3, len(rules)))
+        figures = np.empty((4, len(rules)))
         figures[:, order] = np.hstack(workers.map(test, spans(len(rules), _RULES_A_TASK)))
-        # The two directions of a pair are one finding.
-        pairs = np.flatnonzero(rules.sizes(rules.wholes) == 2)
-        pair = np.unique(rules.wholes[pairs], return_inverse=True)[1]
-        for p_values in figures[1:]:
-            best = np.ones(len(pairs))
-            np.minimum.at(best, pair, p_values[pairs])
-            p_values[pairs] = best[pair]
+        logs = np.log(np.clip([first.p_value, *figures[1:]], _TINY, 1))
+        kept = np.minimum(logs[2:] / np.minimum(logs[1], -_TINY), 1)
+        by_period, by_both = (_as_pairs(np.exp(logs[0] * share), rules) for share in kept)
+        count, expected = rules.counts.both, np.maximum(figures[0], first.expected)
         if not self.has_periods:
-            return Retested(expected, np.zeros(len(rules)), figures[2])
-        count = rules.counts.both
-        figures[1:, count - figures[0] < _LEFT_OVER * (count - expected)] = 1
-        return Retested(np.maximum(figures[0], expected), figures[1], figures[1:].max(axis=0))
+            return Retested(first.expected, first.p_value, by_both)
+        by_period[count - expected < _LEFT_OVER * (count - first.expected)] = 1
+        return Retested(expected, by_period, np.maximum(by_period, by_both))
 
     def _compared(self, rules: RuleSet, nodes: Codes) -> Floats:
-        """Give the three figures of `Retested` for each comparison with a shorter rule.
+        """Compare each rule with each shorter one. Give the count expected within periods, and the
+        p-values: with neither periods nor customers, with periods, and with both.
 
         The rows of `nodes` are the "if" side and the whole, of the rule and then of the shorter.
         """
@@ -112,7 +111,7 @@ class Retest:
         everyone = np.arange(len(self.places.periods), dtype=np.int32)  # for the empty itemset
         held = Baskets(np.append(everyone, held.items), np.append(0, held.bounds + len(everyone)))
         sums = _compare(held.items, held.bounds, lists, np.argsort(lists[2]), self.places)
-        expected, repeats, once_seen, once_expected, buyers = sums
+        expected, repeats, once_seen, once_expected, buyers, timeless = sums
         trials, seen = held.sizes[lists[:2]]
         # Two ways to allow for repeats. The first suits many regulars, the second one huge buyer.
         scaled = _tail(seen / repeats, expected / repeats, trials / repeats)
@@ -120,7 +119,9 @@ class Retest:
         once = np.where(once_seen < LEAST_COUNT, 1, _tail(once_seen, once_expected, buyers))
         by_period = _tail(seen, expected, trials)
         by_both = np.minimum(scaled, once) if self.has_customers else by_period
-        worst: Floats = np.max([expected, by_period, by_both], axis=1)
+        worst: Floats = np.max(
+            [expected, _tail(seen, timeless, trials), by_period, by_both], axis=1
+        )
         return worst
 
 
@@ -133,6 +134,16 @@ def _periods(details: OrderDetails, baskets: int) -> Codes:
     return cut_periods(steps, int(np.clip(weeks, *_PERIODS))) + 1
 
 
+def _as_pairs(p_values: Floats, rules: RuleSet) -> Floats:
+    """Give both directions of a pair the lower of their p-values, since they are one finding."""
+    pairs = np.flatnonzero(rules.sizes(rules.wholes) == 2)
+    pair = np.unique(rules.wholes[pairs], return_inverse=True)[1]
+    best = np.ones(len(pairs))
+    np.minimum.at(best, pair, p_values[pairs])
+    p_values[pairs] = best[pair]
+    return p_values
+
+
 def _tail(seen: Floats, expected: Floats, trials: Floats) -> Floats:
     """Give the binomial chance of `seen` or more, which need not be a whole number."""
     failures = np.maximum(trials - seen, 0)
@@ -142,15 +153,15 @@ def _tail(seen: Floats, expected: Floats, trials: Floats) -> Floats:
 
 @kernel
 def _compare(holders: Codes, bounds: Ints, lists: Ints, order: Ints, places: _Places) -> Floats:
-    """Give the five sums of `_add_up` for each comparison: by period and size, and by period alone.
+    """Give the six sums of `_add_up` for each comparison: by period and size, and by period alone.
 
     In `order`, the comparisons with one shorter "if" side come together, and share its counts.
     """
-    sums = np.zeros((5, 2, len(order)))
+    sums = np.zeros((6, 2, len(order)))
     bins, periods = places.bins.max() + 1, places.periods.max() + 1
     pool, joined = np.zeros((periods, bins)), np.zeros(periods, np.int64)
     sized, in_pool = np.zeros(bins), np.zeros(periods)
-    by_buyer, flat = np.zeros((places.buyers.max() + 1, 3)), np.ones(bins)
+    by_buyer = np.zeros((places.buyers.max() + 1, 3))
     used, pooled = 0, -1
     for at in order:
         left = holders[bounds[lists[0, at]] : bounds[lists[0, at] + 1]]
@@ -174,7 +185,10 @@ def _compare(holders: Codes, bounds: Ints, lists: Ints, order: Ints, places: _Pl
             change = rates[places.bins_less_one[basket]] - rates[places.bins[basket]]
             due[joined[places.periods[basket]]] += change
         _add_up(left, whole, places, joined, rates, hits, due, by_buyer, sums[:, 0, at])
-        _add_up(left, whole, places, joined, flat, hits, in_pool, by_buyer, sums[:, 1, at])
+        rates[:] = hits.sum() / sized.sum()
+        _add_up(
+            left, whole, places, joined, rates, hits, in_pool * rates[0], by_buyer, sums[:, 1, at]
+        )
     return sums
 
 
@@ -223,7 +237,8 @@ def _add_up(
     sums: Floats,
 ) -> None:
     """Put in `sums` the expected count and how far repeats inflate its variance; then, with each
-    buyer's baskets averaged into one, the count seen, the count expected and the buyers.
+    buyer's baskets averaged into one, the count seen, the count expected and the buyers; and last
+    the count expected if periods did not matter.
 
     A basket's chance is its size's rate times its period's `hits` over `due`. `by_buyer` is zeros,
     before and after.
@@ -239,6 +254,7 @@ def _add_up(
         by_buyer[buyer, 1] += is_hit
         by_buyer[buyer, 2] += chance
         sums[0] += chance
+        sums[5] += rates[places.bins_less_one[basket]]
         apart += (is_hit - chance) ** 2
     for basket in left:
         buyer = places.buyers[basket]

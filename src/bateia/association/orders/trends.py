@@ -21,14 +21,14 @@ from bateia.tables.orders.details import OrderDetails
 
 STEADY, RISING, FADING, BURST = range(len(TRENDS))
 LEAST_PERIODS = 4
-_ERROR_RATE = 0.05
+_ERROR_RATE = 0.01  # of the trends that are named, the share that may be chance
 # Judgements of what is worth a name, since enough baskets make any wobble significant. A slope
 # moves the pattern's mean place in time by this share of the whole: about 1.5 times the rate at
 # one end as at the other.
 _LEAST_SHIFT = 1 / 30
 # A run has this many times the rate of the rest, and its excess is this share of the baskets.
-_LEAST_RATIO = 2.0
-_LEAST_EXCESS = 0.2
+_LEAST_RATIO = 3.0
+_LEAST_EXCESS = 0.15
 
 
 @dataclass(frozen=True)
