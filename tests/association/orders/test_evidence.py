@@ -113,7 +113,7 @@ def test_a_return_comes_off_its_customers_latest_purchase():
 
 
 def test_the_columns_reach_every_view_and_a_loaded_model(shop, tmp_path):
-    found = bateia.rules(shop[0], price="price", lang="pt", **ORDER_ROLES)
+    found = bateia.rules(shop[0], price="price", **ORDER_ROLES)
     found.save(tmp_path / "rules.bateia")
     loaded = bateia.load(tmp_path / "rules.bateia")
     assert loaded.table.equals(found.table)
@@ -121,7 +121,7 @@ def test_the_columns_reach_every_view_and_a_loaded_model(shop, tmp_path):
     assert loaded.to_dict()["rules"][0]["trend"] == found.table["trend"][0]
     assert loaded.recommend(found.table["consequent"][0].to_list())[0].because[0]["customers"] > 20
     found.report(tmp_path / "rules.html")
-    assert "<td>em queda" in (tmp_path / "rules.html").read_text(encoding="utf-8")
+    assert "<td>fading" in (tmp_path / "rules.html").read_text(encoding="utf-8")
 
 
 def test_no_rules_still_have_the_columns():

@@ -126,7 +126,9 @@ class OrderEvidence:
         if self._net:
             columns["value"] = values.round(6)  # without the dust of adding in binary
         if self._timeline:
-            columns["trend"], columns["trend_p_value"] = self._timeline.departures(holders)
+            columns["trend"], columns["trend_p_value"] = self._timeline.departures(
+                holders, rules.sizes(wholes)
+            )
         elif self.details.times is not None:
             columns["trend"] = np.full(len(wholes), NO_TREND)
         return columns

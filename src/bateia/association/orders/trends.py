@@ -6,6 +6,7 @@ for less as far as the same customers are behind them.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -33,10 +34,10 @@ _LEAST_EXCESS = 0.15
 
 @dataclass(frozen=True)
 class Timeline:
-    """Each basket's period (or -1), bin of size and buyer."""
+    """Each basket's period (or -1), number of different items, and buyer."""
 
     periods: Codes
-    sizes: Codes
+    sizes: Ints
     buyers: Codes
 
     @classmethod
@@ -55,29 +56,43 @@ class Timeline:
         periods = cut_periods(steps, most)
         if periods.max() + 1 < LEAST_PERIODS:
             return None
-        bins = size_bins(np.bincount(sizes))[sizes].astype(np.int32)
         customers = details.customers.codes if details.customers else None
-        return cls(periods, bins, buyers_of(customers, len(sizes)))
+        return cls(periods, sizes, buyers_of(customers, len(sizes)))
 
-    def trends(self, holders: Baskets) -> list[str]:
+    def trends(self, holders: Baskets, lengths: Ints | int = 2) -> list[str]:
         """Name the trend of each pattern, from its baskets. Give all the patterns at once."""
-        return [TRENDS[trend] for trend in confirmed(*self.departures(holders))]
+        return [TRENDS[trend] for trend in confirmed(*self.departures(holders, lengths))]
 
-    def departures(self, holders: Baskets) -> tuple[Ints, Floats]:
-        """Give the trend that fits each pattern best, and its p-value, for `confirmed`."""
-        dated = self.periods >= 0
-        volume = np.zeros((self.sizes.max() + 1, self.periods.max() + 1))
-        np.add.at(volume, (self.sizes[dated], self.periods[dated]), 1)
-        shares = volume / np.maximum(volume.sum(axis=1, keepdims=True), 1)
+    def departures(self, holders: Baskets, lengths: Ints | int = 2) -> tuple[Ints, Floats]:
+        """Give the trend that fits each pattern best, and its p-value, for `confirmed`.
+
+        `lengths` has each pattern's number of items, which are no part of its baskets' size.
+        """
+        bins, volume = self._volume
         overall = volume.sum(axis=0) / volume.sum()
+        shares = (volume + overall) / (volume.sum(axis=1, keepdims=True) + 1)  # none is 0
+        held = holders.items[holders.bounds[0] : holders.bounds[-1]]
+        own = np.broadcast_to(lengths, len(holders)).repeat(holders.sizes)
+        others = bins[np.maximum(self.sizes[held] - own, 0)]
+        bounds = holders.bounds - holders.bounds[0]
         places = overall.cumsum() - overall / 2
         kinds, squares = _departures(
-            holders.items, holders.bounds, self.periods, self.sizes, self.buyers, shares, places
+            bounds, self.periods[held], others, self.buyers[held], shares, places
         )
         # Half of the error rate is the slope's, on two sides. The runs share the other half.
         slope, run = special.ndtr(-np.sqrt(squares)) * [[4], [2 * len(places) * (len(places) - 1)]]
         is_run = squares[1] > squares[0]
         return np.where(is_run, kinds[1], kinds[0]), np.minimum(np.minimum(slope, run), 1)
+
+    @cached_property
+    def _volume(self) -> tuple[Codes, Floats]:
+        """The bin of each size, and the count of baskets in each bin and period."""
+        dated = self.periods >= 0
+        bins = size_bins(np.bincount(self.sizes)).astype(np.int32)
+        bins = np.maximum(bins, bins[self.sizes[dated].min()])
+        volume = np.zeros((bins.max() + 1, self.periods.max() + 1))
+        np.add.at(volume, (bins[self.sizes[dated]], self.periods[dated]), 1)
+        return bins, volume
 
 
 def confirmed(trends: Ints, p_values: Floats) -> Ints:
@@ -99,7 +114,6 @@ def cut_periods(steps: Floats, most: int) -> Codes:
 
 @kernel
 def _departures(
-    holders: Codes,
     bounds: Ints,
     periods: Codes,
     sizes: Codes,
@@ -107,11 +121,14 @@ def _departures(
     shares: Floats,
     places: Floats,
 ) -> tuple[Ints, Floats]:
-    """Give each pattern's trend and chi-square by its slope (row 0) and by its best run (row 1)."""
+    """Give each pattern's trend and chi-square by its slope (row 0) and by its best run (row 1).
+
+    The patterns' baskets are end to end in `periods`, `sizes` and `buyers`.
+    """
     kinds, squares = np.zeros((2, len(bounds) - 1), np.int64), np.zeros((2, len(bounds) - 1))
-    sums, count = np.zeros(buyers.max() + 1), len(places)
+    sums, count = np.zeros(len(buyers) and buyers.max() + 1), len(places)
     for pattern in range(len(bounds) - 1):
-        own = holders[bounds[pattern] : bounds[pattern + 1]]
+        own = np.arange(bounds[pattern], bounds[pattern + 1])
         own = own[periods[own] >= 0]
         seen, expected = np.zeros(count), np.zeros(count)
         for basket in own:
@@ -172,7 +189,7 @@ def _kind_of_run(first: int, width: int, count: int) -> int:
 
 @kernel_part
 def _repetition(
-    own: Codes,
+    own: Ints,
     periods: Codes,
     sizes: Codes,
     buyers: Codes,
