@@ -1,28 +1,37 @@
 """The search for bundles and cross-sells: group the products, value the groups, rank and name."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from bateia.analysis.baskets.evidence import OrderEvidence
+from bateia.analysis.baskets.mining import MiningInput
 from bateia.association.data.baskets import Baskets
+from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.mining.budget import LEAST_COUNT
+from bateia.association.mining.miners import Mining
 from bateia.association.orders.bundles.families import Families, Holdings
 from bateia.association.orders.bundles.linkage import link_items
 from bateia.association.orders.bundles.naming import Namer
-from bateia.association.orders.bundles.pairs import PassingPairs, passing_pairs
+from bateia.association.orders.bundles.pairs import WeighedPairs, weigh_pairs
 from bateia.association.orders.holders import count_customers, lists_from
 from bateia.association.orders.returns import net_amounts
 from bateia.association.orders.trends import Timeline
 from bateia.facts.baskets.bundles import Bundle, BundleFacts, CrossSell, ProductFamily
-from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.arrays import Flags, Floats, Ints
+from bateia.runtime.blocks import spans
+from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
-from bateia.tables.baskets.coding import CodedBaskets
+from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
 from bateia.tables.orders.non_products import likely_non_products
 from bateia.text import Message
 
 # The least mean cosine within a family. It was chosen on a gift wholesaler's orders.
 _CUT = 0.3
+_LINKS_AT_ONCE = 512  # a judgement, which bounds the lists of baskets held at once
+_DECIMALS = 6  # drops the dust of adding in binary
 
 
 def has_money(baskets: CodedBaskets) -> bool:
@@ -67,7 +76,9 @@ class _BundleSearch:
         if not self.coded.details or self.coded.details.amounts is None:
             return None
         net = net_amounts(self.coded)
-        if rest := round(net.returned - net.taken_off, 2):
+        if net.returned and not self.coded.details.customers:
+            self.notes.append(Message("evidence.returns_unmatched"))
+        elif rest := round(net.returned - net.taken_off, 2):
             self.notes.append(Message("bundles.returns", taken_off=net.taken_off, rest=rest))
         return net.amounts
 
@@ -79,8 +90,7 @@ class _BundleSearch:
     @cached_property
     def families(self) -> Families:
         items = len(self.labels)
-        pairs = passing_pairs(self.baskets, items, self.workers)
-        self._note_count("bundles.rare_products", pairs)
+        pairs = self._passing_pairs(self.coded, "products")
         of_item = link_items(pairs.left, pairs.right, pairs.similarity, items, _CUT)
         return Families(of_item, self.baskets.count_items(items))
 
@@ -96,7 +106,7 @@ class _BundleSearch:
             Bundle(
                 family=self._family(family),
                 baskets=len(baskets),
-                value=None if self.amounts is None else float(spend.sum()),
+                value=None if self.amounts is None else round(float(spend.sum()), _DECIMALS),
                 customers=customers,
                 trend=trend,
             )
@@ -107,19 +117,19 @@ class _BundleSearch:
 
     def cross_sells(self) -> list[CrossSell]:
         """Describe the best links between families, with no range of products in two of them."""
-        families = self.families
-        pairs = passing_pairs(families.as_items(self.baskets), len(families), self.workers)
-        self._note_count("bundles.rare_families", pairs)
+        pairs = self._passing_pairs(self._families_as_items(), "families")
         sides = list(zip(pairs.left.tolist(), pairs.right.tolist(), strict=True))
-        counts = pairs.rules.counts
-        confidence, worth = counts.both / counts.left, counts.both - pairs.expected
-        if self.amounts is not None:
-            worth *= [np.median(self.holdings.of_both(*both)[1]) for both in sides]
-        else:
-            worth = counts.both.astype(np.float64)
-        chosen = self._each_once(sides, np.lexsort((-confidence, -worth)))
-        if passed_over := len({frozenset(both) for both in sides}) - len(chosen):
-            self.notes.append(Message("bundles.once", count=passed_over))
+        counts, expected = pairs.rules.counts, pairs.tests.expected
+        confidence, worth = counts.both / counts.left, counts.both.astype(np.float64)
+        are_few = np.zeros(len(sides), np.bool_)
+        for span in spans(len(sides), _LINKS_AT_ONCE) if self.coded.details else ():
+            held = [self.holdings.of_both(*both) for both in sides[span]]
+            are_few[span] = self._rest_on_few([baskets for baskets, _ in held])
+            if self.amounts is not None:
+                worth[span] = (worth[span] - expected[span]) * [_median(spend) for _, spend in held]
+        chosen = self._each_once(sides, np.lexsort((-confidence, -worth, are_few)))
+        self._note("bundles.once", len(pairs) - len(chosen))
+        self._note("bundles.few_cross_sells", int(are_few[chosen].sum()))
         backing = self._customers_and_trends(
             [self.holdings.of_both(*sides[at])[0] for at in chosen]
         )
@@ -128,24 +138,52 @@ class _BundleSearch:
                 antecedent=self._family(sides[at][0]),
                 consequent=self._family(sides[at][1]),
                 count=int(counts.both[at]),
-                expected=float(pairs.expected[at]),
+                expected=float(expected[at]),
                 confidence=float(confidence[at]),
-                value=None if self.amounts is None else float(worth[at]),
+                value=None if self.amounts is None else round(float(worth[at]), _DECIMALS),
                 customers=customers,
                 trend=trend,
             )
             for at, (customers, trend) in zip(chosen, backing, strict=True)
         ]
 
+    def _passing_pairs(self, coded: CodedBaskets, kind: str) -> WeighedPairs:
+        """Give the pairs that pass the rules' own tests, of products or of families."""
+        baskets, flat = Baskets(coded.items, coded.bounds), Taxonomy.flat(len(coded.vocabulary))
+        # The number of pairs has a budget of its own, so the user's limits on rules do not apply.
+        mining = Mining(baskets, flat, Limits(), self.workers)
+        pairs = weigh_pairs(mining)
+        if pairs.min_count > LEAST_COUNT:
+            self._note(f"bundles.rare_{kind}", pairs.min_count)
+        unpriced = replace(coded, details=coded.details and replace(coded.details, amounts=None))
+        if evidence := OrderEvidence.of(MiningInput(unpriced, unpriced, mining)):
+            before = len(pairs.passing())
+            pairs = replace(pairs, tests=evidence.retested(pairs.rules, pairs.tests)[0])
+            self._note(f"bundles.doubtful_{kind}", before - len(pairs.passing()))
+        return pairs.passing()
+
+    def _families_as_items(self) -> CodedBaskets:
+        """Rewrite the baskets with each family as one item, named by its number."""
+        baskets = self.families.as_items(self.baskets)
+        numbers = Vocabulary(pl.Series(np.arange(len(self.families))))
+        return replace(self.coded, items=baskets.items, bounds=baskets.bounds, vocabulary=numbers)
+
     @cached_property
     def _ranked(self) -> list[int]:
-        """The families of several products, by their revenue and then their baskets."""
+        """The families of several products by revenue, then baskets. Those of a few buyers go last."""
+        several = np.flatnonzero(self.families.sizes > 1)
+        held = [self.holdings.of_several(family) for family in several]
+        are_few = self._rest_on_few([baskets for baskets, _ in held])
+        self._note("bundles.few_bundles", int(are_few.sum()))
+        counts, values = [-len(spend) for _, spend in held], [-spend.sum() for _, spend in held]
+        return [int(family) for family in several[np.lexsort((counts, values, are_few))]]
 
-        def worth(family: int) -> tuple[float, int]:
-            baskets, spend = self.holdings.of_several(family)
-            return spend.sum(), len(baskets)
-
-        return sorted(np.flatnonzero(self.families.sizes > 1).tolist(), key=worth, reverse=True)
+    def _rest_on_few(self, baskets: list[Ints]) -> Flags:
+        """Flag the lists of baskets of which three customers bought over half."""
+        if not self.coded.details or not self.coded.details.customers:
+            return np.zeros(len(baskets), np.bool_)
+        holders = lists_from(baskets)
+        return 2 * count_customers(holders, self.coded.details.customers.codes)[1] > holders.sizes
 
     def _customers_and_trends(self, baskets: list[Ints]) -> list[tuple[int | None, str | None]]:
         """Count the customers behind each list of baskets, and name its trend, where known."""
@@ -157,16 +195,15 @@ class _BundleSearch:
 
     def _each_once(self, sides: list[tuple[int, int]], order: Ints) -> list[int]:
         """Go down the links, and keep those between two ranges that are both still unseen."""
-        marks: dict[int, set[object]] = {
-            family: {family, *self.namer.range_marks(self._labels_of(family))}
-            for family in {family for both in sides for family in both}
-        }
+        linked = {family for both in sides for family in both}
+        ranges = {family: self.namer.range_of(self._labels_of(family)) for family in linked}
         seen: set[object] = set()
         chosen = []
         for at in order.tolist():
-            left, right = (marks[family] for family in sides[at])
-            if left.isdisjoint(right) and seen.isdisjoint(left | right):
-                seen |= left | right
+            left, right = (ranges[family] for family in sides[at])
+            marks = {*sides[at], *left.shared, *right.shared}
+            if seen.isdisjoint(marks) and not left.is_sister_of(right):
+                seen |= marks
                 chosen.append(at)
         return chosen
 
@@ -192,6 +229,12 @@ class _BundleSearch:
     def _labels_of(self, family: int) -> list[str]:
         return [self.labels[item] for item in self.families.members(family)]
 
-    def _note_count(self, key: str, pairs: PassingPairs) -> None:
-        if pairs.min_count > LEAST_COUNT:
-            self.notes.append(Message(key, count=pairs.min_count))
+    def _note(self, key: str, count: int) -> None:
+        if count:
+            self.notes.append(Message(key, count=count))
+
+
+def _median(values: Floats) -> float:
+    """Do as `np.median`, whose checks cost more than its work on thousands of short arrays."""
+    rising = np.sort(values)
+    return float(rising[len(rising) // 2] + rising[(len(rising) - 1) // 2]) / 2

@@ -24,17 +24,18 @@ def bundle_listings(facts: BundleFacts, most: int) -> tuple[BundleListing, Bundl
     """Word the first `most` bundles, and as many cross-sells."""
     known = {"value": facts.has_money, "customers": facts.has_customers, "trend": facts.has_times}
     extras = [name for name, is_known in known.items() if is_known]
+    headings = [say(f"evidence_heading.{name}") for name in extras]
     priced = "" if facts.has_money else "_unpriced"
 
     def cells(row: Bundle | CrossSell, *counts: float) -> list[str]:
-        trend = say(f"bundles.{row.trend}") if row.trend else ""
+        trend = say(f"trend.{row.trend}") if row.trend else ""
         worded = {"value": figure(row.value), "customers": figure(row.customers), "trend": trend}
         return [*(figure(count, 2) for count in counts), *(worded[name] for name in extras)]
 
     bundles = BundleListing(
         title=say("bundles.title"),
         sides=[say("bundles.bundle")],
-        measures=[say(f"bundles.{name}") for name in ("baskets", *extras)],
+        measures=[say("bundles.baskets"), *headings],
         rows=[([row.family], cells(row, row.baskets)) for row in facts.bundles[:most]],
         total=len(facts.bundles),
         key=say(f"bundles.key{priced}" if facts.bundles else "bundles.none"),
@@ -42,7 +43,7 @@ def bundle_listings(facts: BundleFacts, most: int) -> tuple[BundleListing, Bundl
     cross_sells = BundleListing(
         title=say("bundles.cross_title"),
         sides=[say("heading.if"), say("heading.then")],
-        measures=[say(f"bundles.{name}") for name in ("baskets", "expected", *extras)],
+        measures=[say("bundles.baskets"), say("bundles.expected"), *headings],
         rows=[
             ([row.antecedent, row.consequent], cells(row, row.count, row.expected))
             for row in facts.cross_sells[:most]

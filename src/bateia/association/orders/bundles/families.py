@@ -19,6 +19,8 @@ class Holdings:
     """How many different products of the family the basket holds."""
     spend: Floats
     bounds: Ints
+    total: int
+    """The number of baskets."""
 
     @classmethod
     def of(cls, baskets: Baskets, families: Codes, amounts: Floats | None) -> Self:
@@ -31,7 +33,7 @@ class Holdings:
         products = np.unique(keys(baskets.tidied(len(families))), return_counts=True)[1]
         spend = np.zeros(len(entries)) if amounts is None else np.bincount(of_line, amounts)
         bounds = np.searchsorted(entries // len(baskets), np.arange(families.max() + 2))
-        return cls(entries % len(baskets), products, spend, bounds)
+        return cls(entries % len(baskets), products, spend, bounds, len(baskets))
 
     def of_several(self, family: int) -> tuple[Ints, Floats]:
         """Give the baskets with two or more products of a family, and what each spent on it."""
@@ -42,7 +44,9 @@ class Holdings:
     def of_both(self, left: int, right: int) -> tuple[Ints, Floats]:
         """Give the baskets that hold both families, and what each spent on `right`."""
         own = self._span(right)
-        both = np.isin(self.baskets[own], self.baskets[self._span(left)], kind="table")
+        holds_left = np.zeros(self.total, np.bool_)
+        holds_left[self.baskets[self._span(left)]] = True
+        both = holds_left[self.baskets[own]]
         return self.baskets[own][both], self.spend[own][both]
 
     def _span(self, family: int) -> slice:
@@ -65,7 +69,8 @@ class Families:
 
     def members(self, family: int) -> list[int]:
         """List a family's items, best seller first."""
-        return self._members.items[slice(*self._members.bounds[family : family + 2])].tolist()  # type: ignore[no-any-return]
+        start, stop = self._members.bounds[family : family + 2]
+        return [int(item) for item in self._members.items[start:stop]]
 
     def as_items(self, baskets: Baskets) -> Baskets:
         """Rewrite the baskets with each family as one item."""

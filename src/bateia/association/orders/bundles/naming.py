@@ -3,12 +3,24 @@
 import re
 from collections import Counter
 from itertools import combinations
+from typing import NamedTuple
 
-_WORD = re.compile(r"[^\W\d_][\w'’]*")
+_WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _FILLERS = frozenset("and the with for set pack com para sem dos das kit".split())  # noqa: SIM905
 # Judgements: shorter words are units and particles, and later ones are details.
 _SHORTEST_WORD = 3
 _MOST_WORDS = 10
+
+
+class RangeWords(NamedTuple):
+    """Pairs of words, such as "jumbo" and "bag": those that most of a family has, and any of it."""
+
+    shared: set[tuple[str, str]]
+    anywhere: set[tuple[str, str]]
+
+    def is_sister_of(self, other: "RangeWords") -> bool:
+        """Whether either family has a product that goes by the other's words."""
+        return bool(self.shared & other.anywhere or other.shared & self.anywhere)
 
 
 class Namer:
@@ -22,14 +34,19 @@ class Namer:
     def name(self, family: list[str]) -> str:
         """Give the words that most of the family share, or else its best seller."""
         shared = self._shared(family)
-        if len(family) == 1 or not shared:
+        # One word is too little to go by unless the best seller has it: a descaler is not "beans".
+        if (
+            len(family) == 1
+            or not shared
+            or (len(shared) == 1 and shared - _words(family[0]).keys())
+        ):
             return family[0]
         fullest = max(map(_words, family), key=lambda words: len(shared & words.keys()))
         return " ".join(typed for word, typed in fullest.items() if word in shared)
 
-    def range_marks(self, family: list[str]) -> set[tuple[str, str]]:
-        """Give each two of the shared words. Families with a mark in common are of one range."""
-        return set(combinations(sorted(self._shared(family)), 2))
+    def range_of(self, family: list[str]) -> RangeWords:
+        anywhere = {pair for name in family for pair in combinations(sorted(_words(name)), 2)}
+        return RangeWords(set(combinations(sorted(self._shared(family)), 2)), anywhere)
 
     def _shared(self, family: list[str]) -> set[str]:
         uses = Counter(word for name in family for word in _words(name))

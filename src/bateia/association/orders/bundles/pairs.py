@@ -4,26 +4,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bateia.association.data.baskets import Baskets
-from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.mining import budget
 from bateia.association.mining.miners import Mining
 from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.generation import RuleSet, generate_rules
-from bateia.association.rules.significance import weigh_rules
+from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.runtime.arrays import Codes, Floats
-from bateia.runtime.limits import Limits
-from bateia.runtime.workers import Workers
 
 
 @dataclass(frozen=True)
-class PassingPairs:
-    """Rules from one item to another that passed the test. Most pairs pass in both directions."""
+class WeighedPairs:
+    """Rules from one item to another, in both directions, with the outcome of their test."""
 
     rules: RuleSet
-    expected: Floats
+    tests: RuleTests
     min_count: int
     """The fewest baskets in which a pair was looked for."""
+
+    def __len__(self) -> int:
+        """Count the pairs, each once."""
+        return len(np.unique(self.rules.wholes))
+
+    def passing(self) -> "WeighedPairs":
+        passed = self.tests.passed
+        return WeighedPairs(self.rules[passed], self.tests[passed], self.min_count)
 
     @property
     def left(self) -> Codes:
@@ -43,12 +47,11 @@ class PassingPairs:
         return self.rules.lattice.codes[self.rules.tree.items[nodes]]
 
 
-def passing_pairs(baskets: Baskets, distinct: int, workers: Workers) -> PassingPairs:
-    """Test the commonest pairs. Their number has a fixed budget, so no other limit is needed."""
-    mining = Mining(baskets, Taxonomy.flat(distinct), Limits(), workers)
+def weigh_pairs(mining: Mining) -> WeighedPairs:
+    """Test the commonest pairs, as many as the budget for rules with no options allows."""
     (min_count,), _ = budget.counts_within_budget(mining, 2, budget.SETS_PER_SIZE)
     lattice, _ = mining.frequent(min_count, 2)
     one_to_one = Criteria(Side(1), Side(1), longest=2)
-    rules = generate_rules(lattice, len(baskets), one_to_one, mining.limits, workers)
-    tests = weigh_rules(rules, mining.source, None, mining.limits, workers)
-    return PassingPairs(rules[tests.passed], tests.expected[tests.passed], min_count)
+    rules = generate_rules(lattice, mining.total, one_to_one, mining.limits, mining.workers)
+    tests = weigh_rules(rules, mining.source, None, mining.limits, mining.workers)
+    return WeighedPairs(rules, tests, min_count)

@@ -14,7 +14,7 @@ def show_bundles(facts: BundleFacts, terminal: Terminal) -> None:
         _show_listing(listing, terminal)
     terminal.line()
     terminal.line(facts.notes[0])
-    for note in [*facts.notes[1:], say("bundles.more")]:
+    for note in facts.notes[1:]:
         terminal.line(note, "dim")
 
 
@@ -26,5 +26,6 @@ def _show_listing(listing: BundleListing, terminal: Terminal) -> None:
     rows = [[*(family.title for family in families), *cells] for families, cells in listing.rows]
     align = "l" * len(listing.sides) + "r" * len(listing.measures)
     terminal.table(listing.title, [*listing.sides, *listing.measures], rows, align)
-    terminal.left_out(listing.total - len(rows))
+    if rest := listing.total - len(rows):
+        terminal.line(say("bundles.more", count=rest), "dim")
     terminal.line(listing.key, "dim")
