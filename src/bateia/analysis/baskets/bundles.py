@@ -30,6 +30,7 @@ from bateia.text import Message
 
 # The least mean cosine within a family. It was chosen on a gift wholesaler's orders.
 _CUT = 0.3
+_LEAST_KNOWN = 0.25  # a judgement: the share of a row's baskets that must name their customer
 _LINKS_AT_ONCE = 512  # a judgement, which bounds the lists of baskets held at once
 _DECIMALS = 6  # drops the dust of adding in binary
 
@@ -170,7 +171,7 @@ class _BundleSearch:
 
     @cached_property
     def _ranked(self) -> list[int]:
-        """The families of several products by revenue, then baskets. Those of a few buyers go last."""
+        """The bundles' families by revenue, then baskets. Those of a few buyers go last."""
         several = np.flatnonzero(self.families.sizes > 1)
         held = [self.holdings.of_several(family) for family in several]
         are_few = self._rest_on_few([baskets for baskets, _ in held])
@@ -179,11 +180,16 @@ class _BundleSearch:
         return [int(family) for family in several[np.lexsort((counts, values, are_few))]]
 
     def _rest_on_few(self, baskets: list[Ints]) -> Flags:
-        """Flag the lists of baskets of which three customers bought over half."""
+        """Flag the lists of baskets of which three customers bought over half; and, in a shop that
+        knows most of its buyers, those that are mostly anonymous, which may hide one buyer."""
         if not self.coded.details or not self.coded.details.customers:
             return np.zeros(len(baskets), np.bool_)
-        holders = lists_from(baskets)
-        return 2 * count_customers(holders, self.coded.details.customers.codes)[1] > holders.sizes
+        holders, customers = lists_from(baskets), self.coded.details.customers.codes
+        are_few = 2 * count_customers(holders, customers)[1] > holders.sizes
+        if np.mean(customers >= 0) > 1 / 2:
+            known = np.bincount(holders.owners, customers[holders.items] >= 0, len(holders))
+            are_few |= known < _LEAST_KNOWN * holders.sizes
+        return are_few
 
     def _customers_and_trends(self, baskets: list[Ints]) -> list[tuple[int | None, str | None]]:
         """Count the customers behind each list of baskets, and name its trend, where known."""

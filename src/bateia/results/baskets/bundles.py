@@ -40,7 +40,7 @@ class Bundling(MiningResult):
 
         Examples:
             >>> bateia.rules("examples/bakery.csv").bundles()["items"][0].to_list()
-            ['bread', 'butter', 'milk']
+            ['bread', 'milk', 'butter']
         """
         table = self._bundles.bundle_table()
         self._shows_bundles = True

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
@@ -10,6 +10,7 @@ _FILLERS = frozenset("and the with for set pack com para sem dos das kit".split(
 # Judgements: shorter words are units and particles, and later ones are details.
 _SHORTEST_WORD = 3
 _MOST_WORDS = 10
+_SMALL = 3
 
 
 class RangeWords(NamedTuple):
@@ -34,15 +35,12 @@ class Namer:
     def name(self, family: list[str]) -> str:
         """Give the words that most of the family share, or else its best seller."""
         shared = self._shared(family)
-        # One word is too little to go by unless the best seller has it: a descaler is not "beans".
-        if (
-            len(family) == 1
-            or not shared
-            or (len(shared) == 1 and shared - _words(family[0]).keys())
-        ):
+        if len(family) == 1 or not shared:
             return family[0]
-        fullest = max(map(_words, family), key=lambda words: len(shared & words.keys()))
-        return " ".join(typed for word, typed in fullest.items() if word in shared)
+        # One word is too little for a small family's odd best seller: a descaler is not "beans".
+        if len(shared) == 1 and len(family) <= _SMALL and shared.isdisjoint(_words(family[0])):
+            return family[0]
+        return _phrase(max(family, key=lambda name: len(shared & _words(name))), shared)
 
     def range_of(self, family: list[str]) -> RangeWords:
         anywhere = {pair for name in family for pair in combinations(sorted(_words(name)), 2)}
@@ -53,9 +51,21 @@ class Namer:
         return {word for word, count in uses.items() if 2 * count > len(family)} - self._everywhere
 
 
-def _words(name: str) -> dict[str, str]:
-    """Map each telling word of a name, in lower case, to its spelling there."""
+def _phrase(name: str, shared: set[str]) -> str:
+    """Give the shared words as `name` has them, with particles between two: "pão de queijo"."""
+    typed, dropped = _WORD.findall(name), _words(name) - shared
+    places = [at for at, word in enumerate(typed) if word.casefold() in shared]
+    words = [typed[places[0]]]
+    for before, at in pairwise(places):
+        between = typed[before + 1 : at]
+        if dropped.isdisjoint(word.casefold() for word in between):
+            words += between
+        words.append(typed[at])
+    return " ".join(words)
+
+
+def _words(name: str) -> set[str]:
+    """Give the telling words of a name, in lower case."""
     # Items that share a label have their code after it.
     found = _WORD.findall(re.sub(r" \(\S+\)$", "", name))[:_MOST_WORDS]
-    words = {word.casefold(): word for word in found if len(word) >= _SHORTEST_WORD}
-    return {word: typed for word, typed in words.items() if word not in _FILLERS}
+    return {word.casefold() for word in found if len(word) >= _SHORTEST_WORD} - _FILLERS
