@@ -90,7 +90,8 @@ def require_measures(found: Findings, names: list[str]) -> None:
     """Refuse a measure that needs a column which the order lines were read without."""
     for name in names:
         if name in _OF_ORDERS and name not in found.usual_measures:
-            raise InputError(Message(f"choosing.no_{name}"))
+            key = "choosing.no_value" if name == "value" else "choosing.no_customers"
+            raise InputError(Message(key))
 
 
 def best_first(found: Findings, by: str) -> Ints:

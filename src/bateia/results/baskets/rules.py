@@ -118,7 +118,7 @@ class Rules(Bundling, Recommending):
         item: Wanted = None,
         antecedent: Wanted = None,
         consequent: Wanted = None,
-        **bounds: float | str | None,
+        **bounds: Any,
     ) -> "Rules":
         """Keep the rows of `table` that meet every condition, in their order.
 
