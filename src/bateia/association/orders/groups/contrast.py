@@ -71,7 +71,7 @@ class Contrast:
 
         A deal treats customers as alike, but a group may gather those whose scores vary most.
         """
-        scores = np.bincount(self.customers, self.weights * residuals)
+        scores = np.bincount(self.customers, self.weights * residuals).astype(float)
         share, squares = self._members.mean(), scores**2
         if (dealt := share * (1 - share) * squares.sum()) < 1e-12:
             return 0.0

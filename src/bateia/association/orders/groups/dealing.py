@@ -24,7 +24,7 @@ def dealt_deviate(scores: Floats, inside: Flags) -> float:
     total, drawn = len(scores), int(inside.sum())
     if len(values) < 2 or not 0 < drawn < total:
         return 0.0
-    chosen = np.bincount(places, inside, len(values))
+    chosen = np.bincount(places, inside, len(values)).astype(float)
     slope, gain, information = _tilt(values, counts.astype(float), chosen)
     if slope <= 0 or gain < _SETTLED:
         return 0.0

@@ -69,7 +69,7 @@ class GroupedBaskets:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.diff(self.held.indptr).astype(np.int64)
+        return np.asarray(np.diff(self.held.indptr), np.int64)
 
     @cached_property
     def bands(self) -> Ints:
