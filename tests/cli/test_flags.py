@@ -53,6 +53,11 @@ AFTER_READING = {
     "--max-iter": Flag("1", beside="--k 9"),
     "cluster --why": Flag("0"),
     "predict --why": Flag(),
+    "cluster --scores": Flag(noted="cluster"),  # it adds to --out
+    "predict --scores": Flag(),
+    "--table": Flag("others"),
+    "--tree": Flag(),
+    "--dialect": Flag("sqlite"),
     "--before": Flag("columns.xlsx"),
     "--id": Flag("nowhere", beside="--before columns.csv", may_fail=True),
     # Itemsets, rules and offers
@@ -133,6 +138,7 @@ INPUTS = {
     "explain": TABLES[:1],
     "predict": TABLES,
     "compare": TABLES,
+    "sql": ["saved.groups"],
     "itemsets": BASKETS,
     "rules": BASKETS,
     "recommend": [*BASKETS, "saved.recommender", "saved.rules"],
@@ -143,6 +149,7 @@ NEEDED = {
     "explain": "--groups city --threads 1",
     "recommend": "jam",
     "serve": "--port 0",
+    "sql": "--table members",
     "long": "--basket order --item product",
     "table": "--layout table",
 }
@@ -207,7 +214,9 @@ def folder(tmp_path_factory):
     (folder / "taxonomy.csv").write_text(
         "item,group\ntea,drink\nmilk,drink\ncity=Natal,coast\ncity=Recife,coast\n"
     )
-    bateia.cluster(folder / "columns.csv", k=3).save(folder / "saved.groups")
+    groups = bateia.cluster(folder / "columns.csv", k=3)
+    groups.tree()
+    groups.save(folder / "saved.groups")
     bateia.recommender(folder / "rows.csv").save(folder / "saved.recommender")
     bateia.rules(folder / "rows.csv", min_count=2).save(folder / "saved.rules")
     return folder

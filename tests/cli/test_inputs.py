@@ -10,7 +10,8 @@ import pytest
 import bateia
 from bateia.tables.parts import batches
 from bateia.tables.parts.snapshot import Snapshot
-from bateia.workflows import groups, scoring
+from bateia.workflows import scoring
+from bateia.workflows.steps import fitting
 
 ROWS = [f"{size}.5\n" for size in (1, 2, 3, 101, 102)]
 TABLE = "size\n" + "".join(ROWS)
@@ -41,7 +42,7 @@ def change_at(monkeypatch, owner, name, change):
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_cluster_writes_the_rows_that_it_fitted(run, write, tmp_path, monkeypatch, change):
-    change_at(monkeypatch, groups, "gather_evidence", lambda: write(CHANGES[change]))
+    change_at(monkeypatch, fitting, "gather_evidence", lambda: write(CHANGES[change]))
     assert run("cluster", write(TABLE), "--k", 2, "--out", tmp_path / "out.csv")[0] == 0
     rows = pl.read_csv(tmp_path / "out.csv").rows()
     assert rows == [(1.5, 0), (2.5, 0), (3.5, 0), (101.5, 1), (102.5, 1)]
