@@ -16,7 +16,7 @@ from bateia.association.orders.groups.contrast import (
     common_odds,
     size_bands,
 )
-from bateia.association.orders.groups.shortlist import Shortlist
+from bateia.association.orders.groups.shortlist import GroupShortlist
 from bateia.runtime.arrays import Flags, Floats, Ints
 
 # The chance of any false finding. Products get one half of it, and rules the other.
@@ -85,12 +85,12 @@ class GroupedBaskets:
         return np.flatnonzero(np.diff(self._by_item.indptr) >= LEAST_CUSTOMERS)
 
     @cached_property
-    def shortlist(self) -> Shortlist:
+    def shortlist(self) -> GroupShortlist:
         """Rules are sought among the items that rank highest in the sales of some group."""
         sales = [(self.weights * (self.groups == group)) @ self.held for group in self.judged]
         ranks = rankdata(-np.array(sales)[:, self.testable], "max", axis=1).min(axis=0)
         paired = self.testable[np.argsort(ranks, kind="stable")[:MOST_PAIRED]]
-        return Shortlist(self.held, self.weights, self.sizes, np.sort(paired))
+        return GroupShortlist(self.held, self.weights, self.sizes, np.sort(paired))
 
     def holders(self, item: int) -> Ints:
         start, end = self._by_item.indptr[item : item + 2]

@@ -18,7 +18,7 @@ _LEAST_WEIGHT = 3.0
 
 
 @dataclass(frozen=True)
-class Shortlist:
+class GroupShortlist:
     """Ranks the candidates of any group. `held` has a row a basket and a column an item."""
 
     held: sparse.csr_array
