@@ -82,6 +82,10 @@ AFTER_READING = {
     "--taxonomy": Flag("taxonomy.csv", beside="--min-count 2"),
     "--n": Flag("1"),
     "-n": Flag("1"),
+    "recommend --never": Flag("never.txt"),
+    # These baskets have no customers. tests/association/recommending/test_next_order.py has some.
+    "--next-order": Flag(may_fail=True),
+    "--no-repeats": Flag(may_fail=True),
 }
 FLAGS = AFTER_READING | {
     # Reading
@@ -211,6 +215,7 @@ def folder(tmp_path_factory):
         frame = {"items": rows} if layout == "rows" else rows[1:]
         names = {} if layout == "rows" else {"schema": rows[0], "orient": "row"}
         pl.DataFrame(frame, **names).write_parquet(folder / f"{layout}.parquet")
+    (folder / "never.txt").write_text("milk\ncity=Natal\n")
     (folder / "taxonomy.csv").write_text(
         "item,group\ntea,drink\nmilk,drink\ncity=Natal,coast\ncity=Recife,coast\n"
     )

@@ -212,6 +212,13 @@ def test_punctuation_inside_strings_is_passed_over(value):
     )
 
 
+def test_next_orders_need_a_model_with_customers(offers):
+    reply = offers[1].post("/next-order", json={"customers": [1, "a", 2.0]})
+    assert (reply.status_code, "customer=" in reply.json()["detail"]) == (422, True)
+    stranger = offers[1].post("/next-order", json={}, headers={"Authorization": ""})
+    assert stranger.status_code == 401
+
+
 def test_the_wrong_route_names_the_right_one(groups):
     assert "Use predict" in groups[1].post("/recommend", json={"basket": []}).json()["detail"]
 

@@ -114,12 +114,12 @@ class NextOrderModel:
         if customers is None:
             return self.customers, range(len(self.customers)), []
         found: dict[int | str, int] = {}
-        for text in map(_id_text, _listed(customers)):
+        for text in map(id_text, _listed(customers)):
             code = self._codes.get(text, self._codes.get(_loose(text), -1))
             found.setdefault(code if code >= 0 else text, code)
         unknown = [who for who in found if isinstance(who, str)]
         known = self.customers
-        texts = [who if isinstance(who, str) else _id_text(known[who]) for who in found]
+        texts = [who if isinstance(who, str) else id_text(known[who]) for who in found]
         ids = pl.Series(texts, dtype=pl.String)
         if known.dtype != pl.String:
             numbers = pl.Series(list(map(_loose, texts)), dtype=pl.String)
@@ -130,7 +130,7 @@ class NextOrderModel:
 
     @cached_property
     def _codes(self) -> dict[str, int]:
-        exact = {_id_text(customer): code for code, customer in enumerate(self.customers)}
+        exact = {id_text(customer): code for code, customer in enumerate(self.customers)}
         return {_loose(text): code for text, code in exact.items()} | exact
 
     @cached_property
@@ -150,7 +150,7 @@ def _listed(customers: Any) -> list[Any]:
     return listed
 
 
-def _id_text(customer: Any) -> str:
+def id_text(customer: Any) -> str:
     """Spell an id. A whole number has no decimals, though its column may be of floats."""
     is_whole = isinstance(customer, float | np.floating) and float(customer).is_integer()
     return str(int(customer) if is_whole else customer)

@@ -87,9 +87,11 @@ def unknown_notes(unknown: list[Item]) -> list[Message]:
     return [Message("recommender.unknown", names=names)] if names else []
 
 
-def items_named(vocabulary: Vocabulary, text: str) -> tuple[list[Item], list[str]]:
-    """Find the items that a list such as "a,b" names, and the names that are unknown."""
+def items_named(vocabulary: Vocabulary, text: str) -> tuple[list[int], list[str]]:
+    """Code the items that a list such as "a,b" names, and give the names that are unknown."""
     known = {folded(name) for name in vocabulary.names.cast(pl.String)}
-    codes = {name.strip(): vocabulary.find(name.strip()) for name in split_at_commas(text, known)}
-    items = [vocabulary.names[code] for code in dict.fromkeys(codes.values()) if code is not None]
-    return items, [name for name, code in codes.items() if code is None]
+    found = {
+        name: vocabulary.find_all(name) for name in map(str.strip, split_at_commas(text, known))
+    }
+    codes = [code for some in found.values() for code in some]
+    return codes, [name for name, some in found.items() if not some]

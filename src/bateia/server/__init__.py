@@ -42,6 +42,7 @@ def _failing_as(kind: str) -> GetPydanticSchema:
 
 Cell = Annotated[Whole | StrictFloat | StrictStr | StrictBool | None, _failing_as("cell")]
 Item = Annotated[StrictStr | StrictInt, _failing_as("item")]
+CustomerId = Annotated[StrictStr | StrictInt | StrictFloat, _failing_as("customer")]
 
 
 # These are the bodies of requests and replies. A docstring would show, untranslated, at `/docs`.
@@ -53,6 +54,14 @@ class Rows(BaseModel):
 class Basket(BaseModel):
     basket: Annotated[list[Item], Field(fail_fast=True)]
     n: Annotated[StrictInt, Field(ge=0)] = 5
+    never: Annotated[list[Item], Field(fail_fast=True)] = []
+
+
+class Customers(BaseModel):
+    customers: Annotated[list[CustomerId], Field(fail_fast=True)]
+    n: Annotated[StrictInt, Field(ge=0)] = 5
+    never: Annotated[list[Item], Field(fail_fast=True)] = []
+    repeats: StrictBool = True
 
 
 class RowScores(BaseModel):
@@ -82,6 +91,20 @@ class Offers(BaseModel):
     notes: list[str] = []
 
 
+class NextOffer(BaseModel):
+    customer: str | int | float
+    rank: int
+    item: str | int
+    label: str
+    repeat: bool
+    because: str
+
+
+class NextOffers(BaseModel):
+    offers: list[NextOffer]
+    notes: list[str] = []
+
+
 def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     """Build the routes for a model. Given a token, all but the open ones require it."""
     app = FastAPI(title="Bateia", version=bateia.__version__, redoc_url=None)
@@ -103,7 +126,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     async def describe() -> dict[str, Any]:
         return description
 
-    # Not being async, these two run on threads, which leaves the server free to answer others.
+    # Not being async, these run on threads, which leaves the server free to answer others.
     @app.post(
         "/predict", summary=say("server.predict"), response_model=Labels, dependencies=guarded
     )
@@ -121,7 +144,18 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     def recommend(body: Basket) -> Response:
         if isinstance(model, Segmentation):
             raise InputError(Message("store.not_baskets"))
-        return _reply(*offers.recommendations(model, body.basket, body.n, limits))
+        return _reply(*offers.recommendations(model, body.basket, body.n, limits, body.never))
+
+    @app.post(
+        "/next-order",
+        summary=say("next_order.route"),
+        response_model=NextOffers,
+        dependencies=guarded,
+    )
+    def next_order(body: Customers) -> Response:
+        if isinstance(model, Segmentation):
+            raise InputError(Message("store.not_baskets"))
+        return _reply(*offers.next_orders(model, limits, **dict(body)))
 
     return app
 

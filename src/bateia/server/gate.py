@@ -21,10 +21,12 @@ _OPEN_PATHS = ("/health", "/docs", "/openapi.json")
 _SHAPES = {
     "/predict": '{"rows": [{"column": value, ...}, ...]}',
     "/recommend": '{"basket": ["item", ...], "n": 5}',
+    "/next-order": '{"customers": [id, ...], "n": 5}',
 }
 _CAUSES = {
     "cell": "server.bad_cell",
     "item": "server.bad_item",
+    "customer": "next_order.not_an_id",
     "bool_type": "row_scores.not_a_flag",
 }
 _JSON_TYPE = re.compile(r"application/([^;]+\+)?json\s*(;|$)", re.IGNORECASE)

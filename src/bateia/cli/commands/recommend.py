@@ -1,15 +1,29 @@
 """`bateia recommend`."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
 
 import bateia
-from bateia.cli.commands.running import check_destinations, finish, hand_over, seekable
-from bateia.cli.flags import BasketFlags, ReadingFlags, ResultFlags, Seed, flag
+from bateia.cli.commands.running import as_typed, check_destinations, finish, hand_over, seekable
+from bateia.cli.flags import BasketFlags, OrderFlags, ReadingFlags, ResultFlags, Seed, flag
 from bateia.cli.terminal import Terminal
 from bateia.runtime.arguments import whole_number
-from bateia.text import Message
+from bateia.text import Message, say
+
+if TYPE_CHECKING:
+    from bateia.facts.baskets.next_order import CustomerOffers
+    from bateia.facts.baskets.offers import OfferSource
+    from bateia.results.baskets.offers import Recommending
+    from bateia.tables.baskets.coding import Vocabulary
+
+
+def _own_flag(name: str) -> Parameter:
+    return Parameter(help=say(f"next_flag.{name}"), show_default=False)
 
 
 def recommend(
@@ -17,61 +31,114 @@ def recommend(
     /,
     *items: Annotated[str, flag("items")],
     n: Annotated[int, flag("n", alias="-n")] = 5,
+    never: Annotated[Path | None, _own_flag("never")] = None,
+    next_order: Annotated[bool, _own_flag("next_order")] = False,
+    no_repeats: Annotated[bool, _own_flag("no_repeats")] = False,
     seed: Seed = 0,
     baskets: BasketFlags = BasketFlags(),
+    orders: OrderFlags = OrderFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
 ) -> None:
-    """Offer items for a basket, from a saved model or from one trained on a file of baskets."""
-    from bateia.cli.views.baskets.offers import show
+    """Offer items for a basket or for customers, from a saved model or one trained on a file."""
+    from bateia.cli.views.baskets.offers import show, show_next_orders
     from bateia.facts.baskets.offers import BasketOffers
-    from bateia.models.offers import items_named
-    from bateia.results.baskets.offers import Recommending, set_report_notes, source_of
-    from bateia.store.archive import is_model
+    from bateia.facts.baskets.recommender import RecommenderFacts
+    from bateia.results.baskets.offers import set_report_notes, source_of
     from bateia.tables.writing.formats import write_batches
 
-    def load_or_train() -> tuple[Recommending, bool]:
-        """Give the model, and whether it was a saved one."""
-        shared: dict[str, Any] = {"limits": output.limits(), "threads": output.threads}
-        with seekable(file, output.limits().file_bytes) as source:
-            if not is_model(Path(source).expanduser()):
-                options = baskets.given() | reading.given()
-                return bateia.recommender(source, seed=seed, **options, **shared), False
-            model = bateia.load(source, **shared)
-        if not isinstance(model, Recommending):
-            raise bateia.InputError(Message("store.not_baskets"))
-        return model, True
-
-    def notes_on_saved(excluded: list[Any], unknown: list[str]) -> list[Message]:
-        """Note what the flags can and cannot do to a model that is already trained."""
-        notes = []
-        if excluded:
-            notes.append(Message("recommender.not_offered", names=excluded))
-        if excluded and output.report:
-            notes.append(Message("recommender.still_in_report", names=excluded))
-        if excluded and output.save:
-            notes.append(Message("recommender.still_in_model", names=excluded))
-        if unknown:
-            notes.append(Message("baskets.not_excluded", names=unknown))
-        unused = replace(baskets, exclude_items=None).names() + reading.names()
-        if seed:
-            unused.append("--seed")
-        if unused:
-            notes.append(Message("no_effect.on_model", flags=unused))
-        return notes
-
     whole_number("n", n, at_least=0)
+    if no_repeats and not next_order:
+        raise bateia.InputError(Message("next_order.needs_flag"))
     terminal = Terminal()
-    check_destinations(output, [file])
+    check_destinations(output, [file, never])
     with terminal.progress():
-        model, is_saved = load_or_train()
+        listed = _lines_of(never, output) if never else []
+        options = {"seed": seed} | baskets.given() | orders.given() | reading.given()
+        model, is_saved = _load_or_train(file, options, output)
         facts = source_of(model)
-        excluded, unknown = items_named(facts.model.vocabulary, baskets.exclude_items or "")
-        more_notes = notes_on_saved(excluded, unknown) if is_saved else []
-        offers = BasketOffers(facts, items, n, excluded, more_notes)
-        notes = offers.notes
+        typed = baskets.exclude_items if is_saved else None
+        banned, more_notes = _banned(facts.model.vocabulary, listed, typed, output)
+        unused = replace(baskets, exclude_items=None).names() + orders.names() + reading.names()
+        if is_saved and (unused := unused + ["--seed"] * bool(seed)):
+            more_notes.append(Message("no_effect.on_model", flags=unused))
+
+        offers: BasketOffers | CustomerOffers
+        if next_order:
+            offers, on_customers = _next_orders(facts, items, n, banned, not no_repeats)
+            notes = [*facts.notes, *map(str, [*on_customers, *more_notes])]
+            as_typed.set(_without_ids(as_typed.get(), items))
+        else:
+            offers = BasketOffers(facts, items, n, banned, more_notes)
+            notes = offers.notes
         if output.out:
-            notes += map(str, write_batches([offers.table()], output.out.expanduser()))
+            table = offers.table() if isinstance(offers, BasketOffers) else offers.table
+            notes += map(str, write_batches([table], output.out.expanduser()))
+        if output.save and isinstance(facts, RecommenderFacts) and facts.has_customers:
+            notes.append(say("next_order.holds_ids"))
         set_report_notes(model, more_notes)
         hand_over(model, output)
-    finish(offers, notes, output, terminal, show)
+    finish(offers, notes, output, terminal, show_next_orders if next_order else show)
+
+
+def _load_or_train(
+    file: Path, options: dict[str, Any], output: ResultFlags
+) -> tuple["Recommending", bool]:
+    """Give the model, and whether it was a saved one."""
+    from bateia.results.baskets.offers import Recommending
+    from bateia.store.archive import is_model
+
+    shared: dict[str, Any] = {"limits": output.limits(), "threads": output.threads}
+    with seekable(file, output.limits().file_bytes) as source:
+        if not is_model(Path(source).expanduser()):
+            return bateia.recommender(source, **options, **shared), False
+        model = bateia.load(source, **shared)
+    if not isinstance(model, Recommending):
+        raise bateia.InputError(Message("store.not_baskets"))
+    return model, True
+
+
+def _lines_of(path: Path, output: ResultFlags) -> list[str]:
+    """Read the lines of a text file that are not blank."""
+    from bateia.tables.reading.files import as_utf8, read_bytes
+
+    content = read_bytes(path, output.limits())
+    lines = as_utf8(content, None)[0].decode().splitlines() if content else []
+    return [line.strip() for line in lines if line.strip()]
+
+
+def _banned(
+    vocabulary: "Vocabulary", listed: list[str], typed: str | None, output: ResultFlags
+) -> tuple[set[int], list[Message]]:
+    """Code the items of `--never` and `--exclude-items`, and note where they can still show."""
+    from bateia.models.offers import items_named, never_codes
+
+    codes, notes = never_codes(vocabulary, listed)
+    excluded, unknown = items_named(vocabulary, typed or "")
+    names = [vocabulary.names[code] for code in dict.fromkeys([*excluded, *sorted(codes)])]
+    if names:
+        notes.append(Message("recommender.not_offered", names=names))
+    if names and output.report:
+        notes.append(Message("recommender.still_in_report", names=names))
+    if names and output.save:
+        notes.append(Message("recommender.still_in_model", names=names))
+    if unknown:
+        notes.append(Message("baskets.not_excluded", names=unknown))
+    return codes.union(excluded), notes
+
+
+def _next_orders(
+    facts: "OfferSource", customers: Sequence[str], n: int, banned: set[int], repeats: bool
+) -> tuple["CustomerOffers", list[Message]]:
+    """Make the offers for these customers, or for all if none is named."""
+    from bateia.facts.baskets.next_order import CustomerOffers
+    from bateia.facts.baskets.offers import next_orders_of
+
+    planned = next_orders_of(facts)
+    table, notes = planned.model.table(customers or None, n, banned, repeats)
+    return CustomerOffers(planned, table, facts.description()), planned.notes + notes
+
+
+def _without_ids(command: str, customers: Sequence[str]) -> str:
+    """Hide the customers in a command line, which a report shows at its foot."""
+    return shlex.join("..." if word in customers else word for word in shlex.split(command))

@@ -8,9 +8,11 @@ from typing import Any
 
 import polars as pl
 
+from bateia.errors import InputError
+from bateia.facts.baskets.next_order import NextOrderFacts
 from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.facts.baskets.rules import RuleFacts
-from bateia.models.offers import OfferModel, Recommendation, unknown_notes
+from bateia.models.offers import Recommendation, offers_without, unknown_notes
 from bateia.tables.baskets.coding import Item
 from bateia.text import Message
 
@@ -28,8 +30,8 @@ class BasketOffers:
     source: OfferSource
     basket: Sequence[str]
     n: int
-    excluded: Collection[Item]
-    """Items that are never offered, spelled as the model spells them."""
+    never: Collection[int]
+    """The codes of the items that are never offered."""
     more_notes: Sequence[Message]
 
     @property
@@ -68,9 +70,14 @@ class BasketOffers:
         return self._answer_for(self.basket)
 
     def _answer_for(self, basket: Sequence[Item]) -> tuple[list[Recommendation], list[Item]]:
-        model: OfferModel = self.source.model
-        offers, unknown = model.offers(basket, self.n + len(self.excluded))
-        return [offer for offer in offers if offer.item not in self.excluded][: self.n], unknown
+        return offers_without(self.source.model, basket, self.n, self.never)
+
+
+def next_orders_of(source: OfferSource) -> NextOrderFacts:
+    """Give a recommender's offers for next orders. Rules have none."""
+    if not isinstance(source, RecommenderFacts):
+        raise InputError(Message("next_order.no_customers"))
+    return source.next_orders
 
 
 def offer_as_json(offer: Recommendation) -> dict[str, Any]:

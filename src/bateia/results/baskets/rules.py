@@ -21,7 +21,7 @@ from bateia.facts.baskets.chosen_rules import chosen
 from bateia.facts.baskets.printed_rules import printed
 from bateia.facts.baskets.rules import RuleFacts, RuleOverview, Summary
 from bateia.facts.records import records
-from bateia.models.offers import Recommendation, checked_basket
+from bateia.models.offers import Recommendation, checked_basket, never_codes, offers_without
 from bateia.results.base import set_command
 from bateia.results.baskets.bundles import Bundling
 from bateia.results.baskets.offers import Recommending
@@ -235,7 +235,9 @@ class Rules(Bundling, Recommending):
         """
         return for_user(by_group_of(self).table, self._mined.as_pandas)
 
-    def recommend(self, basket: Iterable[Item], n: int = 5) -> list[Recommendation]:
+    def recommend(
+        self, basket: Iterable[Item], n: int = 5, *, never: Iterable[Item] | None = None
+    ) -> list[Recommendation]:
         """Choose items to offer for a basket, by the most confident rules that apply to it.
 
         A tested rule applies in every direction that passed, though the table shows one.
@@ -243,6 +245,7 @@ class Rules(Bundling, Recommending):
         Args:
             basket: The items already chosen. Those never seen match no rule.
             n: The most items to offer.
+            never: Items not to offer, by code or label. Unknown ones are ignored.
 
         Returns:
             Items that are not in the basket, best first, each scored by its rule's confidence.
@@ -255,7 +258,9 @@ class Rules(Bundling, Recommending):
             >>> offer.item, round(offer.score, 2)
             ('ham', 0.76)
         """
-        return self._facts.model.offers(checked_basket(basket), whole_number("n", n, at_least=0))[0]
+        model, n = self._facts.model, whole_number("n", n, at_least=0)
+        codes, _ = never_codes(model.vocabulary, never)
+        return offers_without(model, checked_basket(basket), n, codes)[0]
 
     def trace(self) -> Trace:
         """Follow Apriori level by level, on a small example. Later reports show the steps too.
