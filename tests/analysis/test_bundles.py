@@ -122,6 +122,11 @@ def test_a_bundle_of_anonymous_orders_comes_last(orders):
     assert any("1 bundle comes last" in note for note in found.notes)
 
 
+def test_orders_of_nothing_but_fees_give_nothing(orders):
+    found = bateia.rules(orders.filter(item="POSTAGE"), **COLUMNS)
+    assert found.to_dict()["bundles"] == found.to_dict()["cross_sells"] == []
+
+
 def test_sister_families_make_no_cross_sell(orders):
     names = {name: f"jumbo bag {number}" for number, name in enumerate(TEA + JAM)}
     found = bateia.rules(orders.with_columns(pl.col("item").replace(names)), **COLUMNS)

@@ -5,7 +5,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from bateia.association.orders.bundles.linkage import link_items
-from bateia.association.orders.bundles.naming import Namer
+from bateia.association.orders.bundles.naming import FamilyNamer
 
 CATALOGUE = ["Acme mug", "Acme pen", "Acme ink", "Acme hat", "Soap"]
 
@@ -28,8 +28,9 @@ def test_sparse_linkage_matches_scipy(seed):
         (["Pão de queijo 1 kg", "Pão de queijo 500 g"], "Pão de queijo"),
         (["Descaler", "Decaf beans", "Espresso beans"], "Descaler"),
         (["Acme mug", "Acme pen"], "Acme mug"),
+        (["MINI 50'S CRACKERS", "MINI RED CRACKERS"], "MINI CRACKERS"),
         (["17", "18"], "17"),
     ],
 )
 def test_a_family_goes_by_its_shared_words_or_its_best_seller(family, name):
-    assert Namer(CATALOGUE).name(family) == name
+    assert FamilyNamer(CATALOGUE).name(family) == name

@@ -14,7 +14,7 @@ from bateia.association.mining.budget import LEAST_COUNT
 from bateia.association.mining.miners import Mining
 from bateia.association.orders.bundles.families import Families, Holdings
 from bateia.association.orders.bundles.linkage import link_items
-from bateia.association.orders.bundles.naming import Namer
+from bateia.association.orders.bundles.naming import FamilyNamer
 from bateia.association.orders.bundles.pairs import WeighedPairs, weigh_pairs
 from bateia.association.orders.holders import count_customers, lists_from
 from bateia.association.orders.returns import net_amounts
@@ -68,7 +68,7 @@ class _BundleSearch:
         self.workers = workers
         self.baskets = Baskets(coded.items, coded.bounds)
         self.labels = coded.vocabulary.names.cast(pl.String).to_list()
-        self.namer = Namer(self.labels)
+        self.namer = FamilyNamer(self.labels)
         self.notes: list[Message] = []
 
     @cached_property
@@ -86,7 +86,9 @@ class _BundleSearch:
     @cached_property
     def timeline(self) -> Timeline | None:
         details = self.coded.details
-        return details and Timeline.of(self.baskets.tidied(len(self.labels)).sizes, details)
+        if details is None:
+            return None
+        return Timeline.of(self.baskets.tidied(len(self.labels)).sizes, details)
 
     @cached_property
     def families(self) -> Families:
@@ -173,11 +175,12 @@ class _BundleSearch:
     def _ranked(self) -> list[int]:
         """The bundles' families by revenue, then baskets. Those of a few buyers go last."""
         several = np.flatnonzero(self.families.sizes > 1)
-        held = [self.holdings.of_several(family) for family in several]
+        held = [self.holdings.of_several(family) for family in several.tolist()]
         are_few = self._rest_on_few([baskets for baskets, _ in held])
         self._note("bundles.few_bundles", int(are_few.sum()))
-        counts, values = [-len(spend) for _, spend in held], [-spend.sum() for _, spend in held]
-        return [int(family) for family in several[np.lexsort((counts, values, are_few))]]
+        counts = np.array([len(spend) for _, spend in held])
+        values = np.array([spend.sum() for _, spend in held])
+        return [int(family) for family in several[np.lexsort((-counts, -values, are_few))]]
 
     def _rest_on_few(self, baskets: list[Ints]) -> Flags:
         """Flag the lists of baskets of which three customers bought over half; and, in a shop that

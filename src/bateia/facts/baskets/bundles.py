@@ -37,6 +37,11 @@ class ProductFamily:
             return say("bundles.named", name=self.name, count=size)
         return say("bundles.led_by", name=self.name, count=size - 1)
 
+    def contents(self, most: int) -> str:
+        """List the best sellers, and say how many more there are."""
+        shown, rest = ", ".join(map(str, self.items[:most])), len(self.items) - most
+        return say("common.and_more", shown=shown, rest=rest) if rest > 0 else shown
+
 
 @dataclass(frozen=True, kw_only=True)
 class Bundle:

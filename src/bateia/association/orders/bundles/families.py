@@ -33,7 +33,7 @@ class Holdings:
         products = np.unique(keys(baskets.tidied(len(families))), return_counts=True)[1]
         spend = np.zeros(len(entries)) if amounts is None else np.bincount(of_line, amounts)
         bounds = np.searchsorted(entries // len(baskets), np.arange(families.max() + 2))
-        return cls(entries % len(baskets), products, spend, bounds, len(baskets))
+        return cls(entries % len(baskets), products, spend.astype(np.float64), bounds, len(baskets))
 
     def of_several(self, family: int) -> tuple[Ints, Floats]:
         """Give the baskets with two or more products of a family, and what each spent on it."""

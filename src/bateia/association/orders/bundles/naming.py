@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-_WORD = re.compile(r"[^\W\d_][\w'’-]*")
+_WORD = re.compile(r"(?<![\w'’])[^\W\d_][\w'’-]*")
 _FILLERS = frozenset("and the with for set pack com para sem dos das kit".split())  # noqa: SIM905
 # Judgements: shorter words are units and particles, and later ones are details.
 _SHORTEST_WORD = 3
@@ -24,7 +24,7 @@ class RangeWords(NamedTuple):
         return bool(self.shared & other.anywhere or other.shared & self.anywhere)
 
 
-class Namer:
+class FamilyNamer:
     """Finds the words that products share. A family is given as names, best seller first."""
 
     def __init__(self, catalogue: list[str]) -> None:
