@@ -107,7 +107,7 @@ def test_a_return_comes_off_its_customers_latest_purchase():
     options = ORDER_ROLES | {"quantity": "units", "price": "price", "min_count": 2}
     found = bateia.rules(lines, **options)
     assert found.table.select("customers", "value").rows() == [(2, 18), (2, 18)]
-    assert any("Of 22 returned, 8 could" in note for note in found.notes)
+    assert any("Of 22.00 returned, 8.00 could" in note for note in found.notes)
     grouped = bateia.rules(lines, taxonomy={"tea": "pantry", "jam": "pantry"}, **options)
     assert by_items(grouped, "value")[frozenset(["pantry", "milk"])] == 118
 

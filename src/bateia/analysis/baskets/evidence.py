@@ -19,7 +19,6 @@ from bateia.runtime.arrays import Codes, Flags, Floats, Ints
 from bateia.runtime.blocks import spans
 from bateia.tables.orders.details import OrderDetails
 from bateia.text import Message
-from bateia.text.figures import figure
 
 _PATTERNS_A_TASK = 2048  # a judgement, which bounds the lists of baskets held at once
 
@@ -160,7 +159,7 @@ class OrderEvidence:
         if self._net.returned and not self.details.customers:
             notes.append(Message("evidence.returns_unmatched"))
         elif self._net.returned:
-            taken, returned = figure(self._net.taken_off), figure(self._net.returned)
+            taken, returned = self._net.taken_off, self._net.returned
             notes.append(Message("evidence.returns", taken=taken, returned=returned))
         return notes
 

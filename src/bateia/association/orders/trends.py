@@ -143,7 +143,7 @@ def _departures(
             squares[0, pattern] = shift**2 / spread / repeats
         deviance, first, width = _best_run(seen, expected)
         if width:
-            inside = ((np.arange(count) - first) % count < width) * 1.0
+            inside = ((np.arange(count) - first) % count < width).astype(np.float64)
             repeats = _repetition(own, periods, sizes, buyers, shares, inside, sums)
             kinds[1, pattern] = _kind_of_run(first, width, count)
             squares[1, pattern] = deviance / repeats

@@ -92,6 +92,8 @@ class RuleFacts:
             key = "table_rules.confirmed_as_asked" if self.is_table else "rules.confirmed_as_asked"
         elif count:
             key = "table_rules.confirmed" if self.is_table else "rules.confirmed"
+        elif {"customers", "trend"} & set(self.model.found.of_orders):
+            key = "evidence.none_confirmed"  # seasons or reorders may be what explains them
         else:
             key = "table_rules.none_confirmed" if self.is_table else "rules.none_confirmed"
         return say(key, count=count)
