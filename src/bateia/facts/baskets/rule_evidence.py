@@ -17,6 +17,11 @@ def evidence_cells(rule: RuleRow) -> dict[str, str]:
     return cells
 
 
+def evidence_headings(rule: RuleRow) -> list[str]:
+    """Name the columns of `evidence_cells`."""
+    return [say(f"evidence_heading.{name}") for name in evidence_cells(rule)]
+
+
 def evidence_phrase(rule: RuleRow) -> str:
     """Write them to follow a sentence on the rule. It is empty if the rule has none."""
     cells = evidence_cells(rule)

@@ -10,7 +10,7 @@ from bateia.association.rules.measures import TRENDS
 from bateia.association.rules.ranking import HIGHLIGHTS
 from bateia.facts.baskets.offers import OfferSource
 from bateia.facts.baskets.recommender import RecommenderFacts
-from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_phrase
+from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_headings, evidence_phrase
 from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleOverview
 from bateia.models.offers import RuleRow
@@ -43,6 +43,7 @@ class RulesView:
     lift_bands = _LIFT_BANDS
     figures_of = staticmethod(figures_of)
     evidence_cells = staticmethod(evidence_cells)
+    evidence_headings = staticmethod(evidence_headings)
     evidence_phrase = staticmethod(evidence_phrase)
 
     @property

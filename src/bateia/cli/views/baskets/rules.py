@@ -4,7 +4,7 @@ from bateia.cli.terminal import Terminal
 from bateia.cli.views.baskets.bundles import show_bundles
 from bateia.cli.views.baskets.offers import show_evaluation
 from bateia.cli.views.figures import listed
-from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_phrase
+from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_headings, evidence_phrase
 from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleOverview
 from bateia.models.offers import RuleRow
@@ -82,7 +82,7 @@ def _show_table(overview: RuleOverview, terminal: Terminal) -> None:
         facts.say(f"heading.{name}") for name in ("if", "then", "baskets", "confidence", "lift")
     ]
     more = [say("table_words.overall")] if facts.is_table else []
-    more += [say(f"evidence_heading.{name}") for name in evidence_cells(rules[0])]
+    more += evidence_headings(rules[0])
     terminal.table(overview.title, headers + more, rows, "llrrr" + "r" * len(more))
     terminal.line()
     terminal.line(facts.say("rules.confidence_key"), "dim")
