@@ -93,7 +93,9 @@ class _BundleSearch:
     @cached_property
     def families(self) -> Families:
         items = len(self.labels)
-        pairs = self._passing_pairs(self.coded, "products")
+        pairs = self._passing_pairs(
+            self.coded, "bundles.rare_products", "bundles.doubtful_products"
+        )
         of_item = link_items(pairs.left, pairs.right, pairs.similarity, items, _CUT)
         return Families(of_item, self.baskets.count_items(items))
 
@@ -120,7 +122,9 @@ class _BundleSearch:
 
     def cross_sells(self) -> list[CrossSell]:
         """Describe the best links between families, with no range of products in two of them."""
-        pairs = self._passing_pairs(self._families_as_items(), "families")
+        pairs = self._passing_pairs(
+            self._families_as_items(), "bundles.rare_families", "bundles.doubtful_families"
+        )
         sides = list(zip(pairs.left.tolist(), pairs.right.tolist(), strict=True))
         counts, expected = pairs.rules.counts, pairs.tests.expected
         confidence, worth = counts.both / counts.left, counts.both.astype(np.float64)
@@ -150,19 +154,19 @@ class _BundleSearch:
             for at, (customers, trend) in zip(chosen, backing, strict=True)
         ]
 
-    def _passing_pairs(self, coded: CodedBaskets, kind: str) -> WeighedPairs:
-        """Give the pairs that pass the rules' own tests, of products or of families."""
+    def _passing_pairs(self, coded: CodedBaskets, rare: str, doubtful: str) -> WeighedPairs:
+        """Give the pairs that pass the rules' own tests. The two keys are for notes on the rest."""
         baskets, flat = Baskets(coded.items, coded.bounds), Taxonomy.flat(len(coded.vocabulary))
         # The number of pairs has a budget of its own, so the user's limits on rules do not apply.
         mining = Mining(baskets, flat, Limits(), self.workers)
         pairs = weigh_pairs(mining)
         if pairs.min_count > LEAST_COUNT:
-            self._note(f"bundles.rare_{kind}", pairs.min_count)
+            self._note(rare, pairs.min_count)
         unpriced = replace(coded, details=coded.details and replace(coded.details, amounts=None))
         if evidence := OrderEvidence.of(MiningInput(unpriced, unpriced, mining)):
             before = len(pairs.passing())
             pairs = replace(pairs, tests=evidence.retested(pairs.rules, pairs.tests)[0])
-            self._note(f"bundles.doubtful_{kind}", before - len(pairs.passing()))
+            self._note(doubtful, before - len(pairs.passing()))
         return pairs.passing()
 
     def _families_as_items(self) -> CodedBaskets:

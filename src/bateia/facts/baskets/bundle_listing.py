@@ -16,7 +16,7 @@ class BundleListing:
     measures: list[str]
     rows: list[tuple[list[ProductFamily], list[str]]]
     total: int
-    key: str
+    legend: str
     """What the values mean, or that there are no rows."""
 
 
@@ -38,7 +38,7 @@ def bundle_listings(facts: BundleFacts, most: int) -> tuple[BundleListing, Bundl
         measures=[say("bundles.baskets"), *headings],
         rows=[([row.family], cells(row, row.baskets)) for row in facts.bundles[:most]],
         total=len(facts.bundles),
-        key=say(f"bundles.key{priced}" if facts.bundles else "bundles.none"),
+        legend=say(f"bundles.key{priced}" if facts.bundles else "bundles.none"),
     )
     cross_sells = BundleListing(
         title=say("bundles.cross_title"),
@@ -49,6 +49,6 @@ def bundle_listings(facts: BundleFacts, most: int) -> tuple[BundleListing, Bundl
             for row in facts.cross_sells[:most]
         ],
         total=len(facts.cross_sells),
-        key=say(f"bundles.cross_key{priced}" if facts.cross_sells else "bundles.no_cross_sells"),
+        legend=say(f"bundles.cross_key{priced}" if facts.cross_sells else "bundles.no_cross_sells"),
     )
     return bundles, cross_sells

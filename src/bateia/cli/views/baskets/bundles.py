@@ -21,11 +21,11 @@ def show_bundles(facts: BundleFacts, terminal: Terminal) -> None:
 def _show_listing(listing: BundleListing, terminal: Terminal) -> None:
     if not listing.rows:
         terminal.line()
-        terminal.line(listing.key)
+        terminal.line(listing.legend)
         return
     rows = [[*(family.title for family in families), *cells] for families, cells in listing.rows]
     align = "l" * len(listing.sides) + "r" * len(listing.measures)
     terminal.table(listing.title, [*listing.sides, *listing.measures], rows, align)
     if rest := listing.total - len(rows):
         terminal.line(say("bundles.more", count=rest), "dim")
-    terminal.line(listing.key, "dim")
+    terminal.line(listing.legend, "dim")
