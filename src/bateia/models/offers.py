@@ -65,8 +65,9 @@ def never_codes(vocabulary: Vocabulary, never: Any) -> tuple[set[int], list[Mess
     for item in never if is_many else [never]:
         if not isinstance(item, str | Real):
             raise InputError(Message("next_order.not_items", value=item))
-        is_whole = isinstance(item, float) and item.is_integer()
-        found = vocabulary.find_all(item) or (is_whole and vocabulary.find_all(int(item))) or []
+        found = vocabulary.find_all(item)
+        if not found and isinstance(item, float) and item.is_integer():
+            found = vocabulary.find_all(int(item))
         codes.update(found)
         if not found:
             unknown.append(str(item))

@@ -11,7 +11,7 @@ import bateia
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.next_order.backtest import replay
 from bateia.association.recommending.next_order.candidates import best_of_each
-from bateia.association.recommending.next_order.timeline import Timeline
+from bateia.association.recommending.next_order.timeline import OrderSequence
 from bateia.association.recommending.scorer_choice import split_by_time
 from bateia.runtime.workers import Workers
 from bateia.server import offers as routes
@@ -161,7 +161,7 @@ def test_features_know_nothing_of_later_orders():
     changed = np.vstack([items[:150], items[:50]])
     one, other = (
         replay(
-            Timeline.of(Baskets(some.ravel(), np.arange(201) * 3), customers, times, 30),
+            OrderSequence.of(Baskets(some.ravel(), np.arange(201) * 3), customers, times, 30),
             *(20, 150.0, [0], Workers.inline()),
         )
         for some in (items, changed)

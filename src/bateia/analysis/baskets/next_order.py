@@ -12,7 +12,7 @@ from bateia.association.recommending.next_order.backtest import (
     backtest,
 )
 from bateia.association.recommending.next_order.ranking import rank_offers
-from bateia.association.recommending.next_order.timeline import Timeline
+from bateia.association.recommending.next_order.timeline import OrderSequence
 from bateia.models.next_order import NextOrderModel
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import CodedBaskets
@@ -35,7 +35,7 @@ def plan_next_orders(coded: CodedBaskets, seed: int, threads: int | None) -> Nex
     dated = times[is_known & ~is_undated]
     times = np.where(is_undated, dated.min() if len(dated) else 0.0, times)
     has_times = len(dated) > 0 and bool(dated.min() < dated.max())
-    timeline = Timeline.of(baskets, codes, times, len(coded.vocabulary))
+    timeline = OrderSequence.of(baskets, codes, times, len(coded.vocabulary))
     with Workers(threads) as workers:
         chosen = backtest(timeline, len(buyers), seed, workers) if has_times else Backtest()
         offers = rank_offers(timeline, len(buyers), chosen, workers)

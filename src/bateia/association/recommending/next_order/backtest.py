@@ -12,7 +12,7 @@ from bateia.association.recommending.next_order.candidates import (
 from bateia.association.recommending.next_order.habits import Habits, positions_in
 from bateia.association.recommending.next_order.ranker import Ranker
 from bateia.association.recommending.next_order.records import OFFERS, NextOrderTest, Way
-from bateia.association.recommending.next_order.timeline import Timeline
+from bateia.association.recommending.next_order.timeline import OrderSequence
 from bateia.runtime.arrays import Codes, Flags, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.text import Message
@@ -39,9 +39,9 @@ class Replay:
     """The candidates to learn from: all that were bought, and a sample of the rest."""
     is_sample: bool
 
-    def hits(self, scores: Floats, until: float = np.inf) -> Codes:
-        """Count the best-scored offers that were bought, for each who came back before `until`."""
-        best = best_of_each(self.listed.customers, scores, OFFERS)
+    def hits(self, scores: Floats, until: float = np.inf, n: int = OFFERS) -> Codes:
+        """Count the `n` best offers that were bought, for each who came back before `until`."""
+        best = best_of_each(self.listed.customers, scores, n)
         best = best[self.times[best] < until]
         rows = np.unique(self.listed.customers[best], return_inverse=True)[1]
         return np.bincount(rows, self.bought[best]).astype(np.int32)
@@ -57,7 +57,7 @@ class Backtest:
     is_sample: bool = False
 
 
-def backtest(timeline: Timeline, customers: int, seed: int, workers: Workers) -> Backtest:
+def backtest(timeline: OrderSequence, customers: int, seed: int, workers: Workers) -> Backtest:
     """Choose a way to rank and judge it on later orders, if enough customers come back."""
     *early, choice, last = timeline.cuts(_CUTS)
     returning = (
@@ -81,11 +81,16 @@ def backtest(timeline: Timeline, customers: int, seed: int, workers: Workers) ->
     if ranker is None:
         return Backtest()
 
-    def hits(at: Replay, until: float) -> dict[Way, Codes]:
-        scores: dict[Way, Floats] = {"ranker": ranker.chances(at.features), **at.baselines}
-        return {way: at.hits(score, until) for way, score in scores.items()}
+    def scores_at(one: Replay) -> dict[Way, Floats]:
+        return {"ranker": ranker.chances(one.features), **one.baselines}
 
-    earlier, later = workers.map(lambda job: hits(*job), [(choosing, last), (judging, np.inf)])
+    to_choose, to_judge = workers.map(scores_at, [choosing, judging])
+    # Looking twice as deep as well tells close ways apart with less noise.
+    earlier = {
+        way: choosing.hits(scores, last) + choosing.hits(scores, last, 2 * OFFERS)
+        for way, scores in to_choose.items()
+    }
+    later = {way: judging.hits(scores) for way, scores in to_judge.items()}
     served = _way_to_serve(earlier, later)
     test = NextOrderTest(last, later["ranker"], later["own_most_ordered"], later["best_sellers"])
     is_sample = any(one.is_sample for one in replays)
@@ -93,7 +98,7 @@ def backtest(timeline: Timeline, customers: int, seed: int, workers: Workers) ->
 
 
 def replay(
-    timeline: Timeline, customers: int, cut: float, seeds: list[int], workers: Workers
+    timeline: OrderSequence, customers: int, cut: float, seeds: list[int], workers: Workers
 ) -> Replay:
     """List candidates from the orders before `cut`, for the customers who came back after it."""
     random = np.random.default_rng(seeds)
@@ -144,13 +149,18 @@ def _trained(replays: list[Replay], until: float, seed: int) -> Ranker | None:
 
 
 def _way_to_serve(earlier: dict[Way, Codes], later: dict[Way, Codes]) -> Way:
-    """Leave the baseline only for a way that leads by a standard error, and is still ahead later.
+    """Leave the baseline only for a way that leads, unless it trails on the later orders.
 
     The later orders can send the choice back to a simpler way, but never promote one.
     """
     served: Way = "own_most_ordered"
     for way in ("best_sellers", "ranker"):
-        lead = earlier[way] - earlier[served]
-        if lead.mean() > lead.std() / np.sqrt(len(lead)) and later[way].sum() > later[served].sum():
+        if _leads(earlier[way], earlier[served]) and not _leads(later[served], later[way]):
             served = way
     return served
+
+
+def _leads(hits: Codes, others: Codes) -> bool:
+    """Whether the first hits are ahead by more than a standard error."""
+    lead = hits - others
+    return bool(lead.mean() > lead.std() / np.sqrt(len(lead)))

@@ -8,7 +8,7 @@ from scipy import sparse
 from bateia.association.recommending.fitting import within_pair_budget
 from bateia.association.recommending.history import History
 from bateia.association.recommending.neighbours import ItemNeighbours, nearest
-from bateia.association.recommending.next_order.timeline import Timeline
+from bateia.association.recommending.next_order.timeline import OrderSequence
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import bounds_of
@@ -26,7 +26,7 @@ class Habits:
     Pairs are sorted by customer and item, and customer c's are `bounds[c]:bounds[c + 1]`.
     """
 
-    def __init__(self, past: Timeline, customers: int) -> None:
+    def __init__(self, past: OrderSequence, customers: int) -> None:
         self.past = past
         self.distinct_items = past.distinct_items
         self.orders = np.bincount(past.customers, minlength=customers)
@@ -93,7 +93,7 @@ class Habits:
             self.counts,
             self.counts / (orders + 1),
             self.counts / (self._later[self._first] + 2),
-            self._share_of_orders(0.6**self._later),
+            self._share_of_orders(np.power(0.6, self._later)),
             self.liking,
             lately,
             lately * self._reorder_rates[self.items],
@@ -107,7 +107,7 @@ class Habits:
     @cached_property
     def liking(self) -> Floats:
         """By pair, the share of the customer's orders that hold it, late ones weighing more."""
-        return self._share_of_orders(0.85**self._later)
+        return self._share_of_orders(np.power(0.85, self._later))
 
     def neighbours(self, workers: Workers) -> tuple[ItemNeighbours, sparse.csr_array]:
         """Find the items most often bought with each, and a matrix of their cosines."""

@@ -10,7 +10,7 @@ from bateia.association.recommending.next_order.candidates import (
 )
 from bateia.association.recommending.next_order.habits import Habits
 from bateia.association.recommending.next_order.records import RankedOffers
-from bateia.association.recommending.next_order.timeline import Timeline
+from bateia.association.recommending.next_order.timeline import OrderSequence
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
 from bateia.tables.baskets.coding import bounds_of
@@ -22,7 +22,7 @@ _NEW_ITEMS = 25
 
 
 def rank_offers(
-    timeline: Timeline, customers: int, chosen: Backtest, workers: Workers
+    timeline: OrderSequence, customers: int, chosen: Backtest, workers: Workers
 ) -> RankedOffers:
     """Rank the offers of all customers, each of whom has an order, in the way that was chosen."""
     habits = Habits(timeline, customers)

@@ -9,7 +9,7 @@ from bateia.runtime.arrays import Codes, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Timeline:
+class OrderSequence:
     """Holds orders, earliest first. Each is sorted, without repeats, and has a customer."""
 
     orders: Baskets
@@ -18,7 +18,7 @@ class Timeline:
     distinct_items: int
 
     @classmethod
-    def of(cls, baskets: Baskets, customers: Codes, times: Floats, items: int) -> "Timeline":
+    def of(cls, baskets: Baskets, customers: Codes, times: Floats, items: int) -> "OrderSequence":
         """Keep the baskets that have a customer and an item. Ties stay in the input's order."""
         kept = np.flatnonzero((customers >= 0) & (baskets.sizes > 0))
         kept = kept[np.argsort(times[kept], kind="stable")]
@@ -27,12 +27,12 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.times)
 
-    def before(self, cut: float) -> "Timeline":
+    def before(self, cut: float) -> "OrderSequence":
         """Keep the orders that are earlier than `cut`."""
         end = int(np.searchsorted(self.times, cut))
         bounds = self.orders.bounds[: end + 1]
         orders = Baskets(self.orders.items[: bounds[-1]], bounds)
-        return Timeline(orders, self.customers[:end], self.times[:end], self.distinct_items)
+        return OrderSequence(orders, self.customers[:end], self.times[:end], self.distinct_items)
 
     def next_orders(self, cut: float) -> Ints:
         """Find the first order from `cut` on of each customer who ordered before, by customer."""
