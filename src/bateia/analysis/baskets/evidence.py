@@ -138,11 +138,11 @@ class OrderEvidence:
         """Note how many sets of items lost their last rule to a test, and name a clear case."""
         lost = np.flatnonzero(before & ~np.isin(rules.wholes, rules.wholes[after]))
         if not len(lost):
-            return Message(f"evidence.all_pass_{test}")
+            return Message(f"retest_passed.{test}")
         wholes, names = rules.wholes[lost], self.loaded.coded.vocabulary.names
         clearest = wholes[np.lexsort((rules.tree.counts[wholes], p_values[lost]))[-1]]
         items = " + ".join(str(names[code]) for code in rules.members(clearest))
-        return Message(f"evidence.fail_{test}", count=len(np.unique(wholes)), items=items)
+        return Message(f"retest_failed.{test}", count=len(np.unique(wholes)), items=items)
 
     def _on_customers(self, shown: Findings) -> list[Message]:
         if not self.details.customers:
