@@ -15,6 +15,7 @@ SUITES = (
     "tested_rules",
     "by_group",
     "recommending",
+    "sales",
     "compat",
     "reading",
     "commands",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bateia.results.comparison import Comparison
     from bateia.results.explanation import Explanation
     from bateia.results.rule_tree import RuleTree
+    from bateia.results.sales import Sales
     from bateia.results.segmentation import Segmentation
     from bateia.runtime.limits import Limits
     from bateia.workflows.explaining import explain
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from bateia.workflows.reading import read
     from bateia.workflows.recommender import recommender
     from bateia.workflows.rules import rules
+    from bateia.workflows.sales import sales
 
 __version__ = "0.1.0"
 __all__ = [
@@ -43,6 +45,7 @@ __all__ = [
     "Recommender",
     "RuleTree",
     "Rules",
+    "Sales",
     "Segmentation",
     "Trace",
     "Why",
@@ -53,6 +56,7 @@ __all__ = [
     "read",
     "recommender",
     "rules",
+    "sales",
 ]
 
 _HOMES = {
@@ -64,6 +68,7 @@ _HOMES = {
     "Recommender": "results.baskets.recommender",
     "RuleTree": "results.rule_tree",
     "Rules": "results.baskets.rules",
+    "Sales": "results.sales",
     "Segmentation": "results.segmentation",
     "Trace": "results.baskets.trace",
     "Why": "models.groups",
@@ -74,6 +79,7 @@ _HOMES = {
     "read": "workflows.reading",
     "recommender": "workflows.recommender",
     "rules": "workflows.rules",
+    "sales": "workflows.sales",
 }
 
 if not TYPE_CHECKING:

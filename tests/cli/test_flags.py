@@ -123,6 +123,16 @@ FLAGS = AFTER_READING | {
     "--threads": Flag("0", may_fail=True),
     "--scheduler": Flag("nowhere", may_fail=True),
     "--limit": Flag("file_bytes=9 --limit model_bytes=9", may_fail=True),
+    # A plan works out its columns, and writes only a workbook and a folder.
+    "sales --k": Flag("0", may_fail=True),
+    "sales --like": Flag("nowhere", may_fail=True),
+    "sales --never": Flag("nowhere", may_fail=True),
+    "sales --label": Flag("nowhere", may_fail=True),
+    "sales --quantity": Flag("nowhere", may_fail=True),
+    "sales --decimal": Flag("x", may_fail=True),
+    "sales --dash": Flag("x", may_fail=True),
+    "sales --out": Flag("written.xlsx"),
+    "sales --save": Flag("nowhere/written", may_fail=True),
     # Output
     "--json": Flag(),
     "--lang": Flag("pt"),
@@ -146,6 +156,7 @@ INPUTS = {
     "itemsets": BASKETS,
     "rules": BASKETS,
     "recommend": [*BASKETS, "saved.recommender", "saved.rules"],
+    "sales": ["long.csv"],
     "serve": ["saved.groups", "saved.recommender", "saved.rules"],
 }
 NEEDED = {

@@ -24,6 +24,7 @@ from bateia.text import Message, in_language, language, say
 
 _COMMANDS = (
     "inspect",
+    "sales",
     "cluster",
     "explain",
     "itemsets",

@@ -331,6 +331,11 @@ def facts_of(result: Segmentation, in_full: bool) -> tuple[GroupFacts, FitFacts]
     return gathered(GroupFacts, groups, in_full), gathered(FitFacts, fit, in_full)
 
 
+def named(result: Segmentation, names: Mapping[int, Message]) -> Segmentation:
+    """Give a copy whose groups have these names, which are worded in the reader's language."""
+    return Segmentation(result._groups.renamed(names), result._fit, result._as_pandas)  # noqa: SLF001
+
+
 def headline_of(result: Segmentation, facts: GroupFacts) -> str:
     """Give the headline of a view that shows stability, which `repr` does not work out."""
     return result._headline(are_steady=not facts.shaky)  # noqa: SLF001

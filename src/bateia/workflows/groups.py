@@ -128,7 +128,7 @@ def cluster(
         reading.setdefault("dash", earlier.groups.model.dash)
     one_of("metric", metric, METRICS)
     one_of("scale", scale, SCALES)
-    wanted = _checked_k(k)
+    wanted = checked_k(k)
     methods = _checked_methods(method, metric, wanted)
     survey = SurveyOptions(ordered, multiple, center_rows, row_weights)
     column_options = ColumnOptions(
@@ -184,7 +184,8 @@ def _checked_methods(asked: object, metric: str, k: int | range | None) -> list[
     return methods
 
 
-def _checked_k(k: object) -> int | range | None:
+def checked_k(k: object) -> int | range | None:
+    """Check the number of groups, or the range of them. "auto" gives None."""
     if isinstance(k, range):
         if not k or k.step < 0 or k.start < 2:
             raise InputError(Message("groups.bad_range"))

@@ -87,6 +87,7 @@ def find_rules(loaded: MiningInput, query: RuleQuery) -> RuleAnalysis:
         predicted=predicted,
         limits=mining.limits,
         seed=mining.seed,
+        group_notes=on_groups,
     )
 
 

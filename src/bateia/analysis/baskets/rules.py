@@ -1,6 +1,6 @@
 """The work on rules that needs their baskets and is done only on demand, and then once."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bateia.analysis.baskets.bundles import find_bundles, has_money
@@ -42,6 +42,8 @@ class RuleAnalysis:
     """The rules that `min_interest` dropped."""
     limits: Limits
     seed: int
+    group_notes: list[Message] = field(default_factory=list)
+    """Those of the notes that concern the comparison of groups."""
     origin: "tuple[RuleAnalysis, Ints] | None" = None
     """For a selection, the analysis of the whole search, and these rules' places in it."""
 

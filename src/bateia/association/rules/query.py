@@ -34,6 +34,25 @@ class RuleQuery:
     significant: bool | None
     algorithm: str
 
+    @classmethod
+    def by_default(cls) -> "RuleQuery":
+        """Give the query that `bateia.rules` makes when it is given no options."""
+        return cls(
+            frequency=Frequency.of(None, None),
+            min_antecedent_support=None,
+            min_confidence=Fraction(0),
+            min_lift=Fraction(0),
+            min_interest=None,
+            max_size=None,
+            max_antecedent=None,
+            max_consequent=1,
+            antecedent=None,
+            consequent=None,
+            top=None,
+            significant=None,
+            algorithm="auto",
+        )
+
     @property
     def automatic(self) -> bool:
         """Whether the counts to mine at are left to Bateia."""

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 import bateia
-from bateia.cli.commands.running import as_typed, check_destinations, finish, hand_over, seekable
+from bateia.cli.commands.running import (
+    as_typed,
+    check_destinations,
+    finish,
+    hand_over,
+    lines_of,
+    seekable,
+)
 from bateia.cli.flags import BasketFlags, OrderFlags, ReadingFlags, ResultFlags, Seed, flag
 from bateia.cli.terminal import Terminal
 from bateia.runtime.arguments import whole_number
@@ -53,7 +60,7 @@ def recommend(
     terminal = Terminal()
     check_destinations(output, [file, never])
     with terminal.progress():
-        listed = _lines_of(never, output) if never else []
+        listed = lines_of(never, output) if never else []
         options = {"seed": seed} | baskets.given() | orders.given() | reading.given()
         model, is_saved = _load_or_train(file, options, output)
         facts = source_of(model)
@@ -96,15 +103,6 @@ def _load_or_train(
     if not isinstance(model, Recommending):
         raise bateia.InputError(Message("store.not_baskets"))
     return model, True
-
-
-def _lines_of(path: Path, output: ResultFlags) -> list[str]:
-    """Read the lines of a text file that are not blank."""
-    from bateia.tables.reading.files import as_utf8, read_bytes
-
-    content = read_bytes(path, output.limits())
-    lines = as_utf8(content, None)[0].decode().splitlines() if content else []
-    return [line.strip() for line in lines if line.strip()]
 
 
 def _banned(

@@ -172,6 +172,15 @@ def hand_over(result: Any, output: ResultFlags) -> None:
         result.report(output.report)
 
 
+def lines_of(path: Path, output: ResultFlags) -> list[str]:
+    """Read the lines of a text file that are not blank."""
+    from bateia.tables.reading.files import as_utf8, read_bytes
+
+    content = read_bytes(path, output.limits())
+    lines = as_utf8(content, None)[0].decode().splitlines() if content else []
+    return [line.strip() for line in lines if line.strip()]
+
+
 def _is_pipe(path: Path) -> bool:
     path = path.expanduser()
     return os.path.exists(path) and not (path.is_file() or path.is_dir())

@@ -13,7 +13,7 @@ from bateia.runtime.arguments import one_of
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets import layouts, lines, one_hot, packed
 from bateia.tables.baskets.attributes import from_attributes
-from bateia.tables.baskets.coding import CodedBaskets, Item
+from bateia.tables.baskets.coding import CodedBaskets, Item, Vocabulary
 from bateia.tables.baskets.contents import Contents, contents_of
 from bateia.tables.baskets.detail_lines import WantedDetails
 from bateia.tables.baskets.lists import from_lists
@@ -78,6 +78,8 @@ class BasketReading(Reading):
     exclude: Names | None = None
     with_details: bool = False
     """Whether to keep the customers, times and amounts of order lines."""
+    products_only: bool = False
+    """Whether to leave out what is no product, such as postage, and not only point it out."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -299,19 +301,23 @@ def finished(baskets: CodedBaskets, reading: BasketReading) -> CodedBaskets:
         baskets = _excluding(baskets, reading.exclude_items)
     if not len(baskets.items):
         raise InputError(Message("baskets.none", notes=" ".join(map(str, baskets.notes))))
-    return replace(baskets, notes=baskets.notes + _non_product_notes(baskets, reading))
+    if not (suspects := _non_products(baskets)):
+        return baskets
+    found = baskets.vocabulary.names.gather(suspects).to_list()
+    if reading.products_only and len((products := baskets.without(suspects)).items):
+        return replace(products, notes=[*baskets.notes, Message("sales.non_products", names=found)])
+    return replace(baskets, notes=baskets.notes + _non_product_notes(found, reading))
 
 
-def _non_product_notes(baskets: CodedBaskets, reading: BasketReading) -> list[Message]:
+def _non_products(baskets: CodedBaskets) -> list[int]:
     names = baskets.vocabulary.names
     if baskets.columns or names.dtype != pl.String:
         return []
     suspects = likely_non_products(names).arg_true().to_numpy()
-    found = (
-        names.gather(suspects[np.isin(suspects, baskets.items)]).to_list() if len(suspects) else []
-    )
-    if not found:
-        return []
+    return list(suspects[np.isin(suspects, baskets.items)].tolist()) if len(suspects) else []
+
+
+def _non_product_notes(found: list[str], reading: BasketReading) -> list[Message]:
     # The flag has to repeat what it already leaves out.
     given = reading.exclude_items
     already = [] if given is None else [given] if isinstance(given, str | int) else list(given)
@@ -319,12 +325,17 @@ def _non_product_notes(baskets: CodedBaskets, reading: BasketReading) -> list[Me
     return [Message("orders.non_products", names=found, items=items)]
 
 
+def codes_of(items: Item | Iterable[Item], vocabulary: Vocabulary) -> dict[Item, int | None]:
+    """Look up the items that a user listed. Text is split at commas that are in no name."""
+    if isinstance(items, str):
+        known = {folded(name) for name in vocabulary.names.cast(pl.String)}
+        items = [name.strip() for name in split_at_commas(items, known)]
+    listed = items if isinstance(items, Iterable) else [items]
+    return {item: vocabulary.find(item) for item in listed}
+
+
 def _excluding(baskets: CodedBaskets, unwanted: Item | Iterable[Item]) -> CodedBaskets:
-    if isinstance(unwanted, str):
-        known = {folded(name) for name in baskets.vocabulary.names.cast(pl.String)}
-        unwanted = [name.strip() for name in split_at_commas(unwanted, known)]
-    listed = unwanted if isinstance(unwanted, Iterable) else [unwanted]
-    codes = {item: baskets.vocabulary.find(item) for item in listed}
+    codes = codes_of(unwanted, baskets.vocabulary)
     notes = [
         Message(key, names=names)
         for key, known_only in (("baskets.excluded", True), ("baskets.not_excluded", False))

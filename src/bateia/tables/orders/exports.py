@@ -69,6 +69,29 @@ def read_export(table: Table) -> Export:
     return Export(readings, is_evident, any(key.is_named for key, _ in found))
 
 
+def readings_with(table: Table, basket: tuple[str, ...], item: str | None) -> list[OrderColumns]:
+    """Find the plausible readings that have this basket and this item, where they are given."""
+    if not basket and item is None:
+        return read_export(table).readings
+    lines = _sample(table.cells)
+    keys = roles.baskets(lines)
+    if basket:
+        keys = [key for key in keys if key.columns == basket]
+        keys = keys or [roles.BasketKey(basket, lines.groups(basket))]
+    readings = []
+    for key in keys:
+        products = roles.products(lines, key)
+        if item is not None:
+            products = [one for one in products if one.item == item][:1]
+            products = products or [roles.Product(item, None, True)]
+        readings += [_columns(lines, key, product, table.cells) for product in products]
+    if item is None:
+        return readings
+    return [
+        one if one.item == item else replace(one, item=item, label=one.item) for one in readings
+    ]
+
+
 def _is_evident(key: roles.BasketKey, item: roles.Product, width: int) -> bool:
     if item.is_named:
         return key.is_named or width <= _NARROW

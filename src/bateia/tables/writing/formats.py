@@ -2,7 +2,8 @@
 
 import io
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from bateia.text import Message
 
 Batches = Iterable[pl.DataFrame]
 
-_EXCEL_ROWS = 1_048_575
+EXCEL_ROWS = 1_048_575
 _EXCEL_CHARACTERS = 32_767
 _EXCEL_FORMATS: dict[Any, str] = {
     pl.Date: "yyyy-mm-dd",
@@ -104,24 +105,31 @@ class _AllDigits(float):
 
 
 def _write_workbook(batches: Batches, draft: Path) -> list[Message]:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     parts: list[pl.DataFrame] = []
     for batch in batches:
         parts.append(batch)
-        if sum(map(len, parts)) > _EXCEL_ROWS:
+        if sum(map(len, parts)) > EXCEL_ROWS:
             raise _too_large_for_excel()
+    with workbook_at(draft) as book:
+        _fill_sheet(book, parts)
+    return []
+
+
+@contextmanager
+def workbook_at(draft: Path) -> Iterator[Any]:
+    """Give an empty workbook, to be filled row by row, and write it on the way out."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
     # Zipped in memory: after a failed write to a file, the archive would fail again when freed.
     content = io.BytesIO()
     book = Workbook(content, {"constant_memory": True, "tmpdir": draft.parent, "use_zip64": True})
-    _fill_sheet(book, parts)
+    yield book
     try:
         book.close()
     except FileCreateError as error:
         raise error.args[0].with_traceback(None) from None
     draft.write_bytes(content.getvalue())
-    return []
 
 
 def _fill_sheet(book: Any, parts: list[pl.DataFrame]) -> None:
@@ -131,7 +139,7 @@ def _fill_sheet(book: Any, parts: list[pl.DataFrame]) -> None:
     styles = {kind: book.add_format({"num_format": code}) for kind, code in _EXCEL_FORMATS.items()}
     names = list(dict.fromkeys(name for part in parts for name in part.columns))
     for position, name in enumerate(names):
-        _write_cell(sheet, 0, position, name, None)
+        write_cell(sheet, 0, position, name, None)
     first_row = 1
     for part in parts:
         flat = _side_by_side(map(for_excel, part))
@@ -140,15 +148,16 @@ def _fill_sheet(book: Any, parts: list[pl.DataFrame]) -> None:
         for row, cells in enumerate(flat.iter_rows(), first_row):
             for position, cell, style in zip(positions, cells, column_styles, strict=True):
                 if cell is not None:
-                    _write_cell(sheet, row, position, cell, style)
+                    write_cell(sheet, row, position, cell, style)
         first_row += len(part)
 
 
-def _write_cell(sheet: Any, row: int, position: int, cell: Any, style: Any) -> None:
+def write_cell(sheet: Any, row: int, position: int, cell: Any, style: Any) -> None:
+    """Write one cell. Text is never taken for a formula, a link or a number."""
     if isinstance(cell, float) and math.isfinite(cell):
-        failure = sheet.write_number(row, position, _AllDigits(cell))
+        failure = sheet.write_number(row, position, _AllDigits(cell), style)
     elif isinstance(cell, str | float):
-        failure = sheet.write_string(row, position, str(cell))
+        failure = sheet.write_string(row, position, str(cell), style)
     else:
         failure = sheet.write(row, position, cell, style)
     if failure:
@@ -157,7 +166,7 @@ def _write_cell(sheet: Any, row: int, position: int, cell: Any, style: Any) -> N
 
 def _too_large_for_excel() -> InputError:
     return InputError(
-        Message("writing.too_large_for_excel", rows=_EXCEL_ROWS, characters=_EXCEL_CHARACTERS)
+        Message("writing.too_large_for_excel", rows=EXCEL_ROWS, characters=_EXCEL_CHARACTERS)
     )
 
 

@@ -43,10 +43,7 @@ def open_baskets(
 ) -> MiningInput:
     """Read the baskets and their taxonomy, in memory or, given a scheduler, onto its cluster."""
     if scheduler is None:
-        as_read = load_baskets(data, reading, limits)
-        coded, groups = _grouped(as_read, taxonomy, limits)
-        baskets = Baskets(coded.items, coded.bounds)
-        return MiningInput(as_read, coded, Mining(baskets, groups, limits, workers, seed))
+        return in_memory(load_baskets(data, reading, limits), taxonomy, limits, workers, seed)
 
     if named := reading.given("customer", "time", "price", "amount"):
         flags = [f"{flag[2:]} ({flag})" for flag in named]
@@ -70,6 +67,15 @@ def open_baskets(
         sample, groups, limits, workers, seed, slices=slices, candidate_limits=limits
     )
     return MiningInput(as_read, coded, mining)
+
+
+def in_memory(
+    as_read: CodedBaskets, taxonomy: Any, limits: Limits, workers: Workers, seed: int
+) -> MiningInput:
+    """Make baskets that have been read ready to mine on this machine."""
+    coded, groups = _grouped(as_read, taxonomy, limits)
+    baskets = Baskets(coded.items, coded.bounds)
+    return MiningInput(as_read, coded, Mining(baskets, groups, limits, workers, seed))
 
 
 def _grouped(coded: CodedBaskets, taxonomy: Any, limits: Limits) -> tuple[CodedBaskets, Taxonomy]:

@@ -27,7 +27,7 @@ def recorded(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
         result = checked(*positional, **named)
         words = [_data(value) if at == 0 else _option(value) for at, value in enumerate(positional)]
         words += [
-            f"{name}={_data(value) if name in ('data', 'baskets') else _option(value)}"
+            f"{name}={_data(value) if name in ('data', 'baskets', 'orders') else _option(value)}"
             for name, value in named.items()
         ]
         set_command(result, f"bateia.{function.__name__}({', '.join(words)})")

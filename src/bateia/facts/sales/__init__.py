@@ -1,0 +1,1 @@
+"""What the plan for a shop shows: its segments, bundles and offers."""

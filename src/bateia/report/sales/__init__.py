@@ -1,0 +1,1 @@
+"""A shop's plan as a page and as a workbook."""
