@@ -72,10 +72,13 @@ class NextOrderEvaluation:
     @property
     def sentences(self) -> list[str]:
         """What was tested, and the ranker's lead over each baseline."""
-        leads = {"own": self.against_own_most_ordered, "sellers": self.against_best_sellers}
+        leads = {
+            "own_most_ordered": self.against_own_most_ordered,
+            "best_sellers": self.against_best_sellers,
+        }
         said = [
             say(
-                f"next_order.against_{name}",
+                f"next_lead.{name}",
                 lead=100 * lead.difference,
                 low=100 * lead.interval[0],
                 high=100 * lead.interval[1],

@@ -149,13 +149,13 @@ def _trained(replays: list[Replay], until: float, seed: int) -> Ranker | None:
 
 
 def _way_to_serve(earlier: dict[Way, Codes], later: dict[Way, Codes]) -> Way:
-    """Leave the baseline only for a way that leads, unless it trails on the later orders.
+    """Leave the baseline only for a way that leads, and is still ahead on the later orders.
 
     The later orders can send the choice back to a simpler way, but never promote one.
     """
     served: Way = "own_most_ordered"
     for way in ("best_sellers", "ranker"):
-        if _leads(earlier[way], earlier[served]) and not _leads(later[served], later[way]):
+        if _leads(earlier[way], earlier[served]) and later[way].sum() > later[served].sum():
             served = way
     return served
 
