@@ -135,12 +135,12 @@ class PlanFacts:
     def first_steps(self) -> list[str]:
         """The few things to do first: one from each answer that has something to act on."""
         steps = []
+        for one in [one for one in self.ranked if one.kind in ("best", "big", "loyal")][:1]:
+            steps.append(say("plan.step_keep", name=one.name, customers=one.customers))
         slipping = [one for one in self.ranked if one.kind in _SLIPPING]
         for one in slipping[:1]:
             who = {"name": one.name, "customers": one.customers}
             steps.append(say("plan.step_win_back", days=round(one.typical.recency or 0), **who))
-        for one in [one for one in self.ranked if one.kind in ("best", "big", "loyal")][:1]:
-            steps.append(say("plan.step_keep", name=one.name, customers=one.customers))
         for bundle in [one for one in self.bundles if one.trend in _LASTING][:1]:
             steps.append(say("plan.step_bundle", name=bundle.family.title, orders=bundle.baskets))
         for link in [one for one in self.cross_sells if one.trend in _LASTING][:1]:

@@ -46,4 +46,5 @@ def _with_named(guess: OrderColumns, named: dict[str, str]) -> OrderColumns:
     roles: dict[str, Any] = {role: None for role in OTHER_ROLES if getattr(guess, role) in taken}
     if named.keys() & {"price", "amount"}:
         roles |= {"price": None, "amount": None}
-    return replace(guess, **roles | named)
+    roles |= named
+    return replace(guess, **roles)
