@@ -62,7 +62,7 @@ def order(random, day, favourites, habits):
     items = {name for name in SINGLES if random.random() < (0.55 if name in habits else 0.03)}
     liking = np.array([season(name, day) * (12 if name in favourites else 1) for name in RANGES])
     chosen = [random.choice(list(RANGES), p=liking / liking.sum())]
-    chosen += [LEADS_TO[name] for name in chosen if name in LEADS_TO and random.random() < 0.4]
+    chosen += [LEADS_TO[name] for name in chosen if name in LEADS_TO and random.random() < 0.2]
     for name in chosen:
         items |= {item for item in RANGES[name] if random.random() < 0.66}
     return sorted(items)
