@@ -84,7 +84,7 @@ def direct_uses(nodes):
 
 
 def key_like(nodes):
-    pattern = rf"({'|'.join(catalog('en'))})\.(?!(csv|parquet|xlsx|html)$)[a-z_0-9]+"
+    pattern = rf"({'|'.join(catalog('en'))})\.(?!(csv|parquet|xlsx|html|bateia)$)[a-z_0-9]+"
     return [node for node in strings(nodes) if re.fullmatch(pattern, node.value)]
 
 

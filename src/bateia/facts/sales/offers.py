@@ -34,7 +34,7 @@ class PlannedOffers:
     def verdict(self) -> list[str]:
         """Say where the offers come from, and how they did on later orders."""
         tried = self.facts.evaluation
-        said = [say(f"plan_offers.from_{tried.served}", n=OFFERS)]
+        said = [say(f"plan_source.{tried.served}", n=OFFERS)]
         if tried.precision is None:
             return [*said, say("plan_offers.untested")]
         rates = {
@@ -44,7 +44,7 @@ class PlannedOffers:
         }
         shown = {name: number(rate, ".1%") for name, rate in rates.items()}
         said.append(say("plan_offers.tested", customers=tried.customers, **shown))
-        said.append(say(f"plan_offers.against_{tried.served}", **shown))
+        said.append(say(f"plan_rivals.{tried.served}", **shown))
         if tried.verdict == "no_clear_difference":
             said.append(say("plan_offers.close"))
         return [*said, say("plan_offers.caveat")]
