@@ -7,7 +7,7 @@ from benchmarks.chooser.weights import examples_of, fit_weights
 HEAD = f"""\
 # How `auto` scores a grouping: the sum of each measure, over its usual deviation, times its weight.
 # The narrow weights serve a matrix of up to {NARROW_COLUMNS} columns, and the wide ones any other.
-# `python -m benchmarks.chooser` writes this file. docs/choosing.md says what it is fitted on.
+# `python -m benchmarks.chooser` writes this file. See docs/how-it-works/groups/choosing.md.
 """
 
 MEANINGS = {

@@ -1,1 +1,1 @@
-"""Saved models: a zip of one JSON file and some arrays. docs/models.md describes the format."""
+"""Saved models: a zip of one JSON file and some arrays. The manual's reference has the format."""
