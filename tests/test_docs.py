@@ -1,8 +1,13 @@
-"""The examples in the READMEs and the docs run."""
+"""The examples in the READMEs and the docs run, and print what the page shows.
+
+A `text` block shows the output of the `python` block before it, unless a heading or another block
+lies between them. White space does not count, and a line of three dots stands for omitted lines.
+"""
 
 import re
 import shlex
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -17,6 +22,23 @@ def name(page):
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+def python_examples(page):
+    """Give each block of Python with the output shown for it, or with None."""
+    pattern = r"^```(\w*)\n(.*?)^```|^#+ "
+    parts = [*re.findall(pattern, page.read_text(encoding="utf-8"), re.S | re.M), ("", "")]
+    return [
+        (code, shown if following == "text" else None)
+        for (language, code), (following, shown) in pairwise(parts)
+        if language == "python"
+    ]
+
+
+def is_shown(printed, shown):
+    pieces = re.split(r"^ *\.\.\.$", shown, flags=re.M)
+    pattern = ".*".join(re.escape("".join(piece.split())) for piece in pieces)
+    return re.fullmatch(pattern, "".join(printed.split())) is not None
 
 
 def commands(page):
@@ -40,11 +62,30 @@ def _beside_the_examples(tmp_path, monkeypatch, examples):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name)
-def test_python_examples(page, data, tmp_path):
-    code = "\n".join(blocks(page, "python"))
-    if "student-por.csv" in code:
-        shutil.copy(data("tables/student-por.csv"), tmp_path)
-    exec(code, {})
+def test_python_examples(page, data, tmp_path, capsys):
+    variables = {}
+    for code, shown in python_examples(page):
+        if "student-por.csv" in code:
+            shutil.copy(data("tables/student-por.csv"), tmp_path)
+        exec(code, variables)
+        printed = capsys.readouterr().out
+        assert shown is None or is_shown(printed, shown), f"{code}\nreally prints\n\n{printed}"
+
+
+@pytest.mark.parametrize(
+    ("shown", "matches"),
+    [
+        ("a 1\nb 2\nc 3\n", True),
+        ("a  1 b\n2 c 3\n", True),
+        ("a 1\n...\nc 3\n", True),
+        ("...\nb 2\n...\n", True),
+        ("a 1\nb 2\n", False),
+        ("a 1\n...\nc 4\n", False),
+        ("a ...\nc 3\n", False),
+    ],
+)
+def test_shown_output_may_omit_only_the_lines_that_it_marks(shown, matches):
+    assert is_shown("a 1\nb 2\nc 3\n", shown) == matches
 
 
 @pytest.mark.slow
