@@ -12,8 +12,8 @@ from sklearn.decomposition import PCA
 
 import bateia
 from bateia.analysis.maps import renumbered_like
-from bateia.report.dendrogram import draw
-from bateia.report.plots import Axis
+from bateia.drawing.chart import Axis
+from bateia.drawing.dendrogram import draw
 from bateia.results.base import page_of
 
 MEGABYTE = 1_000_000

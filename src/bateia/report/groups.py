@@ -6,6 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from bateia.drawing.chart import Plot
+from bateia.drawing.dendrogram import Dendrogram, dendrogram
+from bateia.drawing.maps import main_map, small_map
+from bateia.drawing.scores import score_plot, silhouette_plot
 from bateia.explanation.profiles import Line, ProfileCell, lines_of, lone_driver, telling_cells
 from bateia.explanation.trees.tree import Condition, Rule, in_words
 from bateia.facts.group_tables import preparation_table, tree_table
@@ -13,13 +17,9 @@ from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.pictures import Direction, Pictures
 from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
 from bateia.facts.records import records
-from bateia.report.dendrogram import Dendrogram, dendrogram
-from bateia.report.maps import main_map, small_map
-from bateia.report.plots import Plot
-from bateia.report.rendering import clip
-from bateia.report.scores import score_plot, silhouette_plot
 from bateia.tables.preparing.features import Feature, NumericFeature
 from bateia.text import say
+from bateia.text.labels import clip
 
 # Judgements of what a reader can take in.
 _TRAITS_A_CARD = 4

@@ -7,22 +7,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from bateia import __version__
-from bateia.report.plots import PALETTE, tint
-from bateia.report.scores import method_style
+from bateia.drawing.colours import HEAT, PALETTE, STYLES, heat_step, tint
+from bateia.drawing.scores import method_style
+from bateia.report.svg import svg_path
 from bateia.text import language, say
 from bateia.text.figures import figure, percent
+from bateia.text.labels import clip
 
 _LOCALES = {"en": "en", "pt": "pt-BR"}
 
 
 def render(template: str, **context: Any) -> str:
     return _environment().get_template(template).render(locale=_LOCALES[language()], **context)
-
-
-def clip(text: object, letters: int = 80) -> str:
-    """Names often differ only in their last letters, so a long one loses its middle."""
-    whole, tail = str(text), letters // 4
-    return whole if len(whole) <= letters else f"{whole[: letters - tail - 1]}…{whole[-tail:]}"
 
 
 def listed(items: list[object]) -> str:
@@ -43,7 +39,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"say": say, "tint": tint, "palette": PALETTE, "version": __version__}
-    environment.globals["method_style"] = method_style
+    environment.globals |= {"method_style": method_style, "svg_path": svg_path}
+    environment.globals |= {"styles": STYLES, "heat_colours": HEAT, "heat_step": heat_step}
     environment.filters |= {"figure": figure, "percent": percent, "clip": clip, "listed": listed}
     environment.filters["emphasised"] = emphasised
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}

@@ -1,9 +1,9 @@
-"""Axes and marks. Shapes stretch with the page; labels are text laid over them, and do not."""
+"""Axes and marks, which the page turns into SVG, and the plots into Matplotlib's artists."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,29 +11,10 @@ from numpy.typing import ArrayLike
 from bateia.runtime.arrays import Floats
 from bateia.text import number
 
-# Okabe and Ito's colours, then Tol's, each with an ink that reads on it.
-PALETTE = (
-    ("#0072b2", "#fff"),
-    ("#e69f00", "#000"),
-    ("#009e73", "#000"),
-    ("#cc79a7", "#000"),
-    ("#56b4e9", "#000"),
-    ("#d55e00", "#000"),
-    ("#332288", "#fff"),
-    ("#ddcc77", "#000"),
-    ("#882255", "#fff"),
-    ("#222222", "#fff"),
-)
-_SIDE = 1000
 _MARGIN = 0.04
 _PIN_PERCENT = 4.5
 
 Tick = tuple[float, str]
-
-
-def tint(group: int) -> str:
-    """The style that colours a group. Noise is grey."""
-    return "noise" if group < 0 else f"g{group % len(PALETTE)}"
 
 
 def plainly(tick: float) -> str:
@@ -73,7 +54,9 @@ class Axis:
 
 
 class Mark(NamedTuple):
-    path: str
+    shape: Literal["dots", "line", "area"]
+    xs: Floats
+    ys: Floats
     style: str
 
 
@@ -97,15 +80,14 @@ class Plot:
     pins: list[Pin] = field(default_factory=list)
 
     def dots(self, xs: ArrayLike, ys: ArrayLike, style: str) -> None:
-        """In sorted order, so that the file does not tell which row a dot is."""
-        if points := sorted(set(self._points(xs, ys))):
-            self.marks.append(Mark("".join(f"M{at}h.1" for at in points), f"dots {style}"))
+        if np.size(xs):
+            self.marks.append(Mark("dots", np.asarray(xs, float), np.asarray(ys, float), style))
 
     def line(self, xs: ArrayLike, ys: ArrayLike, style: str) -> None:
-        self.marks.append(Mark("M" + "L".join(self._points(xs, ys)), f"line {style}"))
+        self.marks.append(Mark("line", np.asarray(xs, float), np.asarray(ys, float), style))
 
     def area(self, xs: ArrayLike, ys: ArrayLike, style: str) -> None:
-        self.marks.append(Mark("M" + "L".join(self._points(xs, ys)) + "Z", f"area {style}"))
+        self.marks.append(Mark("area", np.asarray(xs, float), np.asarray(ys, float), style))
 
     def upright(self, x: float, style: str) -> None:
         self.line([x, x], [self.y.start, self.y.end], style)
@@ -113,7 +95,3 @@ class Plot:
     def pin(self, x: Any, y: Any, text: str, style: str) -> None:
         left, bottom = 100 * float(self.x.share(x)), 100 * float(self.y.share(y))
         self.pins.append(Pin(round(left, 1), round(bottom, 1), text, style))
-
-    def _points(self, xs: ArrayLike, ys: ArrayLike) -> list[str]:
-        across, down = _SIDE * self.x.share(xs), _SIDE * (1 - self.y.share(ys))
-        return [f"{x:.0f} {y:.0f}" for x, y in zip(across, down, strict=True)]

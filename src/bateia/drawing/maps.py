@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from bateia.drawing.chart import Axis, Plot, plainly
+from bateia.drawing.colours import tint
 from bateia.facts.pictures import Direction, Dots, GroupMap
-from bateia.report.plots import Axis, Plot, plainly, tint
-from bateia.report.rendering import clip
 from bateia.runtime.arrays import Floats
 from bateia.tables.inference.dates import as_date
 from bateia.tables.preparing.features import NumericFeature
 from bateia.text import say
 from bateia.text.figures import figure, percent
+from bateia.text.labels import clip
 
 
 def main_map(found: GroupMap) -> Plot:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bateia.report.plots import Axis, Plot, tint
+from bateia.drawing.chart import Axis, Plot
+from bateia.drawing.colours import tint
 from bateia.runtime.arrays import Codes, Floats
 from bateia.text import say
 from bateia.text.figures import figure

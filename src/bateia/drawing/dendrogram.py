@@ -7,8 +7,9 @@ import numpy as np
 
 from bateia.clustering.hierarchy.linkage import smaller_sides
 from bateia.clustering.partition import label_counts
+from bateia.drawing.chart import Axis, Plot
+from bateia.drawing.colours import tint
 from bateia.facts.pictures import GroupTree
-from bateia.report.plots import Axis, Plot, tint
 from bateia.runtime.arrays import Codes, Floats
 from bateia.text import say
 from bateia.text.figures import figure

@@ -1,0 +1,1 @@
+"""Colours and layouts that the page and the Matplotlib plots share. Nothing here paints."""
