@@ -1,10 +1,14 @@
 """The setting of the doctests in `src`, kept here so that it stays out of the wheel."""
 
+import os
 import shutil
 
 import pytest
 
 import bateia
+
+# Tests expect English, whatever the developer has chosen.
+os.environ.pop("BATEIA_LANG", None)
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@
 class BateiaError(Exception):
     """The base of every error that Bateia raises on purpose, for what the caller can put right.
 
-    Its text gives the cause and what to do, in the language that is in use when it is shown.
+    Its text gives the cause and what to do, in the language of the call that raised it.
 
     Examples:
         >>> try:

@@ -148,7 +148,7 @@ class ReadingFlags(_Flags):
 class BasicFlags:
     """The language and the limits, which every command takes."""
 
-    lang: Annotated[str, flag("lang")] = "en"
+    lang: Annotated[str | None, flag("lang")] = None
     limit: Annotated[list[str] | None, flag("limit")] = None
 
     def limits(self) -> Limits:

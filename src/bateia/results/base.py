@@ -6,6 +6,7 @@ The templates and the store are imported on first use, since most calls need nei
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
+from bateia.results.speaking import Speaking
 from bateia.tables.reading.files import FilePath
 from bateia.tables.writing.destinations import check_extension, replacing
 from bateia.text import in_language
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from bateia.report import View
 
 
-class Reportable(ABC):
+class Reportable(Speaking, ABC):
     """A result that can be shown as a page."""
 
     _command = ""
@@ -25,7 +26,7 @@ class Reportable(ABC):
 
         Args:
             path: Where to write. A file that is there is replaced once the new one is whole.
-            lang: "en", the default, or "pt".
+            lang: "en" or "pt". By default, the language of the result.
 
         Raises:
             InputError: If the path cannot be written or has another format's extension, or the

@@ -7,6 +7,7 @@ import numpy as np
 from bateia.explanation.trees.tree import ThresholdRules
 from bateia.facts.group_tables import tree_as_json, tree_table
 from bateia.models.groups import GroupModel
+from bateia.results.speaking import Speaking
 from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.sql import tree_sql
@@ -14,7 +15,7 @@ from bateia.tables.options import ReadOptions
 from bateia.tables.reading.frames import for_user
 
 
-class RuleTree:
+class RuleTree(Speaking):
     """Threshold rules that imitate the groups, as `tree` returns them. A row meets exactly one."""
 
     def __init__(self, rules: ThresholdRules, model: GroupModel, as_pandas: bool) -> None:

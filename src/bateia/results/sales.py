@@ -93,7 +93,7 @@ class Sales(Reportable):
 
         Args:
             path: Where to write, ending in .xlsx. A file that is there is replaced.
-            lang: "en", the default, or "pt".
+            lang: "en" or "pt". By default, the language of the result.
 
         Raises:
             InputError: If the path cannot be written or does not end in .xlsx.

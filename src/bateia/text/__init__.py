@@ -1,6 +1,7 @@
 """Every sentence that a user reads: a key with arguments, put into words when shown."""
 
 import math
+import os
 import re
 import string
 import tomllib
@@ -15,14 +16,16 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self, cast
 
-from bateia.errors import InputError
+from bateia.errors import BateiaError, InputError
 
 LANGUAGES = ("en", "pt")
 
 _LISTED_AT_MOST = 8  # a display limit
 _BRAZILIAN_MARKS = str.maketrans(",.", ".,")
 
-_language = ContextVar("language", default="en")
+_VARIABLE = "BATEIA_LANG"
+
+_language: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 class Count(int):
@@ -35,6 +38,9 @@ class Message:
     The key and arguments are for wording and saving only. Code that must tell one note from
     another uses a subclass, or a typed field beside the message.
     """
+
+    lang: str | None = None
+    """The language of the call that raised it, for an error that is printed after that call."""
 
     def __init__(self, key: str, /, **arguments: Any) -> None:
         self.key = key
@@ -73,7 +79,10 @@ class Message:
         return changed
 
     def __str__(self) -> str:
-        return say(self.key, **self.arguments)
+        if self.lang is None or is_language_set():
+            return say(self.key, **self.arguments)
+        with in_language(self.lang):
+            return say(self.key, **self.arguments)
 
     def __repr__(self) -> str:
         return repr(str(self))
@@ -93,21 +102,48 @@ def say(key: str, /, **arguments: Any) -> str:
 
 
 def language() -> str:
-    """The code of the current language."""
-    return _language.get()
+    """The code of the current language: the one in force, else BATEIA_LANG's, else English."""
+    return _language.get() or _code(os.environ.get(_VARIABLE)) or "en"
+
+
+def is_language_set() -> bool:
+    """Whether this runs inside `in_language`."""
+    return _language.get() is not None
 
 
 @contextmanager
 def in_language(lang: str | None) -> Iterator[None]:
-    """Inside, messages are put into this language. None keeps the current one."""
-    code = re.sub(r"[-_].*", "", str(lang or language()).lower())
-    if code not in LANGUAGES:
-        raise InputError(Message("argument.choice", name="lang", choices=[*LANGUAGES], value=lang))
+    """Inside, messages are put into this language. None keeps the current one.
+
+    An error that is raised inside stays in this language, wherever it is printed.
+    """
+    asked = lang or _language.get() or os.environ.get(_VARIABLE) or "en"
+    if not (code := _code(asked)):
+        name = "lang" if lang else _VARIABLE
+        raise InputError(Message("argument.choice", name=name, choices=[*LANGUAGES], value=asked))
     token = _language.set(code)
     try:
         yield
+    except BateiaError as error:
+        error.args = tuple(_kept_in(code, argument) for argument in error.args)
+        raise
     finally:
         _language.reset(token)
+
+
+def _kept_in(code: str, argument: object) -> object:
+    """Give an error's message this language, unless an inner call has given it one."""
+    if not isinstance(argument, Message) or argument.lang:
+        return argument
+    kept = copy(argument)
+    kept.lang = code
+    return kept
+
+
+def _code(name: object) -> str | None:
+    """Turn a name such as "pt-BR" into the code of one of our languages, if it is one."""
+    code = str(name).lower().replace("_", "-").partition("-")[0]
+    return code if code in LANGUAGES else None
 
 
 def number(value: object, format_spec: str) -> str:

@@ -11,6 +11,7 @@ from bateia.explanation.inputs import ExplanationInput
 from bateia.explanation.rows_in_memory import RowsInMemory
 from bateia.explanation.sklearn_adapter import SklearnAdapter, fitted_columns
 from bateia.results.explanation import Explanation
+from bateia.results.speaking import takes_lang
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -24,6 +25,7 @@ from bateia.workflows.steps.preparing import ColumnOptions, prepare
 from bateia.workflows.steps.recording import recorded
 
 
+@takes_lang
 @recorded
 def explain(
     data: Any,
@@ -37,6 +39,7 @@ def explain(
     seed: int = 0,
     threads: int | None = None,
     limits: Limits | None = None,
+    lang: str | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Explanation:
     """Explain existing segments, or the groups that a scikit-learn style clusterer finds.
@@ -55,6 +58,8 @@ def explain(
         seed: Sets the samples, and replaces a `random_state` of None.
         threads: How many threads to use. By default, one for each core.
         limits: The sizes past which work is refused.
+        lang: The language of names, notes, errors and reports: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
         **reading: How to read a file. What is not given is worked out from it.
 
             - `separator`: The character between fields, or "tab" or "space".

@@ -9,6 +9,7 @@ from bateia.clustering.methods import METHODS
 from bateia.clustering.metric import METRICS
 from bateia.errors import InputError
 from bateia.results.segmentation import Segmentation
+from bateia.results.speaking import takes_lang
 from bateia.runtime.arguments import AUTO, EUCLIDEAN, one_of, whole_number
 from bateia.runtime.distributed.scheduler import scheduler_of
 from bateia.runtime.limits import Limits
@@ -27,6 +28,7 @@ from bateia.workflows.steps.preparing import ColumnOptions, prepare_anywhere
 from bateia.workflows.steps.recording import recorded
 
 
+@takes_lang
 @recorded
 def cluster(
     data: Any,
@@ -55,6 +57,7 @@ def cluster(
     threads: int | None = None,
     scheduler: Any = None,
     limits: Limits | None = None,
+    lang: str | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Segmentation:
     """Find groups of similar rows in a file, a pandas, Polars or Arrow table, or a 2-D array.
@@ -99,6 +102,8 @@ def cluster(
         scheduler: "local", a Dask scheduler's address or a client. `data` is then a folder or
             glob of Parquet or CSV files, or a Dask DataFrame, of any size.
         limits: The sizes past which work is refused, or done on a sample.
+        lang: The language of names, notes, errors and reports: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
         **reading: How to read a file. What is not given is worked out from it.
 
             - `separator`: The character between fields, or "tab" or "space".

@@ -6,6 +6,7 @@ from bateia.analysis.baskets.mining import find_itemsets
 from bateia.association.data.thresholds import Frequency, Threshold
 from bateia.association.mining.kinds import KINDS
 from bateia.results.baskets.itemsets import Itemsets
+from bateia.results.speaking import takes_lang
 from bateia.runtime.arguments import one_of
 from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
@@ -14,6 +15,7 @@ from bateia.tables.baskets.loading import BasketOptions, BasketReading
 from bateia.workflows.steps.mining import check_miner, open_baskets, size_cap
 
 
+@takes_lang
 @checked_keywords
 def itemsets(
     baskets: Any,
@@ -28,6 +30,7 @@ def itemsets(
     threads: int | None = None,
     scheduler: Any = None,
     limits: Limits | None = None,
+    lang: str | None = None,
     **reading: Unpack[BasketOptions],
 ) -> Itemsets:
     """Find the sets of items that occur together often.
@@ -48,6 +51,8 @@ def itemsets(
         scheduler: "local", a Dask scheduler's address or a client. `baskets` is then a folder or
             glob of Parquet or CSV files, or a Dask DataFrame, of any size.
         limits: The sizes past which the job is refused.
+        lang: The language of names, notes, errors and reports: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
         **reading: How to read the baskets. What is not given is worked out from the data.
 
             - `layout`: "rows" (one basket a line), "long" (order lines), "onehot", or "table"

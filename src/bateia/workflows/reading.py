@@ -4,6 +4,7 @@ from typing import Unpack
 
 import polars as pl
 
+from bateia.results.speaking import takes_lang
 from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
 from bateia.tables.inference.columns import Column
@@ -12,9 +13,14 @@ from bateia.tables.options import Reading, ReadOptions
 from bateia.tables.reading.files import FilePath
 
 
+@takes_lang
 @checked_keywords
 def read(
-    path: FilePath, *, limits: Limits | None = None, **reading: Unpack[ReadOptions]
+    path: FilePath,
+    *,
+    limits: Limits | None = None,
+    lang: str | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> pl.DataFrame:
     """Read the table in a CSV, Excel or Parquet file, without titles, totals or footnotes.
 
@@ -25,6 +31,8 @@ def read(
     Args:
         path: The file, or an open one. Its format is told from its content.
         limits: The sizes past which the file is refused.
+        lang: The language of errors: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
         **reading: How to read it. What is not given is worked out from the file.
 
             - `separator`: The character between fields, or "tab" or "space".

@@ -4,12 +4,14 @@ from typing import Any, Unpack
 
 from bateia.analysis.baskets.recommender import train
 from bateia.results.baskets.recommender import Recommender
+from bateia.results.speaking import takes_lang
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.loading import BasketReading, OrderOptions, load_baskets
 from bateia.workflows.steps.recording import recorded
 
 
+@takes_lang
 @recorded
 def recommender(
     baskets: Any,
@@ -17,6 +19,7 @@ def recommender(
     seed: int = 0,
     threads: int | None = None,
     limits: Limits | None = None,
+    lang: str | None = None,
     **reading: Unpack[OrderOptions],
 ) -> Recommender:
     """Learn what to offer for a basket, and measure that against offering best sellers.
@@ -26,6 +29,8 @@ def recommender(
         seed: Decides which baskets are kept aside, and which of their items are hidden.
         threads: How many threads to use. By default, one for each core.
         limits: The sizes past which the job is refused.
+        lang: The language of names, notes, errors and reports: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
         **reading: How to read the baskets. What is not given is worked out from the data.
 
             - `layout`: "rows" (one basket a line), "long" (order lines), "onehot", or "table"

@@ -11,6 +11,7 @@ from bateia.association.data.thresholds import Frequency, Threshold, exact
 from bateia.association.rules.query import RuleQuery, Wanted
 from bateia.errors import InputError
 from bateia.results.baskets.rules import Rules
+from bateia.results.speaking import takes_lang
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -21,6 +22,7 @@ from bateia.workflows.steps.mining import check_miner, open_baskets, size_cap
 from bateia.workflows.steps.recording import recorded
 
 
+@takes_lang
 @recorded
 def rules(
     baskets: Any,
@@ -47,6 +49,7 @@ def rules(
     threads: int | None = None,
     scheduler: Any = None,
     limits: Limits | None = None,
+    lang: str | None = None,
     **reading: Unpack[OrderOptions],
 ) -> Rules:
     """Find rules "baskets with these items also hold those".
@@ -86,6 +89,8 @@ def rules(
         scheduler: "local", a Dask scheduler's address or a client. `baskets` is then a folder or
             glob of Parquet or CSV files, or a Dask DataFrame, of any size.
         limits: The sizes past which the job is refused.
+        lang: The language of names, notes, errors and reports: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
         **reading: How to read the baskets. What is not given is worked out from the data.
 
             - `layout`: "rows" (one basket a line), "long" (order lines), "onehot", or "table"

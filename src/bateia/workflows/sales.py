@@ -13,6 +13,7 @@ from bateia.results.baskets.recommender import Recommender
 from bateia.results.baskets.rules import Rules
 from bateia.results.sales import Sales
 from bateia.results.segmentation import Segmentation
+from bateia.results.speaking import takes_lang
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
@@ -27,6 +28,7 @@ from bateia.workflows.steps.recording import recorded
 from bateia.workflows.steps.segmenting import Segmented, earlier_segments, segment
 
 
+@takes_lang
 @recorded
 def sales(
     orders: Any,
@@ -38,6 +40,7 @@ def sales(
     threads: int | None = None,
     scheduler: Any = None,
     limits: Limits | None = None,
+    lang: str | None = None,
     **reading: Unpack[OrderOptions],
 ) -> Sales:
     """Turn an order export into a plan: segments, what sets them apart, bundles and offers.
@@ -55,6 +58,8 @@ def sales(
         scheduler: "local", a Dask scheduler's address or a client. The plan then has only the
             customer table, the segments and the rules.
         limits: The sizes past which the job is refused.
+        lang: The language of names, notes, errors and reports: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
         **reading: How to read the export. What is not given is worked out from it.
 
             - `basket`: The column or columns that identify an order.

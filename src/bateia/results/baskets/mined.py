@@ -2,9 +2,10 @@
 
 from bateia.association.data.lattice import Stats
 from bateia.facts.baskets.mined import Mined
+from bateia.results.speaking import Speaking
 
 
-class MiningResult:
+class MiningResult(Speaking):
     """A result with work counters and notes."""
 
     _mined: Mined

@@ -209,7 +209,7 @@ class Rules(Bundling, Recommending):
             >>> bateia.rules("examples/bakery.csv").write("rules.xlsx")
         """
         for note in write_rules(self, Path(path)):
-            warnings.warn(str(note), stacklevel=2)
+            warnings.warn(str(note), stacklevel=3)  # past the wrapper that sets the language
 
     def by_group(self) -> Any:
         """Give the products and rules that are stronger in one group of `by` than in the rest.

@@ -5,10 +5,11 @@ from typing import Any
 import polars as pl
 
 from bateia.facts.baskets.trace import TraceFacts
+from bateia.results.speaking import Speaking
 from bateia.tables.reading.frames import for_user
 
 
-class Trace:
+class Trace(Speaking):
     """Apriori's steps, as `Rules.trace` returns them. Print it to read them.
 
     A step judges an antecedent or a rule, keeps or drops it, and says why.
