@@ -21,7 +21,7 @@ settings.register_profile("quick", settings.get_profile("seeded"), max_examples=
 settings.load_profile("seeded")
 
 # These read public data, or start an interpreter, a browser or a cluster.
-SLOW_FIXTURES = {"data", "python", "browser", "client"}
+SLOW_FIXTURES = {"data", "python", "browser", "firefox", "visit_in_each", "client"}
 
 
 @pytest.hookimpl(tryfirst=True)

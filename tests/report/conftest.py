@@ -1,8 +1,10 @@
 import shutil
+from itertools import count
 
 import pytest
 
 from bateia.results.base import page_of, set_command
+from tests.report.firefox import running
 
 QUIET = [
     "--disable-background-networking",
@@ -12,6 +14,13 @@ QUIET = [
     "--disable-sync",
     "--no-first-run",
 ]
+
+
+def written(result, command, path):
+    if not isinstance(result, str):
+        set_command(result, command)
+    path.write_text(result if isinstance(result, str) else page_of(result), encoding="utf-8")
+    return path
 
 
 # Playwright keeps an event loop running, which must not outlive these tests.
@@ -29,11 +38,7 @@ def visit(browser, tmp_path):
     troubles, tabs = [], []
 
     def open_report(result, command="bateia", width=1200):
-        path = tmp_path / f"{len(tabs)}.html"
-        if not isinstance(result, str):
-            set_command(result, command)
-        html = result if isinstance(result, str) else page_of(result)
-        path.write_text(html, encoding="utf-8")
+        path = written(result, command, tmp_path / f"{len(tabs)}.html")
         tabs.append(tab := browser.new_page(viewport={"width": width, "height": 800}))
         tab.on("console", lambda message: troubles.append(message.text))
         tab.on("pageerror", lambda error: troubles.append(error))
@@ -46,3 +51,33 @@ def visit(browser, tmp_path):
     for tab in tabs:
         tab.close()
     assert troubles == []
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs firefox-esr or firefox on PATH")
+    pytest.importorskip("websockets")
+    with running(program, tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
+
+
+@pytest.fixture
+def visit_in_firefox(firefox, tmp_path):
+    """As `visit`, but in one tab, which each call reuses. Any error or dialog fails the test."""
+    numbers = count()
+
+    def open_report(result, command="bateia", width=1200):
+        path = written(result, command, tmp_path / f"firefox-{next(numbers)}.html")
+        firefox.goto(path.as_uri(), width)
+        return firefox
+
+    firefox.troubles.clear()
+    yield open_report
+    assert firefox.troubles == []
+
+
+@pytest.fixture(params=["visit", "visit_in_firefox"], ids=["chromium", "firefox"])
+def visit_in_each(request):
+    """Run a test in both browsers. It may use the methods that `Firefox` shares with Playwright."""
+    return request.getfixturevalue(request.param)
