@@ -71,7 +71,7 @@ def _in_units(feature: NumericFeature, along: Floats) -> Axis:
     if feature.holds_years:
         ticks = [(year, f"{year:.0f}") for year, _ in ticks]
     if feature.is_date:
-        ticks = [(days, str(as_date(days))) for days, _ in ticks[::2]]
+        ticks = [(days, figure(as_date(days))) for days, _ in ticks[::2]]
     slack = 1e-9 * np.ptp(values)
     placed = [
         (feature.encode(pl.Series([value])).item(), text)

@@ -10,7 +10,7 @@ import polars as pl
 from bateia.explanation.profiles import Line, ProfileCell, lines_of
 from bateia.tables.inference.dates import as_date
 from bateia.text import number, say
-from bateia.text.figures import figures, percents
+from bateia.text.figures import figure, figures, percents
 
 # A judgement of what a table has room for.
 _CATEGORIES_A_COLUMN = 3
@@ -97,7 +97,7 @@ def line_texts(cells: list[ProfileCell]) -> list[str]:
     if first.category is not None:
         return percents(values)
     if first.is_date:
-        return ["" if value is None else str(as_date(value)) for value in values]
+        return ["" if value is None else figure(as_date(value)) for value in values]
     if first.overall_answer is not None:
         answers = [first.overall_answer, *(cell.answer or "" for cell in cells)]
         if first.summary != "mean":

@@ -4,12 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
-import polars as pl
-
 from bateia.errors import InputError
 from bateia.tables.baskets.coding import Item, Vocabulary
-from bateia.tables.names import split_at_commas
-from bateia.tables.spelling import folded
 from bateia.text import Message
 
 RuleRow = dict[str, Any]
@@ -90,9 +86,6 @@ def unknown_notes(unknown: list[Item]) -> list[Message]:
 
 def items_named(vocabulary: Vocabulary, text: str) -> tuple[list[int], list[str]]:
     """Code the items that a list such as "a,b" names, and give the names that are unknown."""
-    known = {folded(name) for name in vocabulary.names.cast(pl.String)}
-    found = {
-        name: vocabulary.find_all(name) for name in map(str.strip, split_at_commas(text, known))
-    }
+    found = {name: vocabulary.find_all(name) for name in vocabulary.split(text)}
     codes = [code for some in found.values() for code in some]
     return codes, [name for name, some in found.items() if not some]

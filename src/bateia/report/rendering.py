@@ -11,7 +11,7 @@ from bateia.drawing.colours import HEAT, PALETTE, STYLES, heat_step, tint
 from bateia.drawing.scores import method_style
 from bateia.report.svg import svg_path
 from bateia.text import language, say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure, item_text, percent
 from bateia.text.labels import clip
 
 _LOCALES = {"en": "en", "pt": "pt-BR"}
@@ -22,7 +22,7 @@ def render(template: str, **context: Any) -> str:
 
 
 def listed(items: list[object]) -> str:
-    return clip(" + ".join(map(clip, items)), 400)
+    return clip(" + ".join(clip(item_text(item)) for item in items), 400)
 
 
 def emphasised(sentence: str, /, **names: str) -> Markup:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
+from datetime import date
 from fractions import Fraction
 from functools import cache
 from numbers import Real
@@ -156,6 +157,13 @@ def number(value: object, format_spec: str) -> str:
     return text.translate(_BRAZILIAN_MARKS) if language() == "pt" else text
 
 
+def day(value: date) -> str:
+    """Write a date as the current language does: 2020-01-25, or 25/01/2020."""
+    if language() == "pt":
+        return f"{value.day:02d}/{value.month:02d}/{value.year:04d}"
+    return str(value)
+
+
 @cache
 def catalog(lang: str) -> dict[str, dict[str, str]]:
     """Templates in `str.format` syntax, by section and name."""
@@ -164,16 +172,20 @@ def catalog(lang: str) -> dict[str, dict[str, str]]:
 
 
 class _Wording(string.Formatter):
-    """Adds plurals, `{n:row|rows}`, grouped digits, and lists that stay short."""
+    """Adds plurals, `{n:row|rows}`, local numbers and dates, and lists that stay short."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             one, many = format_spec.split("|")
             return one if (len(value) if isinstance(value, list) else value) == 1 else many
         if isinstance(value, list):
-            shown = ", ".join(map(str, value[:_LISTED_AT_MOST]))
+            shown = ", ".join(map(self._listed, value[:_LISTED_AT_MOST]))
             rest = len(value) - _LISTED_AT_MOST
             return say("common.and_more", shown=shown, rest=rest) if rest > 0 else shown
         if isinstance(value, Real) and not isinstance(value, bool | Fraction):
             return number(value, format_spec or ",")
-        return format(value, format_spec)
+        return day(value) if isinstance(value, date) else format(value, format_spec)
+
+    def _listed(self, value: Any) -> str:
+        """Whole numbers in a list are labels, such as groups or ids, and get no thousands mark."""
+        return self.format_field(value, "") if isinstance(value, float | date) else str(value)

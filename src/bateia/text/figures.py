@@ -5,9 +5,11 @@ side by side, such as one for each group, with enough digits to tell them apart.
 """
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 
-from bateia.text import number
+from bateia.text import day, language, number
 
 # Judgements: the numbers that are taken for years, the most digits added to part two figures, and
 # the share under which a rate is small.
@@ -15,9 +17,14 @@ _YEARS = (1700, 2100)
 _MORE_DIGITS = 4
 _SMALL_RATE = 0.01
 
+# The end of an item that stands for a bin of a table's column, as in `spend=18.75..37.38`.
+_BIN = re.compile(r"=(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)\.\.(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)$")
+
 
 def figure(value: object, digits: int = 3) -> str:
     """Write a number with about this many significant digits, but all those of its whole part."""
+    if isinstance(value, date):
+        return day(value)
     if not isinstance(value, int | float):
         return "" if value is None else str(value)
     size = abs(value)
@@ -51,6 +58,23 @@ def percents(shares: Sequence[float | None]) -> list[str]:
     small = {share for share in known if abs(share) < _SMALL_RATE}
     more = max(_digits_to_part(known, percent, 2), _digits_to_part(small, percent, len(small)))
     return ["" if share is None else percent(share, more) for share in shares]
+
+
+def item_text(item: object) -> str:
+    """Write an item for a reader. A bin's ends get the decimal mark; other names are the user's."""
+    return with_decimal_commas(str(item)) if language() == "pt" else str(item)
+
+
+def items_text(items: Iterable[object]) -> str:
+    """Write items for a reader, joined with plus signs."""
+    return " + ".join(map(item_text, items))
+
+
+def with_decimal_commas(item: str) -> str:
+    """Spell a bin as Portuguese shows it, `spend=18,75..37,38`. Any other item stays as it is."""
+    return _BIN.sub(
+        lambda ends: "=" + "..".join(end.replace(".", ",") for end in ends.groups()), item
+    )
 
 
 def are_years(low: float, high: float) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from bateia.text.figures import items_text
+
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 
 
@@ -29,4 +31,4 @@ def shortened(text: str, width: int) -> str:
 
 def listed(items: Iterable[object]) -> str:
     """Join items with plus signs."""
-    return " + ".join(map(str, items))
+    return items_text(items)

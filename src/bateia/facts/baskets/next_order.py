@@ -1,5 +1,6 @@
 """What is shown of the offers for next orders: which way is served, and how each way did."""
 
+import re
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -11,7 +12,10 @@ import polars as pl
 from bateia.association.recommending.next_order.records import OFFERS, Way
 from bateia.models.next_order import NextOrderModel
 from bateia.runtime.arrays import Codes
-from bateia.text import Message, number, say
+from bateia.text import Message, say
+from bateia.text.figures import figure
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 _Z = 1.96  # the normal quantile for 95%
 
@@ -86,7 +90,11 @@ class NextOrderEvaluation:
             for name, lead in leads.items()
             if lead
         ]
-        return [say("next_order.tested", **self.to_dict()), *said] if said else []
+        if not (said and self.since):
+            return []
+        since = date.fromisoformat(self.since) if _DATE.fullmatch(self.since) else float(self.since)
+        tested = say("next_order.tested", n=self.n, customers=self.customers, since=figure(since))
+        return [tested, *said]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -152,4 +160,4 @@ def _precision(hits: Codes) -> float:
 def _moment(time: float, is_dated: bool) -> str:
     if is_dated:
         return (date(1970, 1, 1) + timedelta(days=time // 1)).isoformat()
-    return number(time, ".15g")
+    return f"{time:.15g}"

@@ -8,7 +8,7 @@ from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.offers import RuleRow
 from bateia.text import number, say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure, items_text, percent
 
 # These are display limits.
 _RULES = 10
@@ -50,7 +50,7 @@ def _beside(rows: list[list[str]], column: list[str]) -> list[list[str]]:
 
 
 def _cells(rule: RuleRow) -> list[str]:
-    sides = [" + ".join(map(str, rule[side])) for side in ("antecedent", "consequent")]
+    sides = [items_text(rule[side]) for side in ("antecedent", "consequent")]
     return [
         # An item's name must not steer the terminal.
         *("".join(sign if sign.isprintable() else " " for sign in side) for side in sides),

@@ -21,7 +21,7 @@ from bateia.models.rules import RuleModel
 from bateia.runtime.arrays import Ints
 from bateia.tables.baskets.coding import Item
 from bateia.text import say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure, items_text, percent
 from bateia.text.rows import for_rows
 
 
@@ -190,7 +190,7 @@ class RuleOverview:
         read = self.rules.say("rules.read", baskets=self.rules.baskets, items=items, size=size)
         if not (base := self.rules.base_rate):
             return read
-        named = {"consequent": " + ".join(map(str, base["consequent"]))}
+        named = {"consequent": items_text(base["consequent"])}
         rate = say("table_words.base_rate", **{**base, **named, "share": percent(base["share"])})
         return f"{read} {rate}"
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from bateia.text import Message, say
+from bateia.text.figures import items_text
 
 Items = tuple[int, ...]
 StepRow = dict[str, Any]
@@ -69,7 +70,7 @@ class TraceFacts:
 
 def _cells(step: StepRow) -> tuple[str, str, str]:
     """Word a step as what was judged, its count, and the decision."""
-    sides = (" + ".join(map(str, step[side])) for side in ("antecedent", "consequent"))
+    sides = (items_text(step[side]) for side in ("antecedent", "consequent"))
     return (
         " -> ".join(filter(None, sides)),
         "" if step["count"] is None else f"{step['count']}/{step['out_of']}",

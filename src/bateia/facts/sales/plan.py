@@ -123,7 +123,7 @@ class PlanFacts:
         totals = self.totals
         said = [say("plan.orders", orders=totals.orders)]
         if totals.first_day and totals.last_day:
-            first, last = (_day(day) for day in (totals.first_day, totals.last_day))
+            first, last = totals.first_day, totals.last_day
             said = [say("plan.dated_orders", orders=totals.orders, first=first, last=last)]
         if totals.revenue is not None:
             said.append(say("plan.revenue", revenue=money(totals.revenue)))
@@ -202,7 +202,3 @@ def money(amount: float | None) -> str:
 def trend_mark(trend: str | None) -> str:
     """Put a trend into a shop's words. A steady one needs none."""
     return say(f"plan_trend.{trend}") if trend in ("rising", "fading", "burst") else ""
-
-
-def _day(day: date) -> str:
-    return say("plan.day", year=day.year, month=day.month, day=day.day)

@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Codes, Flags, Ints
+from bateia.tables.names import split_at_commas
 from bateia.tables.orders.columns import OrderColumns
 from bateia.tables.orders.details import UNKNOWN, OrderDetails
 from bateia.tables.spelling import folded
 from bateia.text import Message
+from bateia.text.figures import with_decimal_commas
 
 Item = str | int
 
@@ -38,6 +40,11 @@ class Vocabulary:
         """Give an item's code, by name or product code, or None if it is unknown."""
         code = self._codes.get(str(item))
         return self._codes.get(folded(str(item))) if code is None and self.loose else code
+
+    def split(self, text: str) -> list[str]:
+        """Split a list such as "a,b" at the commas that are in no item's name."""
+        known = {folded(name) for name in self._codes if "," in name}
+        return [name.strip() for name in split_at_commas(text, known)]
 
     @cached_property
     def as_given(self) -> pl.Series:
@@ -69,7 +76,9 @@ class Vocabulary:
             names.cast(pl.String) for names in (self.names, self.product_codes) if names is not None
         ]
         exact = {name: code for names in spellings for code, name in enumerate(names)}
-        return {folded(name): code for name, code in exact.items() if self.loose} | exact
+        as_shown = {with_decimal_commas(name): code for name, code in exact.items() if ".." in name}
+        loosely = {folded(name): code for name, code in exact.items() if self.loose}
+        return as_shown | loosely | exact
 
 
 @dataclass(frozen=True)

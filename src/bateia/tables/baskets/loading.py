@@ -20,7 +20,7 @@ from bateia.tables.baskets.lists import from_lists
 from bateia.tables.baskets.order_lines import LongColumns, from_order_lines
 from bateia.tables.grid import Table
 from bateia.tables.inference.loading import with_types
-from bateia.tables.names import Names, resolve, resolve_all, split_at_commas
+from bateia.tables.names import Names, resolve, resolve_all
 from bateia.tables.options import Reading, ReadOptions, no_effect
 from bateia.tables.orders import exports
 from bateia.tables.orders.columns import OTHER_ROLES, OrderColumns
@@ -29,7 +29,6 @@ from bateia.tables.parts.notes import SingleItemsNote
 from bateia.tables.reading import files, frames
 from bateia.tables.reading.locate_table import unique_names
 from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
-from bateia.tables.spelling import folded
 from bateia.text import Message
 
 
@@ -328,8 +327,7 @@ def _non_product_notes(found: list[str], reading: BasketReading) -> list[Message
 def codes_of(items: Item | Iterable[Item], vocabulary: Vocabulary) -> dict[Item, int | None]:
     """Look up the items that a user listed. Text is split at commas that are in no name."""
     if isinstance(items, str):
-        known = {folded(name) for name in vocabulary.names.cast(pl.String)}
-        items = [name.strip() for name in split_at_commas(items, known)]
+        items = vocabulary.split(items)
     listed = items if isinstance(items, Iterable) else [items]
     return {item: vocabulary.find(item) for item in listed}
 
