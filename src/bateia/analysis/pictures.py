@@ -26,7 +26,7 @@ def pictures_of(groups: GroupAnalysis, fit: FitAnalysis | None, facts: GroupFact
             leader = facts.ranked[0].feature
             dropped = list(inputs.table.preparation.matrix_columns()[leader])
             refits.append((inputs.fit(rows, dropped, workers).labels, leader))
-        tree = _tree(fit, workers) if fit else None
+    tree = tree_of(fit) if fit else None
     labels = inputs.labels[groups.sample.rows]
     return Pictures(projection.map(refits), groups.silhouettes, labels, tree)
 
@@ -44,8 +44,13 @@ def _at_other_k(fit: FitAnalysis, rows: Floats, workers: Workers) -> list[Codes]
     return [found.labels for found in fit_each(fit.choice.fit, rows, ks, workers)]
 
 
-def _tree(fit: FitAnalysis, workers: Workers) -> GroupTree:
+def tree_of(fit: FitAnalysis) -> GroupTree:
     """Give the fit's own tree where it is at hand, or else one grown on a sample."""
+    with Workers(fit.threads) as workers:
+        return _tree(fit, workers)
+
+
+def _tree(fit: FitAnalysis, workers: Workers) -> GroupTree:
     rows, labels = fit.table.rows, fit.partition.labels
     tree, method = fit.partition.hierarchy, fit.choice.method
     is_own = tree is not None and (tree.is_complete or len(rows) <= _TREE_ROWS)

@@ -17,6 +17,10 @@ _PIN_PERCENT = 4.5
 Tick = tuple[float, str]
 
 
+def round_percent(share: float) -> str:
+    return number(100 * share, "g") + "%"
+
+
 def plainly(tick: float) -> str:
     return number(tick, ",.15g")
 
@@ -29,6 +33,8 @@ class Axis:
     start: float
     end: float
     ticks: Sequence[Tick] = ()
+    decode: Callable[[Floats], Floats] = np.asarray
+    """Turns places along the axis into the values that they stand for."""
 
     @classmethod
     def over(
@@ -47,6 +53,12 @@ class Axis:
 
     def share(self, values: ArrayLike) -> Floats:
         return np.asarray((np.asarray(values, float) - self.start) / (self.end - self.start))
+
+    def values(self, places: ArrayLike) -> Floats:
+        return self.decode(np.asarray(places, float))
+
+    def value_at(self, share: float) -> float:
+        return float(self.values([self.start + share * (self.end - self.start)])[0])
 
     def labels(self) -> list[Tick]:
         """The ticks, placed in percent."""
@@ -91,6 +103,11 @@ class Plot:
 
     def upright(self, x: float, style: str) -> None:
         self.line([x, x], [self.y.start, self.y.end], style)
+
+    def pin_if_clear(self, x: Any, y: Any, text: str, style: str) -> None:
+        self.pin(x, y, text, style)
+        if any(self.pins[-1].covers(other) for other in self.pins[:-1]):
+            self.pins.pop()
 
     def pin(self, x: Any, y: Any, text: str, style: str) -> None:
         left, bottom = 100 * float(self.x.share(x)), 100 * float(self.y.share(y))

@@ -12,17 +12,23 @@ Pair = tuple[Item, Item]
 # These are display limits.
 _MOST_ITEMS = 36
 _LARGEST_FAMILY = 16
-_MOST_ARROWS = 32
+MOST_ARROWS = 32
 _ROW_PIXELS = 30
 _HEAD_PIXELS = 10
 
 
 class Arrow(NamedTuple):
-    """An SVG path from one item to another, and the rule that it stands for."""
+    """A Bézier curve from one item to another, and the rule that it stands for."""
 
-    path: str
+    curve: list[tuple[float, float]]
     thickness: float
     rule: dict[str, Any]
+
+    @property
+    def path(self) -> str:
+        """The curve in the notation of SVG."""
+        start, *rest = (f"{x:g} {y:g}" for x, y in self.curve)
+        return f"M{start}C{' '.join(rest)}"
 
 
 class Family(NamedTuple):
@@ -45,11 +51,11 @@ def graph(rules: Sequence[dict[str, Any]]) -> Graph:
     """Draw the first rules, for as long as their items and arrows fit."""
     arrows: dict[Pair, dict[str, Any]] = {}
     drawn = 0
-    for rule in rules[:_MOST_ARROWS]:
+    for rule in rules[:MOST_ARROWS]:
         pairs = [(source, target) for source in rule["antecedent"] for target in rule["consequent"]]
         more = arrows | {pair: rule for pair in pairs if pair not in arrows}
         sizes = [len(items) for items in _connected(list(more))]
-        if len(more) > _MOST_ARROWS or sum(sizes) > _MOST_ITEMS or max(sizes) > _LARGEST_FAMILY:
+        if len(more) > MOST_ARROWS or sum(sizes) > _MOST_ITEMS or max(sizes) > _LARGEST_FAMILY:
             break
         arrows, drawn = more, drawn + 1
     connected = sorted(_connected(list(arrows)), key=len, reverse=True)
@@ -87,11 +93,11 @@ def _family(items: list[Item], arrows: dict[Pair, dict[str, Any]]) -> Family:
     return Family(items, drawn)
 
 
-def _arc(source: int, target: int) -> str:
-    """Give the SVG path of an arrow between two rows."""
+def _arc(source: int, target: int) -> list[tuple[float, float]]:
+    """Give the ends and control points of an arrow between two rows."""
     start, end = _ROW_PIXELS * (source + 0.5) + 5, _ROW_PIXELS * (target + 0.5) - 4
     bend = -_swing(target - source)
-    return f"M0 {start:g}C{bend} {start:g} {bend} {end:g} {-_HEAD_PIXELS} {end:g}"
+    return [(0, start), (bend, start), (bend, end), (-_HEAD_PIXELS, end)]
 
 
 def _swing(rows: int) -> int:

@@ -1,6 +1,7 @@
 """The map of the groups, and its small copies with other groups."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -25,9 +26,7 @@ def main_map(found: GroupMap) -> Plot:
     x, y, *_ = *axes, Axis(say("map.spread"), -1.2, 1.2)
     plot = _scatter(Plot(x, y), found.dots)
     for group, (left, bottom) in enumerate(found.centres):
-        plot.pin(left, bottom, figure(group), f"badge {tint(group)}")
-        if any(plot.pins[-1].covers(other) for other in plot.pins[:-1]):
-            plot.pins.pop()
+        plot.pin_if_clear(left, bottom, figure(group), f"badge {tint(group)}")
     return plot
 
 
@@ -78,4 +77,10 @@ def _in_units(feature: NumericFeature, along: Floats) -> Axis:
         for value, text in ticks
         if values[0] - slack <= value <= values[-1] + slack
     ]
-    return replace(Axis.over(clip(feature.name), along), ticks=placed)
+    return replace(
+        Axis.over(clip(feature.name), along), ticks=placed, decode=partial(_decoded, feature)
+    )
+
+
+def _decoded(feature: NumericFeature, places: Floats) -> Floats:
+    return feature.decode(places[:, None]).to_numpy()

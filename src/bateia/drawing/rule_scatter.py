@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from bateia.drawing.chart import Axis, Plot
+from bateia.drawing.chart import Axis, Plot, round_percent
 from bateia.drawing.colours import lift_style
 from bateia.facts.baskets.offers import OfferSource
 from bateia.runtime.arrays import Floats
-from bateia.text import number, say
+from bateia.text import say
 from bateia.text.rows import for_rows
 
 # These are display limits.
@@ -17,10 +18,11 @@ MOST_DOTS = 3_000
 _WIDE_RANGE = 10
 
 
-def rule_scatter(source: OfferSource, is_table: bool) -> Plot:
-    """Draw rules that are evenly spaced through all."""
+def rule_scatter(source: OfferSource, is_table: bool, numbered: int = 0) -> Plot:
+    """Draw rules that are evenly spaced through all, and put numbers on so many of the first."""
     places = np.linspace(0, source.count - 1, min(source.count, MOST_DOTS))
-    rules = source.rows(places.round().astype(np.int64))
+    first = np.arange(min(numbered, source.count))
+    rules = source.rows(np.union1d(first, places.round().astype(np.int64)))
     supports, confidences = (
         np.array([rule[name] for rule in rules]) for name in ("support", "confidence")
     )
@@ -34,16 +36,14 @@ def rule_scatter(source: OfferSource, is_table: bool) -> Plot:
     styles = np.array([lift_style(rule["lift"]) for rule in rules])
     for style in np.unique(styles).tolist():
         plot.dots(supports[styles == style], confidences[styles == style], style)
+    for at in first.tolist():
+        plot.pin_if_clear(supports[at], confidences[at], str(at + 1), f"badge {styles[at]}")
     return plot
-
-
-def _round_percent(share: float) -> str:
-    return number(100 * share, "g") + "%"
 
 
 def _share_axis(title: str, shares: Floats) -> Axis:
     """Make an axis in percent, with no tick past 100%."""
-    axis = Axis.over(title, shares, _round_percent)
+    axis = Axis.over(title, shares, round_percent)
     return replace(axis, ticks=[tick for tick in axis.ticks if tick[0] <= 1])
 
 
@@ -53,5 +53,6 @@ def _log_axis(title: str, logarithms: Floats) -> Axis:
     low, high = axis.start, axis.end
     steps = (1, 2, 5) if high - low < 2 else (1, 3) if high - low < 3 else (1,)
     ticks = [step * 10.0**power for power in range(math.floor(low), 1) for step in steps]
-    places = [(math.log10(tick), _round_percent(tick)) for tick in ticks]
-    return Axis(title, low, high, [tick for tick in places if low <= tick[0] <= high])
+    places = [(math.log10(tick), round_percent(tick)) for tick in ticks]
+    within = [tick for tick in places if low <= tick[0] <= high]
+    return Axis(title, low, high, within, partial(np.power, 10.0))

@@ -51,7 +51,7 @@ def score_plot(candidates: list[dict[str, Any]], score: str, title: str, k: int)
     x = Axis.over(say("scores.k"), placed(ks), step=0 if squeezes else 1)
     if squeezes:
         ticks = [(np.log(tick), figure(tick)) for tick in _LOG_TICKS if min(ks) <= tick <= max(ks)]
-        x = replace(x, title=say("scores.log_k"), ticks=ticks)
+        x = replace(x, title=say("scores.log_k"), ticks=ticks, decode=np.exp)
     plot = Plot(x, Axis.over(title, [tried[score] for tried in candidates]))
     methods = dict.fromkeys(tried["method"] for tried in candidates)
     for place, method in reversed(list(enumerate(methods))):

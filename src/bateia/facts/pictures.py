@@ -1,8 +1,11 @@
-"""What the pictures of groups are drawn from. A saved model has none of it, as it keeps no rows."""
+"""What the pictures of groups are drawn from. All but a saved elbow needs the rows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import polars as pl
+
+from bateia.facts.records import records
 from bateia.runtime.arrays import Codes, Floats
 from bateia.tables.preparing.features import NumericFeature
 
@@ -49,6 +52,19 @@ class GroupTree(NamedTuple):
     method: str
     is_own: bool
     """Whether the groups were cut from this very tree."""
+
+
+class Elbow(NamedTuple):
+    """One method's `inertia` and `silhouette` at each `k`, and on how many rows, if it is known."""
+
+    scores: list[dict[str, Any]]
+    rows: int | None
+
+
+def scored_elbow(candidates: pl.DataFrame | None, method: str, rows: int | None) -> Elbow | None:
+    """Take the elbow from the candidates, if they have the three points that a bend needs."""
+    own = [] if candidates is None else records(candidates.filter(method=method).sort("k"))
+    return Elbow(own, rows) if len(own) > 2 else None
 
 
 class Pictures(NamedTuple):

@@ -4,14 +4,20 @@ The templates and the store are imported on first use, since most calls need nei
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from bateia.plots import NothingToPlot
 from bateia.results.speaking import Speaking
 from bateia.tables.reading.files import FilePath
 from bateia.tables.writing.destinations import check_extension, replacing
 from bateia.text import in_language
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from bateia.plots.slide import Painter
     from bateia.report import View
 
 
@@ -74,6 +80,29 @@ class Savable(Reportable):
     @abstractmethod
     def _state(self) -> dict[str, Any]:
         """What the model file holds."""
+
+
+class Plottable(ABC):
+    """A result that can be drawn with Matplotlib."""
+
+    _kinds_of_plot: tuple[str, ...]
+
+    def _plot(self, kind: str, ax: "Axes | None") -> "Axes":
+        paint = self._painter(kind)  # which refuses before any figure is made
+        from bateia.plots.slide import drawn
+
+        return drawn(paint, ax)
+
+    @abstractmethod
+    def _painter(self, kind: str) -> "Painter":
+        """Do the work that a kind of plot needs, and give what paints it."""
+
+
+def painters_of(result: Plottable) -> Iterator[tuple[str, "Painter"]]:
+    """Give each kind of plot that applies to the result, with what paints it."""
+    for kind in result._kinds_of_plot:  # noqa: SLF001
+        with suppress(NothingToPlot):
+            yield kind, result._painter(kind)  # noqa: SLF001
 
 
 def page_of(result: Reportable) -> str:

@@ -13,7 +13,8 @@ from bateia.facts.group_tables import importance_table, preparation_table, stabi
 from bateia.facts.groups import GroupFacts
 from bateia.facts.outcomes.summary import led_by_outcomes
 from bateia.models.groups import Why
-from bateia.results.base import Reportable
+from bateia.plots import GROUP_KINDS
+from bateia.results.base import Plottable, Reportable
 from bateia.results.latest_notes import latest_notes
 from bateia.results.rule_tree import RuleTree
 from bateia.runtime.arrays import Codes, Ints
@@ -23,12 +24,15 @@ from bateia.tables.reading.frames import for_user, is_pandas_column
 from bateia.text import Message, say
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from bateia.plots.slide import Painter
     from bateia.report import View
 
 Known = TypeVar("Known")
 
 
-class Explanation(Reportable):
+class Explanation(Reportable, Plottable):
     """Groups, and what there is to say about them, as `bateia.explain` returns them.
 
     Each figure is computed on first use. Tables are pandas if the data was, and else Polars.
@@ -38,6 +42,8 @@ class Explanation(Reportable):
         >>> bateia.explain([[1, 1], [1, 2], [8, 8], [9, 8], [9, 9]], KMeans(2)).sizes
         [3, 2]
     """
+
+    _kinds_of_plot = GROUP_KINDS
 
     def __init__(self, groups: GroupAnalysis | GroupFacts, as_pandas: bool) -> None:
         self._groups = groups
@@ -248,6 +254,27 @@ class Explanation(Reportable):
         labels, latest_notes[self] = self._predict(data, reading)
         return labels.astype(np.int64)
 
+    def plot(self, kind: str = "map", ax: "Axes | None" = None) -> "Axes":
+        """Draw the groups with Matplotlib, ready for a slide.
+
+        Args:
+            kind: "map" of the rows, "profiles" of the groups, "importance" of the columns,
+                "silhouette", "dendrogram", "elbow", or "outcomes", which draws the first outcome.
+            ax: The axes to draw on. By default, those of a new figure.
+
+        Returns:
+            The axes. `ax.figure.savefig(path)` writes them to a file.
+
+        Raises:
+            InputError: If the extra `plot` is not installed, or the kind does not apply. A loaded
+                model has no rows for a map, and groups that were made elsewhere have no elbow.
+
+        Examples:
+            >>> bateia.cluster({"x": [1, 2, 3, 8, 9]}, k=2).plot("map").get_xlabel()
+            'x'
+        """
+        return self._plot(kind, ax)
+
     def to_dict(self) -> dict[str, Any]:
         """Compute every figure.
 
@@ -281,6 +308,11 @@ class Explanation(Reportable):
         facts = gathered(GroupFacts, self._groups, in_full=True)
         pictures = pictures_of(self._analysis, None, facts)
         return GroupsView(repr(self), self.notes, facts, None, pictures)
+
+    def _painter(self, kind: str) -> "Painter":
+        from bateia.results.plotting import painter_of_groups
+
+        return painter_of_groups(kind, self._groups, None)
 
     def _table(self, table: pl.DataFrame) -> Any:
         return for_user(table.clone(), self._as_pandas)

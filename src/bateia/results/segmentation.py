@@ -31,6 +31,7 @@ from bateia.tables.reading.files import is_path
 from bateia.text import Message, say
 
 if TYPE_CHECKING:
+    from bateia.plots.slide import Painter
     from bateia.report import View
 
 
@@ -314,6 +315,11 @@ class Segmentation(Explanation, Savable):
         if isinstance(self._fit, FitAnalysis):
             pictures = pictures_of(self._analysis, self._fit, facts)
         return GroupsView(headline_of(self, facts), self.notes, facts, fit, pictures)
+
+    def _painter(self, kind: str) -> "Painter":
+        from bateia.results.plotting import painter_of_groups
+
+        return painter_of_groups(kind, self._groups, self._fit)
 
     def _state(self) -> dict[str, Any]:
         from bateia.store.groups import state_of_groups

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import bateia
+from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.commands.running import connected, run
 from bateia.cli.flags import (
     Address,
@@ -53,6 +54,7 @@ def cluster(
     survey: SurveyFlags = SurveyFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
+    plots: PlotFlags = PlotFlags(),
 ) -> None:
     """Find the groups in a table, and print, write or save them."""
     from bateia.cli.views.explanations import show_why
@@ -129,4 +131,6 @@ def cluster(
     with connected(scheduler, file, output) as (connection, snapshot):
         unused = [] if output.out else style.notes(None)
         unused += [Message("row_scores.no_effect")] if scores and not output.out else []
-        run([file], output, fit, write, show_all, reasons, snapshot, bool(connection), unused)
+        run(
+            [file], output, fit, write, show_all, reasons, snapshot, bool(connection), unused, plots
+        )

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import bateia
+from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.commands.running import run
 from bateia.cli.flags import (
     ColumnFlags,
@@ -29,6 +30,7 @@ def explain(
     outcomes: OutcomeFlags = OutcomeFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: LookFlags = LookFlags(),
+    plots: PlotFlags = PlotFlags(),
 ) -> None:
     """Describe the segments that a column of the table already holds."""
     from bateia.cli.views.groups import show_existing
@@ -40,4 +42,4 @@ def explain(
         return found
 
     flags = ResultFlags(**vars(output), report=report, threads=threads)
-    run([file], flags, describe, lambda *_: [], show_existing)
+    run([file], flags, describe, lambda *_: [], show_existing, plots=plots)

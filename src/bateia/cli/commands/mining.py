@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.commands.running import Writer, connected, one_file, run
 from bateia.cli.flags import Address, RunFlags, Seed, flag
 from bateia.cli.terminal import Terminal
@@ -41,9 +42,10 @@ def run_miner(
     show: Callable[[Any, Terminal], None],
     more_facts: Callable[[Any], dict[str, Any]] = lambda _: {},
     write: Writer | None = None,
+    plots: PlotFlags = PlotFlags(),
 ) -> None:
     """Call `mine` on the file with the miner's flags, here or on a cluster; write and print."""
     with connected(miner.scheduler, file, output) as (connection, snapshot):
         work = partial(mine, file, **asdict(miner) | {"scheduler": connection})
         write = write or one_file(lambda found, _: found.table)
-        run([file, miner.taxonomy], output, work, write, show, more_facts, snapshot)
+        run([file, miner.taxonomy], output, work, write, show, more_facts, snapshot, plots=plots)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import bateia
 from bateia.cli.commands.mining import FrequencyFlags, MinerFlags, run_miner
+from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.flags import (
     BasketFlags,
     ColumnFlags,
@@ -52,6 +53,7 @@ def rules(
     orders: OrderFlags = OrderFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: ResultFlags = ResultFlags(),
+    plots: PlotFlags = PlotFlags(),
 ) -> None:
     """Find the rules of a file, and print, write or save them."""
     from bateia.cli.views.baskets.by_group import show_by_group
@@ -80,6 +82,7 @@ def rules(
         show=show_all,
         more_facts=lambda found: overview_of(found).json_extras() if output.json else {},
         write=write_rules,
+        plots=plots,
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.flags import ResultFlags, RunFlags
 from bateia.cli.terminal import Terminal
 from bateia.errors import InputError
@@ -38,10 +39,12 @@ def run(
     snapshot: "Snapshot | None" = None,
     out_is_folder: bool = False,
     more_notes: Sequence[Message] = (),
+    plots: PlotFlags = PlotFlags(),
 ) -> None:
     """Do the work, write the files asked for, and print. `inputs` are all read, the data first."""
     terminal = Terminal()
     check_destinations(output, inputs, out_is_folder=out_is_folder)
+    plots.check(inputs, _destinations(output))
     with terminal.progress():
         found = work(limits=output.limits(), threads=output.threads)
         if snapshot:
@@ -51,7 +54,10 @@ def run(
             notes += map(str, write(found, output.out.expanduser()))
         if isinstance(output, ResultFlags):
             hand_over(found, output)
-    finish(found, notes, output, terminal, show, more_facts(found))
+        drawn, on_plots = plots.write(found)
+    finish(found, notes + on_plots, output, terminal, show, more_facts(found))
+    for path in drawn:
+        terminal.aside(say("terminal.wrote", path=str(path)))
 
 
 def one_file(rows: Callable[[Any, Path], "pl.DataFrame"]) -> Writer:

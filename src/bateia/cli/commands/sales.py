@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import bateia
+from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.commands.running import as_typed, check_destinations, connected, lines_of
 from bateia.cli.flags import (
     Address,
@@ -43,6 +44,7 @@ def sales(
     orders: OrderFlags = OrderFlags(),
     reading: ReadingFlags = ReadingFlags(),
     output: PlanFlags = PlanFlags(),
+    plots: PlotFlags = PlotFlags(),
 ) -> None:
     """Make a shop's plan from its order export, and print, write or save it."""
     from bateia.cli.views.sales import brief_notes, show
@@ -50,6 +52,7 @@ def sales(
 
     terminal = Terminal()
     _check_destinations(output, [file, like, never])
+    plots.check([file, like, never], [output.out, output.report])
     options: dict[str, Any] = baskets.given() | orders.given() | reading.given()
     options |= {"k": parse_k(k), "like": like, "seed": seed}
     options["never"] = lines_of(never, output) if never else None
@@ -59,6 +62,8 @@ def sales(
         if snapshot:
             snapshot.require_unchanged()
         written, warnings = _write(shop, output)
+        drawn, on_plots = plots.write(*(one for one in (shop.segments, shop.rules) if one))
+        written, warnings = written + drawn, warnings + on_plots
     notes = shop.notes + warnings
     if output.json:
         terminal.json(shop.to_dict() | {"notes": notes})

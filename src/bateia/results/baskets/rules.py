@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,8 @@ from bateia.facts.baskets.printed_rules import printed
 from bateia.facts.baskets.rules import RuleFacts, RuleOverview, Summary
 from bateia.facts.records import records
 from bateia.models.offers import Recommendation, checked_basket, never_codes, offers_without
-from bateia.results.base import set_command
+from bateia.plots import RULE_KINDS, NothingToPlot, require_matplotlib
+from bateia.results.base import Plottable, set_command
 from bateia.results.baskets.bundles import Bundling
 from bateia.results.baskets.offers import Recommending
 from bateia.results.baskets.trace import Trace
@@ -35,11 +36,14 @@ from bateia.tables.reading.frames import for_user
 from bateia.text import Message
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from bateia.analysis.baskets.rules import RuleAnalysis
+    from bateia.plots.slide import Painter
     from bateia.report import View
 
 
-class Rules(Bundling, Recommending):
+class Rules(Bundling, Recommending, Plottable):
     """Association rules, as `bateia.rules` returns them.
 
     A rule says that baskets with its antecedent tend to hold its consequent. `len` gives the
@@ -54,6 +58,7 @@ class Rules(Bundling, Recommending):
     """
 
     _facts: RuleFacts
+    _kinds_of_plot = RULE_KINDS
 
     def __init__(self, facts: RuleFacts, analysis: "RuleAnalysis | None") -> None:
         self._facts = facts
@@ -282,6 +287,26 @@ class Rules(Bundling, Recommending):
         self._is_traced = True
         return trace
 
+    def plot(self, kind: str = "scatter", ax: "Axes | None" = None) -> "Axes":
+        """Draw the rules with Matplotlib, ready for a slide.
+
+        Args:
+            kind: "scatter" of support against confidence, "graph" of the first rules as arrows, or
+                "matrix" of their confidences. `filter` and `sort` choose which rules come first.
+            ax: The axes to draw on. By default, those of a new figure.
+
+        Returns:
+            The axes. `ax.figure.savefig(path)` writes them to a file.
+
+        Raises:
+            InputError: If the extra `plot` is not installed, or there are no rules.
+
+        Examples:
+            >>> bateia.rules("examples/bakery.csv").plot().get_ylabel()
+            'confidence'
+        """
+        return self._plot(kind, ax)
+
     def to_dict(self) -> dict[str, Any]:
         """Give what `bateia rules --json` prints. Untested rules are tested, for the summary.
 
@@ -365,6 +390,15 @@ class Rules(Bundling, Recommending):
         overview = self._overview(with_recommender=in_full)
         notes = [*map(str, self._report_notes), *self.notes]
         return RulesView(self._facts, notes, overview.recommender, overview)
+
+    def _painter(self, kind: str) -> "Painter":
+        one_of("kind", kind, RULE_KINDS)
+        require_matplotlib()
+        from bateia.plots.rules import PAINTERS
+
+        if not len(self):
+            raise NothingToPlot(Message("plot.no_rules"))
+        return partial(PAINTERS[kind], facts=self._facts)
 
     def _state(self) -> dict[str, Any]:
         from bateia.store.baskets import state_of_rules
