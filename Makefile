@@ -10,7 +10,7 @@ KERNELS := tests/association tests/clustering tests/test_metrics.py tests/runtim
 ON_LIBRARIES := tests/tables tests/cli tests/store tests/report/test_page.py tests/estimators \
 	tests/server tests/runtime tests/sql tests/clustering/test_methods.py
 
-.PHONY: demo quick test test-bounds test-lowest lint bench
+.PHONY: demo quick test test-bounds test-lowest lint docs bench
 
 demo: .venv/base
 	$(BIN)/bateia cluster examples/customers.csv
@@ -35,6 +35,10 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual as a site, in site/. A broken link or a page left out of mkdocs.yml fails it.
+docs: .venv/dev
+	$(BIN)/mkdocs build --strict
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -13,7 +13,7 @@ import pytest
 import uvicorn
 
 import bateia
-from bateia.cli import _COMMANDS, _app
+from bateia.cli import _COMMANDS, build_app
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,7 @@ NEEDED = {
 
 def flags_of(command):
     """As the parser has them."""
-    app = _app()
+    app = build_app()
     arguments = app[command].assemble_argument_collection(default_parameter=app.default_parameter)
     return [
         name

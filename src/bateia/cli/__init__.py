@@ -100,7 +100,7 @@ def _language(words: list[str]) -> str | None:
     return str(given[-1]) if given else None
 
 
-def _app() -> App:
+def build_app() -> App:
     """Build the commands with their flags, and their help in the current language."""
     app = App(
         name="bateia",
@@ -124,7 +124,7 @@ def _dispatch(words: list[str]) -> None:
 
     as_typed.set(command_line(*words))
     try:
-        _app()(words, exit_on_error=False, print_error=False)
+        build_app()(words, exit_on_error=False, print_error=False)
     except CycloptsError as error:
         # The parser's own messages suggest near misses, but only in English.
         raise error if language() == "en" else bateia.InputError(_translated(error)) from None
