@@ -14,13 +14,21 @@ from bateia.tables.inference.dates import as_date
 from bateia.tables.preparing.features import NumericFeature
 from bateia.text import say
 from bateia.text.figures import figure, percent
-from bateia.text.labels import clip
+from bateia.text.labels import ShortLabels, short_labels
+
+AXIS_LETTERS = 26
+"""A judgement of how long a name may be where an axis lists several."""
 
 
-def main_map(found: GroupMap) -> Plot:
+def main_map(found: GroupMap, short: ShortLabels | None = None) -> Plot:
     """Draw the dots, and each group's number at its centre unless another covers it."""
+    listed = (name for one in found.axes if isinstance(one, Direction) for name, _ in one.columns)
+    short = short or ShortLabels(listed, AXIS_LETTERS)
+    title = ShortLabels((one.name for one in found.axes if not isinstance(one, Direction)), 80)
     axes = [
-        _along(axis, along) if isinstance(axis, Direction) else _in_units(axis, along)
+        _along(axis, along, short)
+        if isinstance(axis, Direction)
+        else _in_units(axis, along, title(axis.name))
         for axis, along in zip(found.axes, found.dots.points.T, strict=False)
     ]
     x, y, *_ = *axes, Axis(say("map.spread"), -1.2, 1.2)
@@ -36,11 +44,11 @@ def small_map(dots: Dots, main: Plot) -> Plot:
     return _scatter(Plot(x, y), dots)
 
 
-def _along(direction: Direction, along: Floats) -> Axis:
+def _along(direction: Direction, along: Floats, short: ShortLabels) -> Axis:
     traits = [
-        clip(name, 26)
+        short(name)
         if rises is None
-        else say("map.more" if rises else "map.less", column=clip(name, 26))
+        else say("map.more" if rises else "map.less", column=short(name))
         for name, rises in direction.columns
     ]
     title = say("map.direction", traits=traits, share=percent(direction.share))
@@ -56,12 +64,12 @@ def _scatter(plot: Plot, dots: Dots) -> Plot:
     return plot
 
 
-def _in_units(feature: NumericFeature, along: Floats) -> Axis:
+def _in_units(feature: NumericFeature, along: Floats, title: str) -> Axis:
     """Space an axis as the fit saw the column, and label it with round values of the user's."""
     values = feature.decode(np.linspace(along.min(), along.max(), 6)[:, None]).to_numpy()
     if order := feature.answers:
-        named = zip(order.held.tolist(), order.words, strict=True)
-        ticks = [(step, clip(word, 16)) for step, word in named][:: 1 + len(order.words) // 7]
+        named = zip(order.held.tolist(), short_labels(order.words, 16).values(), strict=True)
+        ticks = list(named)[:: 1 + len(order.words) // 7]
     elif feature.scaling.log_unit:
         rounded = np.unique([float(f"{value:.1g}") for value in values[1:]])
         ticks = [(float(value), plainly(value)) for value in rounded]
@@ -77,9 +85,7 @@ def _in_units(feature: NumericFeature, along: Floats) -> Axis:
         for value, text in ticks
         if values[0] - slack <= value <= values[-1] + slack
     ]
-    return replace(
-        Axis.over(clip(feature.name), along), ticks=placed, decode=partial(_decoded, feature)
-    )
+    return replace(Axis.over(title, along), ticks=placed, decode=partial(_decoded, feature))
 
 
 def _decoded(feature: NumericFeature, places: Floats) -> Floats:

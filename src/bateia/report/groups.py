@@ -1,6 +1,5 @@
 """What the page about groups shows, in the order and the words that its template wants."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,23 +7,25 @@ from typing import Any, NamedTuple
 
 from bateia.drawing.chart import Plot
 from bateia.drawing.dendrogram import Dendrogram, dendrogram
-from bateia.drawing.maps import main_map, small_map
+from bateia.drawing.maps import AXIS_LETTERS, main_map, small_map
 from bateia.drawing.scores import score_plot, silhouette_plot
 from bateia.explanation.profiles import Line, ProfileCell, lines_of, lone_driver, telling_cells
 from bateia.explanation.trees.tree import Condition, Rule, in_words
 from bateia.facts.group_tables import preparation_table, tree_table
 from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.facts.outcomes.summary import outcome_sentences
 from bateia.facts.pictures import Direction, Pictures
 from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
 from bateia.facts.records import records
+from bateia.report.wide_tables import TableParts, table_parts
 from bateia.tables.preparing.features import Feature, NumericFeature
 from bateia.text import say
-from bateia.text.labels import clip
+from bateia.text.labels import ShortLabels
 
 # Judgements of what a reader can take in.
 _TRAITS_A_CARD = 4
 _DRAWN_RULES = 24
-_LETTERS = 48
+_LONGEST_NAME = 400
 
 
 class Branch(NamedTuple):
@@ -61,6 +62,7 @@ class GroupsView:
 
     subject = "groups"
     texts = staticmethod(line_texts)
+    name = staticmethod(cell_name)
 
     headline: str
     notes: list[str]
@@ -83,33 +85,45 @@ class GroupsView:
         """The columns' names, by whether they were used and by what was done to them."""
         found: dict[str, list[str]] = defaultdict(list)
         for step in self.facts.model.preparation.steps:
-            found["ignored" if step.role == "ignored" else "used"].append(clip(step.column, 40))
+            found["ignored" if step.role == "ignored" else "used"].append(step.column)
             if step.is_filled:
-                found["filled"].append(clip(step.column, 40))
+                found["filled"].append(step.column)
         for one in self.features:
             if isinstance(one, NumericFeature) and one.scaling.log_unit and not one.scaling.power:
-                found["reshaped"].append(clip(one.name, 40))
+                found["reshaped"].append(one.name)
         return found
 
-    def shortened(self, sentence: object) -> str:
-        """Cut short any long column name in a sentence."""
-        text = str(sentence)
-        for feature in self.features:
-            if len(feature.name) > _LETTERS and feature.name in text:
-                whole = rf"{re.escape(feature.name)}(?!\w)"
-                text = clip(feature.name, _LETTERS).join(re.split(whole, text))
-        return text
+    @cached_property
+    def labels(self) -> ShortLabels:
+        """Short forms of the columns and categories, and of any name that is too long even so."""
+        facts = self.facts
+        tables = [facts.profiles, *([facts.outcomes.table] if facts.outcomes else [])]
+        texts = [step.column for step in facts.model.preparation.steps]
+        texts += [text for table in tables for text in table["category"].drop_nulls()]
+        texts += [cell.answer for line in self._lines.values() for cell in line if cell.answer]
+        short = ShortLabels(texts)
+        names = [name for name in map(str, facts.names) if len(short(name)) > _LONGEST_NAME]
+        return ShortLabels(texts + names) if names else short
+
+    @cached_property
+    def axis_labels(self) -> ShortLabels:
+        return ShortLabels((feature.name for feature in self.features), AXIS_LETTERS)
+
+    @property
+    def headline_parts(self) -> list[str]:
+        """The sentences on any outcome and value, and then the rest of the headline."""
+        facts = self.facts
+        names = facts.names if self.are_existing or facts.has_own_names else None
+        leads = outcome_sentences(facts.outcomes, facts.shares, names)
+        rest = self.headline.removeprefix(" ".join(leads))
+        return [self.headline] if rest == self.headline else [*leads, rest.lstrip()]
 
     def treatments(self, most: int) -> dict[tuple[str, str], list[str]]:
         """Gather the columns that were treated alike, by role and action."""
         found = defaultdict(list)
         for column, role, action in preparation_table(self.facts.model.preparation).rows()[:most]:
-            found[role, action].append(clip(column))
+            found[role, action].append(column)
         return found
-
-    def name(self, cell: ProfileCell) -> str:
-        category = cell.category and clip(cell.category, _LETTERS)
-        return cell_name(cell._replace(feature=clip(cell.feature, _LETTERS), category=category))
 
     def heat(self, most: int) -> list[Trait]:
         """Choose the lines of the heat map. Columns that were left out may take a quarter."""
@@ -117,6 +131,10 @@ class GroupsView:
         used = sum(trait.first.used for trait in traits)
         room = min(used, most - min(len(traits) - used, most // 4))
         return chosen_traits(traits, room, most - room)
+
+    def heat_parts(self, traits: list[Trait], groups: range) -> TableParts:
+        texts = (text for trait in traits for text in line_texts(trait.cells))
+        return table_parts(groups, texts, repeated=1)
 
     def card(self, group: int) -> list[CardLine]:
         """Give the figures behind a group's name, and then those in which it stands out most."""
@@ -161,7 +179,7 @@ class GroupsView:
     @cached_property
     def map(self) -> Plot:
         assert self.pictures
-        return main_map(self.pictures.map)
+        return main_map(self.pictures.map, self.axis_labels)
 
     @property
     def variance_shown(self) -> float:
@@ -177,7 +195,7 @@ class GroupsView:
             (
                 say("map.at_k", k=other.k, method=method)
                 if other.without is None
-                else say("map.without", column=clip(other.without, 40)),
+                else say("map.without", column=other.without),
                 small_map(other.dots, self.map),
             )
             for other in (self.pictures.map.others if self.pictures else [])

@@ -9,6 +9,8 @@ from markupsafe import Markup, escape
 from bateia import __version__
 from bateia.drawing.colours import HEAT, PALETTE, STYLES, heat_step, tint
 from bateia.drawing.scores import method_style
+from bateia.report.headlines import with_quiet_asides
+from bateia.report.labels import LONGEST, label_key, short
 from bateia.report.svg import svg_path
 from bateia.text import language, say
 from bateia.text.figures import figure, item_text, percent
@@ -43,5 +45,7 @@ def _environment() -> Environment:
     environment.globals |= {"styles": STYLES, "heat_colours": HEAT, "heat_step": heat_step}
     environment.filters |= {"figure": figure, "percent": percent, "clip": clip, "listed": listed}
     environment.filters["emphasised"] = emphasised
+    environment.filters |= {"short": short, "with_quiet_asides": with_quiet_asides}
+    environment.globals |= {"label_key": label_key, "longest_label": LONGEST}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

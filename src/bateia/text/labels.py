@@ -33,13 +33,14 @@ def short_labels(labels: Iterable[str], letters: int = LETTERS) -> dict[str, str
     word = re.compile(rf"[^\s_]{{1,{max(1, min(_WORD, letters - 6))}}}[\s_]?|[\s_]")
     long = {tuple(word.findall(label)): label for label in forms if len(label) > letters}
     spread = Counter(word for words in long for word in set(words))
+    rare = {word for word, count in spread.items() if count <= max(1, len(long) // 4)}
     partings = dict(_partings(list(long)))
     for words, label in long.items():
-        forms[label] = _shortened(words, partings[words], letters, spread, drops_stem=True)
+        forms[label] = _shortened(words, partings[words], letters, rare, drops_stem=True)
     uses = Counter(forms.values())
     for words, label in long.items():
         if uses[forms[label]] > 1:
-            forms[label] = _shortened(words, partings[words], letters, spread, drops_stem=False)
+            forms[label] = _shortened(words, partings[words], letters, rare, drops_stem=False)
     return _numbered(forms, letters)
 
 
@@ -51,11 +52,15 @@ class ShortLabels:
         self.forms = {label: form for label, form in forms.items() if form != label}
         """Only the labels that were too long."""
         longest_first = sorted(self.forms, key=len, reverse=True)
-        self._any = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self._any = re.compile(f"({'|'.join(map(re.escape, longest_first)) or '(?!)'})")
 
     def __call__(self, sentence: object) -> str:
         """Write the sentence, or the one label, with the short forms."""
         return self._any.sub(lambda found: self.forms[found[0]], str(sentence))
+
+    def split(self, sentence: object) -> list[str]:
+        """Cut a sentence into pieces, of which every second one is a long label."""
+        return self._any.split(str(sentence))
 
     def key(self, shown: str) -> dict[str, str]:
         """Give the full text of each short form that is in `shown`."""
@@ -87,7 +92,7 @@ def _shared(labels: list[_Words]) -> int:
 
 
 def _shortened(
-    words: _Words, partings: list[range], letters: int, spread: Counter[str], drops_stem: bool
+    words: _Words, partings: list[range], letters: int, rare: set[str], drops_stem: bool
 ) -> str:
     """Keep what differs, and then as much of the opening and of what follows as there is room."""
     last = partings[-1] if partings else range(0)
@@ -113,11 +118,12 @@ def _shortened(
         return _written(words, kept)
     keep(stretch.start for stretch in reversed(partings) if stretch)
     if is_question and not has_stem:
-        # What a question asks about starts at the first word of substance that is its own.
-        own = (at for at, word in enumerate(words) if spread[word] == 1 and len(word.strip()) > 4)
+        # What a question asks about starts at the first long word that few others have.
+        own = (at for at, word in enumerate(words) if word in rare and len(word.strip()) > 4)
         start = next(own, 0)
-        keep(range(start if len("".join(words[:start])) > letters // 4 else 0, len(words)))
+        keep(range(start, len(words)), room=letters * 3 // 5)
         keep(reversed(range(start)))
+        keep(range(start, len(words)))
         return _written(words, kept)
     if has_stem:
         keep(last, room=letters * 2 // 3)
@@ -131,7 +137,8 @@ def _written(words: _Words, kept: set[int]) -> str:
     """Join the kept words, with an ellipsis for each gap."""
     runs = groupby(enumerate(sorted(kept)), key=lambda pair: pair[1] - pair[0])
     parts = ["".join(words[place] for _, place in run).rstrip(" _,") for _, run in runs]
-    return "…" * (0 not in kept) + "…".join(parts) + "…" * (len(words) - 1 not in kept)
+    text = "…" * (0 not in kept) + "…".join(parts) + "…" * (len(words) - 1 not in kept)
+    return text.replace(".…", ". …")
 
 
 def _numbered(forms: dict[str, str], letters: int) -> dict[str, str]:
@@ -147,6 +154,6 @@ def _numbered(forms: dict[str, str], letters: int) -> dict[str, str]:
 
 
 def clip(text: object, letters: int = 80) -> str:
-    """Names often differ only in their last letters, so a long one loses its middle."""
+    """Cut the middle out of a long text. For labels that must differ, see `short_labels`."""
     whole, tail = str(text), letters // 4
     return whole if len(whole) <= letters else f"{whole[: letters - tail - 1]}…{whole[-tail:]}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bateia.text.figures import items_text
+from bateia.text.labels import short_labels
 
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 
@@ -21,12 +22,20 @@ def histogram(counts: Sequence[int]) -> str:
     )
 
 
-def shortened(text: str, width: int) -> str:
-    """Cut text to this width with an ellipsis. A figure in brackets at its end is kept."""
-    if len(text) <= width:
-        return text
-    tail = "".join(re.findall(r" \([-\d.,]{1,6}\)$", text))
-    return text[: width - 1 - len(tail)] + "…" + tail
+def shortened(values: Sequence[str], width: int) -> str:
+    """List as much of these values as fits the width."""
+    text = ", ".join(short_labels(values, width * 2 // 3).values())
+    return text if len(text) <= width else text[: width - 1].rstrip("…") + "…"
+
+
+def fitted_cells(cells: Sequence[str], width: int) -> list[str]:
+    """Shorten cells so that different ones still differ. A closing figure in brackets is kept."""
+    if max(map(len, cells)) <= width:
+        return list(cells)
+    tails = ["".join(re.findall(r" \([-\d.,]{1,6}\)$", cell)) for cell in cells]
+    texts = list(map(str.removesuffix, cells, tails))
+    forms = short_labels(texts, width - max(map(len, tails)))
+    return [forms[text] + tail for text, tail in zip(texts, tails, strict=True)]
 
 
 def listed(items: Iterable[object]) -> str:

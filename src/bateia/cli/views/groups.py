@@ -7,7 +7,7 @@ import polars as pl
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.explanations import show_importance, show_tree
-from bateia.cli.views.figures import bar, shortened
+from bateia.cli.views.figures import bar, fitted_cells
 from bateia.cli.views.outcomes import show_outcomes, show_separation
 from bateia.clustering.predictors import NO_GROUP
 from bateia.facts.groups import FitFacts, GroupFacts
@@ -175,10 +175,8 @@ def _side_by_side(
     title: str, names: list[str], columns: list[list[str]], terminal: Terminal
 ) -> None:
     """Print columns under their headers, in as many tables as the screen's width needs."""
-    names, columns = (
-        ["", *names],
-        [[shortened(cell, _CELL_WIDTH) for cell in cells] for cells in columns],
-    )
+    lines = [fitted_cells(line, _CELL_WIDTH) for line in zip(*columns, strict=True)]
+    names, columns = ["", *names], [list(cells) for cells in zip(*lines, strict=True)]
     room = terminal.width - min(max(map(len, names)), terminal.width // 3)
     at_once = max(1, room // (2 + max(len(cell) for column in columns for cell in column)))
     for first in range(0, len(columns), at_once):

@@ -47,7 +47,7 @@ def _column(column: ColumnSummary) -> tuple[str, ...]:
         low, high = figures(ends) if isinstance(column.low, int | float) else map(figure, ends)
         values = say("inspect.range", low=low, high=high)
     else:
-        values = shortened(", ".join(column.commonest), _VALUES_WIDTH)
+        values = shortened(column.commonest, _VALUES_WIDTH)
     role, missing = say(f"inspect.{column.role}"), figure(column.missing or None)
     return column.column, role, str(column.reason), missing, values, histogram(column.histogram)
 

@@ -62,10 +62,17 @@ def led_by_outcomes(
     own_names: Sequence[Message] | None = None,
 ) -> str:
     """Put any outcome and value before a headline. Groups go by number, or by `own_names`."""
+    return " ".join([*outcome_sentences(outcomes, shares, own_names), headline])
+
+
+def outcome_sentences(
+    outcomes: OutcomeFacts | None, shares: Sequence[float], own_names: Sequence[Message] | None
+) -> list[str]:
+    """Give the sentences that lead a headline."""
     if outcomes is None:
-        return headline
+        return []
     if own_names:
         called = [say("outcome.called", name=name) for name in own_names]
     else:
         called = [say("cluster.group", number=group) for group in range(len(shares))]
-    return " ".join([*outcomes.sentences(called, shares), headline])
+    return outcomes.sentences(called, shares)
