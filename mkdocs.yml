@@ -50,6 +50,8 @@ nav:
       - tutorials/install.md
       - tutorials/first-project.md
       - tutorials/segments.md
+      - tutorials/store.md
+      - tutorials/sales.md
   - How-to guides:
       - Your data:
           - how-to/data/files.md
@@ -67,6 +69,8 @@ nav:
       - Rules and sales:
           - how-to/rules/sales.md
           - how-to/rules/rules.md
+          - how-to/rules/tables.md
+          - how-to/rules/itemsets.md
           - how-to/rules/bundles.md
           - how-to/rules/rules-by-group.md
           - how-to/rules/rules-over-time.md
@@ -81,6 +85,11 @@ nav:
           - how-to/deploying/serving.md
           - how-to/deploying/scale-out.md
   - How it works:
+      - Your data:
+          - how-it-works/data/reading.md
+          - how-it-works/data/preparation.md
+          - how-it-works/data/orders.md
+          - how-it-works/data/writing.md
       - Groups:
           - how-it-works/groups/choosing.md
           - how-it-works/groups/verdict.md
@@ -90,7 +99,14 @@ nav:
           - how-it-works/groups/drift.md
           - how-it-works/groups/surveys.md
       - Rules:
+          - how-it-works/rules/measures.md
+          - how-it-works/rules/test.md
           - how-it-works/rules/miners.md
+          - how-it-works/rules/trends.md
+          - how-it-works/rules/by-group.md
+          - how-it-works/rules/bundles.md
+          - how-it-works/rules/recommender.md
+          - how-it-works/rules/sales.md
       - Models at work:
           - how-it-works/deploying/new-rows.md
           - how-it-works/deploying/scale-out.md
@@ -108,3 +124,9 @@ nav:
           - reference/python/mlxtend.md
       - reference/limits.md
       - reference/model-file.md
+  - Em português:
+      - pt/install.md
+      - pt/first-project.md
+      - pt/segments.md
+      - pt/store.md
+      - pt/sales.md

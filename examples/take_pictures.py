@@ -1,6 +1,6 @@
 """Take the pictures in docs/images: the top of a plan and of a page of groups, in each language.
 
-It needs Playwright, Pillow, and Chromium on the PATH.
+It needs the `dev` extra, and Chromium on the PATH.
 """
 
 import io
@@ -16,14 +16,17 @@ import bateia
 EXAMPLES = Path(__file__).parent
 IMAGES = EXAMPLES.parent / "docs" / "images"
 SUFFIXES = {"en": "", "pt": "-pt"}
-WIDTH, HEIGHT, SCALE = 1100, 900, 1.5
+# Each picture ends just below the first element that its selector finds.
+LAST_SHOWN = {"plan": ".card", "groups": "#map"}
+WIDTH, MARGIN, SCALE = 1100, 10, 1.5
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
-def photograph(page: Page, report: Path, picture: Path) -> None:
-    """Save the first screen of a report."""
-    page.goto(report.as_uri())
-    screen = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+def photograph(page: Page, last_shown: str, picture: Path) -> None:
+    """Save the top of the open page."""
+    bottom = page.locator(last_shown).first.evaluate("e => e.getBoundingClientRect().bottom")
+    top = {"x": 0, "y": 0, "width": WIDTH, "height": bottom + MARGIN}
+    screen = Image.open(io.BytesIO(page.screenshot(clip=top, full_page=True))).convert("RGB")
     # A palette keeps each file under 200 KB.
     screen.quantize(256, method=Image.Quantize.FASTOCTREE).save(picture, optimize=True)
 
@@ -37,13 +40,14 @@ def main() -> None:
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=OFFLINE).new_page(
-            viewport={"width": WIDTH, "height": HEIGHT}, device_scale_factor=SCALE
+            viewport={"width": WIDTH, "height": 900}, device_scale_factor=SCALE
         )
         for name, result in results.items():
             for lang, suffix in SUFFIXES.items():
                 report = Path(folder) / f"{name}{suffix}.html"
                 result.report(report, lang=lang)
-                photograph(page, report, IMAGES / f"{name}{suffix}.png")
+                page.goto(report.as_uri())
+                photograph(page, LAST_SHOWN[name], IMAGES / f"{name}{suffix}.png")
 
 
 if __name__ == "__main__":
