@@ -364,6 +364,7 @@ def test_a_report_and_a_copy_say_that_they_keep_an_excluded_item(run, folder, tm
     page, copy = tmp_path / "page.html", tmp_path / "copy.bateia"
     flags = "--exclude-items", "milk,caviar", "--report", page, "--save", copy
     code, _, err = run("recommend", folder / source, "jam", *flags)
-    assert (code, err.count("can still offer milk"), "no basket: caviar" in err) == (0, 2, True)
-    assert "can still offer milk" in page.read_text("utf-8")
+    assert (code, err.count("can still offer milk"), "no basket: caviar" in err) == (0, 1, True)
+    assert "leaves out milk" in err
+    assert "leaves out milk" in page.read_text("utf-8")
     assert bateia.load(copy).notes == bateia.load(folder / source).notes

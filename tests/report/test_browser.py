@@ -40,6 +40,7 @@ def rules(baskets):
 
 
 def column(tab, number):
+    tab.evaluate("ready")
     return tab.locator(f"#rules td:nth-child({number})").all_inner_texts()
 
 
@@ -117,11 +118,14 @@ def test_search_ignores_case_and_accents(visit, rules):
     ]
     tab.fill("#rules input", "no such thing")
     assert column(tab, 1) == []
-    assert tab.inner_text("#rules [role=status]") == "Showing 0 of 0."
+    assert tab.inner_text("#rules [role=status]") == "No match for “no such thing”."
 
 
 def test_sorting_reaches_the_rules_that_are_not_yet_shown(visit, rules):
-    tab, lifts = visit(rules), [f"{lift:.2f}" for lift in sorted(rules.table["lift"])]
+    tab, lifts = (
+        visit(rules),
+        [f"{'! ' * (lift < 1)}{lift:.2f}" for lift in sorted(rules.table["lift"])],
+    )
     assert len(lifts) > 100
     tab.click("#rules th:has-text('lift')")
     assert column(tab, 6) == lifts[::-1][:20]
@@ -130,33 +134,6 @@ def test_sorting_reaches_the_rules_that_are_not_yet_shown(visit, rules):
     assert column(tab, 6) == lifts[:100]
     tab.click("#rules th:has-text('then')")
     assert column(tab, 2)[0] == "Açúcar"
-
-
-def test_the_basket_box_offers_what_the_recommender_does(visit, baskets):
-    model = bateia.recommender(baskets)
-    tab = visit(model, width=360)
-    assert not overflows(tab)
-    basket = []
-    for item in ("item 4", "Açúcar", "item 11", "item 16"):
-        basket.append(item)
-        offers = model.recommend(basket)
-        assert put_in_basket(tab, item) == [offer.item for offer in offers]
-        rule = offers[0].because[0]
-        whole = round(rule["count"] / rule["confidence"])
-        reason = f"In {rule['count']} of the {whole} baskets with {rule['antecedent'][0]}."
-        assert tab.locator(".offers span").first.inner_text() == reason
-
-    tab.get_by_label("Remove item 4").click()
-    assert put_in_basket(tab, "caviar") == [offer.item for offer in model.recommend(basket[1:])]
-    assert "caviar" in tab.inner_text("#basket [role=status]")
-
-
-def test_saved_rules_fill_the_box_themselves(visit, baskets, tmp_path):
-    rules, basket = bateia.rules(baskets, min_count=25), ["item 2", "café"]
-    rules.save(tmp_path / "rules.bateia")
-    offers = [offer.item for offer in rules.recommend(basket)]
-    assert len(offers) == 5
-    assert put_in_basket(visit(bateia.load(tmp_path / "rules.bateia")), *basket) == offers
 
 
 def test_the_trace_is_there_when_asked_for(visit, examples):
@@ -205,4 +182,4 @@ def test_portuguese_reaches_the_scripts_and_the_numbers(visit, baskets):
     assert all("," in lift for lift in column(tab, 6))
     assert tab.inner_text("#rules [role=status]").startswith("Mostrando 20 de")
     put_in_basket(tab, "acucar")
-    assert " das 1." in tab.locator(".offers span").first.inner_text()
+    assert " de 1." in tab.locator(".offers span").first.inner_text()

@@ -28,16 +28,15 @@ def test_a_large_table_is_sampled_and_says_so():
     assert "by the bisecting method on 2,000 rows" in html
 
 
-def test_many_rules_with_long_names_stay_under_a_megabyte():
+def test_many_rules_with_long_names_all_fit_in_a_megabyte():
     random = np.random.default_rng(0)
     items = [f"{'<&>' * 100} {number}" for number in range(150)]
     baskets = [[items[at] for at in random.choice(150, 12, replace=False)] for _ in range(500)]
     rules = bateia.rules(baskets, min_count=3, max_size=3)
     html = page_of(rules)
     assert len(html.encode()) < MEGABYTE
-    listed = html.count("<tr data-keys")
-    assert 100 < listed < 1_000
-    assert f"the first {listed} of {len(rules):,}" in html
+    assert len(rules) > 10_000
+    assert "fit in this page" not in html
 
 
 @pytest.mark.slow

@@ -29,8 +29,8 @@ class RuleModel:
     def offers(self, basket: Sequence[Item], n: int) -> tuple[list[Recommendation], list[Item]]:
         codes = [self.vocabulary.find(item) for item in basket]
         held = self.taxonomy.with_ancestors({code for code in codes if code is not None})
-        best = _best_rules(self._applicable.rules, held, n)
-        reasons = self.frame(self._applicable[np.array(list(best.values()), np.int64)]).to_dicts()
+        best = _best_rules(self.applicable.rules, held, n)
+        reasons = self.frame(self.applicable[np.array(list(best.values()), np.int64)]).to_dicts()
         offers = [
             Recommendation(self.vocabulary.names[code], rule["confidence"], [rule])
             for code, rule in zip(best, reasons, strict=True)
@@ -57,7 +57,8 @@ class RuleModel:
         }
 
     @cached_property
-    def _applicable(self) -> Findings:
+    def applicable(self) -> Findings:
+        """All the rules that make offers."""
         return self.found.followed_by(self.turned) if len(self.turned) else self.found
 
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from bateia.report.page_budget import MOST_BYTES, PageBudget
+from bateia.report.page_budget import MOST_BYTES, USUAL_BYTES, PageBudget
 from bateia.report.rendering import render
 
 
@@ -14,10 +14,10 @@ class View(Protocol):
 
 def page(view: View, command: str) -> str:
     """Render one file that needs no other, ending with the `command` that reproduces it."""
-    room = PageBudget()
+    room, most = PageBudget(), MOST_BYTES.get(view.subject, USUAL_BYTES)
     while True:
         html = render(f"{view.subject}/page.html", view=view, room=room, command=command)
-        if len(html.encode()) < MOST_BYTES or room == room.halved():
+        if len(html.encode()) < most or room == room.halved():
             return html
         room = room.halved()
 

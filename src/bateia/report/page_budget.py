@@ -2,7 +2,9 @@
 
 from dataclasses import astuple, dataclass
 
-MOST_BYTES = 1_000_000
+MOST_BYTES = {"rules": 3_000_000, "sales": 3_000_000}
+"""By subject, for the pages that may be larger than `USUAL_BYTES`."""
+USUAL_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -12,9 +14,9 @@ class PageBudget:
     columns: int = 300
     tree_rules: int = 120
     notes: int = 100
-    rules: int = 1_000
-    items: int = 2_500
-    links: int = 24_000
+    rules: int = 100
+    """Those written out. The scripts read all that fit in `packed_bytes`."""
+    packed_bytes: int = 2_800_000
     steps: int = 1_000
 
     def halved(self) -> "PageBudget":

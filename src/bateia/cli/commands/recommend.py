@@ -51,7 +51,7 @@ def recommend(
     from bateia.cli.views.baskets.offers import show, show_next_orders
     from bateia.facts.baskets.offers import BasketOffers
     from bateia.facts.baskets.recommender import RecommenderFacts
-    from bateia.results.baskets.offers import set_report_notes, source_of
+    from bateia.results.baskets.offers import set_report_notes, set_report_offers, source_of
     from bateia.tables.writing.formats import write_batches
 
     whole_number("n", n, at_least=0)
@@ -75,9 +75,11 @@ def recommend(
             offers, on_customers = _next_orders(facts, items, n, banned, not no_repeats)
             notes = [*facts.notes, *map(str, [*on_customers, *more_notes])]
             as_typed.set(_without_ids(as_typed.get(), items))
+            set_report_offers(model, BasketOffers(facts, never=banned))
         else:
             offers = BasketOffers(facts, items, n, banned, more_notes)
             notes = offers.notes
+            set_report_offers(model, offers)
         if output.out:
             table = offers.table() if isinstance(offers, BasketOffers) else offers.table
             notes += map(str, write_batches([table], output.out.expanduser()))

@@ -1,6 +1,6 @@
 """What is shown of a model's answer for one basket."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
@@ -8,17 +8,23 @@ from typing import Any
 
 import polars as pl
 
+from bateia.association.recommending.scorer_choice import OFFERS
 from bateia.errors import InputError
 from bateia.facts.baskets.next_order import NextOrderFacts
 from bateia.facts.baskets.recommender import RecommenderFacts
+from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.offers import Recommendation, offers_without, unknown_notes
 from bateia.tables.baskets.coding import Item
-from bateia.text import Message
+from bateia.text import Message, say
+from bateia.text.figures import percent
 
 OfferSource = RuleFacts | RecommenderFacts
 """Both have a `model`, `headline`, `baskets`, `notes`, `evaluation` and `description`, and `count`
 ranked `rows`, so that no view asks which it was given."""
+
+BEST_SELLER_SHARE = 0.1
+"""A judgement: the share of all baskets from which an item is called a best seller."""
 
 _REASON_COLUMNS = {"count": pl.Int64, "confidence": pl.Float64, "lift": pl.Float64}
 
@@ -28,19 +34,24 @@ class BasketOffers:
     """The offers for one basket, as `bateia recommend` prints and writes them."""
 
     source: OfferSource
-    basket: Sequence[str]
-    n: int
-    never: Collection[int]
+    basket: Sequence[str] = ()
+    n: int = OFFERS
+    never: Collection[int] = ()
     """The codes of the items that are never offered."""
-    more_notes: Sequence[Message]
+    more_notes: Sequence[Message] = ()
 
     @property
     def recommendations(self) -> list[Recommendation]:
         return self._answer[0]
 
     @property
+    def unknown(self) -> list[Item]:
+        """The items of the basket that the model has never seen."""
+        return self._answer[1]
+
+    @property
     def notes(self) -> list[str]:
-        more = [*unknown_notes(self._answer[1]), *self.more_notes]
+        more = [*unknown_notes(self.unknown), *self.more_notes]
         return list(dict.fromkeys([*self.source.notes, *map(str, more)]))
 
     def to_dict(self) -> dict[str, Any]:
@@ -78,6 +89,26 @@ def next_orders_of(source: OfferSource) -> NextOrderFacts:
     if not isinstance(source, RecommenderFacts):
         raise InputError(Message("next_order.no_customers"))
     return source.next_orders
+
+
+def reason_for(offer: Recommendation, listed: Callable[[list[Item]], str]) -> str:
+    """Word the main rule behind an offer. One with no lift is not passed off as a reason."""
+    if not offer.because:
+        return say("recommender.best_seller")
+    rule = offer.because[0]
+    figures = figures_of(rule)
+    key = "recommender.reason"
+    if rule["lift"] <= 1:
+        is_common = figures.overall >= BEST_SELLER_SHARE
+        key = "offer_reason.best_seller" if is_common else "offer_reason.no_lift"
+    return say(
+        key,
+        share=percent(rule["confidence"]),
+        source=listed(rule["antecedent"]),
+        count=rule["count"],
+        whole=figures.baskets,
+        overall=percent(figures.overall),
+    )
 
 
 def offer_as_json(offer: Recommendation) -> dict[str, Any]:

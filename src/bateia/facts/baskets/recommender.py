@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from bateia.association.recommending.fitting import BEST_SELLERS
 from bateia.association.recommending.scorer_choice import OFFERS
 from bateia.association.rules.ranking import strongest_links
@@ -13,7 +15,7 @@ from bateia.facts.baskets.next_order import NextOrderFacts
 from bateia.models.next_order import NextOrderModel
 from bateia.models.offers import RuleRow
 from bateia.models.recommender import RecommenderModel
-from bateia.runtime.arrays import Ints
+from bateia.runtime.arrays import Flags, Ints
 from bateia.text import Message, say
 
 
@@ -104,6 +106,11 @@ class RecommenderFacts:
     def rows(self, positions: Ints) -> list[RuleRow]:
         """Describe the pairs at these places in the ranking."""
         return [self.model.rule(source, link) for source, link in self._pairs[positions].tolist()]
+
+    @cached_property
+    def listed_links(self) -> Flags:
+        """By link, whether it is one of the pairs that are listed."""
+        return np.isin(np.arange(len(self.model.model.targets)), self._pairs[:, 1])
 
     def description(self) -> dict[str, Any]:
         """Describe the model in a few JSON values."""

@@ -144,11 +144,6 @@ class RuleFacts:
         found = self.model.found
         return self.model.frame(found).with_columns(**self.model.product_codes(found))
 
-    def turned_rows(self, most: int) -> list[RuleRow]:
-        """Describe the other directions that passed, of the first `most` rules."""
-        turned = self.model.turned.other_directions_of(self.model.found[:most])
-        return records(self.model.frame(turned))
-
     def description(self) -> dict[str, Any]:
         """Describe the model in a few JSON values."""
         return {"baskets": self.baskets, "rules": self.count, "notes": self.notes}

@@ -1,5 +1,6 @@
 """What the page about rules, or about a recommender and its pairs, shows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,19 +12,25 @@ from bateia.drawing.chart import Plot
 from bateia.drawing.colours import LIFT_BANDS, lift_style
 from bateia.drawing.graph import Graph, graph
 from bateia.drawing.rule_scatter import MOST_DOTS, rule_scatter
-from bateia.facts.baskets.offers import OfferSource
+from bateia.facts.baskets.offers import BEST_SELLER_SHARE, BasketOffers, OfferSource, reason_for
 from bateia.facts.baskets.recommender import RecommenderFacts
 from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_headings, evidence_phrase
 from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleOverview
-from bateia.models.offers import RuleRow
-from bateia.report.baskets.basket import Box, box_of_model, box_of_rules
+from bateia.models.offers import Recommendation, RuleRow
+from bateia.report.baskets.basket import Box, box_of_recommender, box_of_rules
+from bateia.report.baskets.listing import listing_of
+from bateia.report.baskets.packing import DIGITS, Parcel
 from bateia.report.page_budget import PageBudget
+from bateia.tables.baskets.coding import Item
 from bateia.text import say
+from bateia.text.figures import item_text
+from bateia.text.labels import short_labels
 from bateia.text.rows import for_rows
 
 # These are display limits.
 _FIRST_NOTES = 5
+_NAME_LETTERS = 100
 
 
 @dataclass
@@ -35,8 +42,12 @@ class RulesView:
     own_notes: list[str]
     recommender: RecommenderFacts | None
     overview: RuleOverview | None = None
+    asked: BasketOffers | None = None
+    """The basket of the command that asked for the page."""
 
     subject = "rules"
+    digits = DIGITS
+    best_seller_share = BEST_SELLER_SHARE
     lift_bands = LIFT_BANDS
     lift_style = staticmethod(lift_style)
     figures_of = staticmethod(figures_of)
@@ -90,15 +101,57 @@ class RulesView:
     def scatter(self) -> Plot:
         return rule_scatter(self.source, self.is_table)
 
-    def evidence_keys(self, rule: RuleRow) -> list[float]:
-        """Give the numbers that the rule's `evidence_cells` are sorted by."""
-        names = evidence_cells(rule)
-        return [TRENDS.index(rule[name]) if name == "trend" else rule[name] for name in names]
+    @property
+    def trend_words(self) -> list[str]:
+        return [say(f"trend.{trend}") for trend in TRENDS]
 
-    def box(self, room: PageBudget) -> Box:
-        """Fill the box to try a basket: from the recommender, or else from the rules listed."""
+    @cached_property
+    def opening(self) -> BasketOffers:
+        """The basket that the box opens with, and its offers."""
+        return self.asked or BasketOffers(self.recommender or self.source)
+
+    @property
+    def opening_items(self) -> list[str]:
+        """The known items of that basket, spelled as in the data."""
+        vocabulary, unknown = self.source.model.vocabulary, self.opening.unknown
+        codes = [vocabulary.find(item) for item in self.opening.basket if item not in unknown]
+        known = [code for code in dict.fromkeys(codes) if code is not None]
+        return [item_text(vocabulary.names[code]) for code in known]
+
+    def reason_for(self, offer: Recommendation) -> str:
+        return reason_for(offer, self.named)
+
+    def named(self, items: Iterable[Item]) -> str:
+        """Write items for a sentence or a cell. A very long name keeps what tells it apart."""
+        return " + ".join(self._labels.get(name, name) for name in map(item_text, items))
+
+    def graph_label(self, item: Item) -> str:
+        return self._graph_labels[item_text(item)]
+
+    def packed(self, room: PageBudget) -> tuple[Parcel | None, Box | None]:
+        """Pack the rules of the table and the model of the box. Each may take half of the room,
+        and what the other leaves. A recommender's pairs are among the links of its box."""
+        if not self.overview:
+            return None, self._box(room.packed_bytes)
+        model = self.overview.rules.model
+        listing = listing_of(model, room.packed_bytes)
+        if self.is_table:
+            return listing, None
+        box = self._box(room.packed_bytes - min(listing.size, room.packed_bytes // 2))
+        if listing.size > (left := room.packed_bytes - box.parcel.size):
+            listing = listing_of(model, left)
+        return listing, box
+
+    def _box(self, room: int) -> Box:
         if self.recommender:
-            return box_of_model(self.recommender.model, room)
+            return box_of_recommender(self.recommender, self.opening, room)
         assert self.overview
-        rules = self.listed[: room.rules] + self.overview.rules.turned_rows(room.rules)
-        return box_of_rules(rules, self.count <= room.rules)
+        return box_of_rules(self.overview.rules.model, self.opening, room)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return short_labels(map(item_text, self.source.model.vocabulary.names), _NAME_LETTERS)
+
+    @cached_property
+    def _graph_labels(self) -> dict[str, str]:
+        return short_labels(item_text(item) for one in self.graph.families for item in one.items)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bateia.facts.baskets.offers import OfferSource
+from bateia.facts.baskets.offers import BasketOffers, OfferSource
 from bateia.results.base import Savable
 from bateia.text import Message
 
@@ -13,6 +13,8 @@ class Recommending(Savable):
     _facts: OfferSource
     _report_notes: Sequence[Message] = ()
     """Notes of the command that asked for a report. They are not saved."""
+    _report_offers: BasketOffers | None = None
+    """The basket that the report opens with, if the command had one."""
 
 
 def source_of(result: Recommending) -> OfferSource:
@@ -23,3 +25,8 @@ def source_of(result: Recommending) -> OfferSource:
 def set_report_notes(result: Recommending, notes: Sequence[Message]) -> None:
     """Make the result's report open its notes with these."""
     result._report_notes = notes  # noqa: SLF001
+
+
+def set_report_offers(result: Recommending, offers: BasketOffers) -> None:
+    """Make the box in the result's report open with this basket and its offers."""
+    result._report_offers = offers  # noqa: SLF001

@@ -192,7 +192,7 @@ class Recommender(Recommending):
         of_plan = facts.next_orders.notes if in_full and facts.has_customers else []
         latest = [note for note in latest_notes[self] if not isinstance(note, CustomersNote)]
         notes = map(str, [*self._report_notes, *facts.notes, *of_plan, *latest])
-        return RulesView(facts, list(dict.fromkeys(notes)), facts)
+        return RulesView(facts, list(dict.fromkeys(notes)), facts, asked=self._report_offers)
 
     def _state(self) -> dict[str, Any]:
         facts = self._facts

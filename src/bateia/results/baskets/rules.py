@@ -389,7 +389,7 @@ class Rules(Bundling, Recommending, Plottable):
 
         overview = self._overview(with_recommender=in_full)
         notes = [*map(str, self._report_notes), *self.notes]
-        return RulesView(self._facts, notes, overview.recommender, overview)
+        return RulesView(self._facts, notes, overview.recommender, overview, self._report_offers)
 
     def _painter(self, kind: str) -> "Painter":
         one_of("kind", kind, RULE_KINDS)

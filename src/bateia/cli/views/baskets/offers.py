@@ -3,13 +3,10 @@
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import listed
 from bateia.facts.baskets.next_order import CustomerOffers, NextOrderEvaluation
-from bateia.facts.baskets.offers import BasketOffers
+from bateia.facts.baskets.offers import BasketOffers, reason_for
 from bateia.facts.baskets.recommender import Evaluation
-from bateia.facts.baskets.rule_figures import figures_of
 from bateia.models.next_order import id_text
-from bateia.models.offers import Recommendation
 from bateia.text import number, say
-from bateia.text.figures import percent
 
 _CUSTOMERS_SHOWN = 10  # a display limit
 
@@ -20,7 +17,7 @@ def show(offers: BasketOffers, terminal: Terminal) -> None:
         show_evaluation(evaluation, terminal)
     else:
         terminal.headline(offers.source.headline)
-    rows = [(offer.item, _reason(offer)) for offer in offers.recommendations]
+    rows = [(offer.item, reason_for(offer, listed)) for offer in offers.recommendations]
     if offers.basket:
         title = say("recommender.offers", basket=listed(offers.basket))
     else:
@@ -78,19 +75,3 @@ def show_next_order_test(evaluation: NextOrderEvaluation, terminal: Terminal) ->
     if rows:
         headers = [say("next_order.way"), say("next_order.precision")]
         terminal.table(say("next_order.on_later"), headers, rows, "lr")
-
-
-def _reason(offer: Recommendation) -> str:
-    """Word the main rule behind an offer."""
-    if not offer.because:
-        return say("recommender.best_seller")
-    rule = offer.because[0]
-    figures = figures_of(rule)
-    return say(
-        "recommender.reason",
-        share=percent(rule["confidence"]),
-        source=listed(rule["antecedent"]),
-        count=rule["count"],
-        whole=figures.baskets,
-        overall=percent(figures.overall),
-    )
