@@ -111,6 +111,20 @@ def test_a_plan_keeps_the_size_in_the_middle_of_a_products_name(visit, examples)
     assert tab.evaluate(CUT_TEXT) == []
 
 
+def test_a_notebook_tells_long_names_apart(answers):
+    labels = [f"{bag(size)}, {'and more ' * 20}" for size in ("250g", "500g")] * 48
+    shown = bateia.explain(answers.drop("bag"), labels)._repr_html_()
+    assert "250g" in shown
+    assert "500g" in shown
+
+
+def test_many_groups_with_long_labels_stay_under_a_megabyte():
+    names = [ask(f"<thing {number}> " * 40) for number in range(12)]
+    html = page_of(bateia.cluster(grouped(names, 60, rows=120), k=60, method="ward"))
+    assert len(html.encode()) < 1_000_000
+    assert 'id="full-names"' in html
+
+
 def test_the_terminal_keeps_what_differs_too():
     cells = [
         f"I would say that I {word} agree with that ({at}.5)"

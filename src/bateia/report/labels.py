@@ -32,7 +32,10 @@ def _abbreviated(label: str, form: str) -> Markup:
 
 def _breakable(text: str) -> Markup:
     """Let a name such as CASH_ADVANCE_FREQUENCY break between its words."""
-    return Markup("_<wbr>").join(text.split("_"))
+    return Markup(" ").join(
+        Markup("_<wbr>").join(word.split("_")) if len(word) > _WORD else word
+        for word in text.split(" ")
+    )
 
 
 def label_key(html: str, *sets: ShortLabels) -> dict[str, list[str]]:

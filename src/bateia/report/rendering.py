@@ -14,7 +14,7 @@ from bateia.report.labels import LONGEST, label_key, short
 from bateia.report.svg import svg_path
 from bateia.text import language, say
 from bateia.text.figures import figure, item_text, percent
-from bateia.text.labels import clip
+from bateia.text.labels import clip, short_labels
 
 _LOCALES = {"en": "en", "pt": "pt-BR"}
 
@@ -46,6 +46,10 @@ def _environment() -> Environment:
     environment.filters |= {"figure": figure, "percent": percent, "clip": clip, "listed": listed}
     environment.filters["emphasised"] = emphasised
     environment.filters |= {"short": short, "with_quiet_asides": with_quiet_asides}
-    environment.globals |= {"label_key": label_key, "longest_label": LONGEST}
+    environment.globals |= {
+        "short_labels": short_labels,
+        "label_key": label_key,
+        "longest_label": LONGEST,
+    }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
