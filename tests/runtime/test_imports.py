@@ -1,6 +1,16 @@
 import pytest
 
-HEAVY = {"llvmlite", "numba", "numpy", "pandas", "polars", "pyarrow", "scipy", "sklearn"}
+HEAVY = {
+    "llvmlite",
+    "matplotlib",
+    "numba",
+    "numpy",
+    "pandas",
+    "polars",
+    "pyarrow",
+    "scipy",
+    "sklearn",
+}
 HELP = "from bateia.cli import main; assert main({}) == 0"
 
 
@@ -11,8 +21,9 @@ HELP = "from bateia.cli import main; assert main({}) == 0"
         (HELP.format(["--help"]), HEAVY),
         (HELP.format(["cluster", "--help"]), HEAVY),
         ("import bateia.metrics", {"pandas", "polars", "sklearn"}),
+        ("import bateia; bateia.Segmentation, bateia.Rules", {"matplotlib"}),
     ],
-    ids=["import", "help", "command help", "metrics"],
+    ids=["import", "help", "command help", "metrics", "results"],
 )
 def test_nothing_heavy_loads_before_it_is_needed(printed, script, unwanted):
     loaded = set(printed(f"{script}; import sys; print(*sys.modules)"))

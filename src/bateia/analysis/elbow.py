@@ -9,8 +9,9 @@ from bateia.runtime.arrays import frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import Trials, fit_each
 
-# A judgement: enough values of k to show a bend.
+# Judgements: enough values of k to show a bend, and how near to k another would crowd it.
 _POINTS = 10
+_NEAR = 0.15
 
 
 def elbow_of(fit: FitAnalysis) -> Elbow:
@@ -21,8 +22,7 @@ def elbow_of(fit: FitAnalysis) -> Elbow:
     k, metric = fit.partition.k, fit.config.metric
     trials = Trials(frozen_floats(fit.table.rows[positions]), positions, metric)
     most = distinct_rows(metric.embed(trials.rows), max(_POINTS, k + k // 2))
-    spread = np.geomspace(1, most, _POINTS) if most > _POINTS else np.arange(1, most + 1)
-    others = sorted(set(spread.round().astype(int).tolist()) - {k})
+    others = _around(k, most)
     with Workers(fit.threads) as workers:
         fits = fit_each(fit.choice.fit, trials.rows, others, workers)
         labels = {at: found.labels for at, found in zip(others, fits, strict=True)}
@@ -33,3 +33,11 @@ def elbow_of(fit: FitAnalysis) -> Elbow:
         for at, one in scored.items()
     ]
     return Elbow(scores, len(positions))
+
+
+def _around(k: int, most: int) -> list[int]:
+    """Choose other values of k, from 1 to `most`: all if they are few, or else by equal ratios."""
+    if most < 1.5 * _POINTS:
+        return [other for other in range(1, most + 1) if other != k]
+    spread = np.unique(np.geomspace(1, most, _POINTS).round().astype(int))
+    return [other for other in spread.tolist() if abs(other - k) > _NEAR * k]

@@ -12,22 +12,22 @@ from bateia.drawing.colours import GRID, INK, STYLES
 from bateia.plots.slide import Slide, wrapped
 from bateia.runtime.arrays import Floats
 
-GUIDE: dict[str, Any] = {"color": INK, "linewidth": 1.3, "linestyle": (0, (5, 4))}
+GUIDE: dict[str, Any] = {"color": INK, "gapcolor": "white", "linewidth": 1.3, "dashes": (5, 4)}
 
 _SCALE_STEPS = 512
-_TICK_LETTERS = 18
+_TICK_LETTERS = 24
 
 
 def paint_chart(slide: Slide, chart: Plot) -> None:
     """Paint the axes, marks and pins. A chart with a height has rows, and no grid across."""
     ax, x, y = slide.ax, chart.x, chart.y
+    dots = sum(len(mark.xs) for mark in chart.marks if mark.shape == "dots")
     for mark in chart.marks:
-        dots = sum(len(one.xs) for one in chart.marks) if mark.shape == "dots" else 0
         _paint_mark(slide, mark._replace(xs=x.values(mark.xs), ys=y.values(mark.ys)), dots)
     for axis, own, set_scale in (x, ax.xaxis, ax.set_xscale), (y, ax.yaxis, ax.set_yscale):
         if functions := _uneven_scale(axis):
             set_scale("function", functions=functions)
-        texts = [(at, wrapped(text, _TICK_LETTERS, 1)) for at, text in axis.ticks]
+        texts = [(at, wrapped([text], _TICK_LETTERS, 1)[0]) for at, text in axis.ticks]
         slide.ticks(own, [(float(axis.values([at])[0]), text) for at, text in texts])
     ax.set_xlim(*x.values([x.start, x.end]))
     ax.set_ylim(*y.values([y.start, y.end]))

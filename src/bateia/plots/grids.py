@@ -8,8 +8,9 @@ from matplotlib.colors import ListedColormap
 
 from bateia.plots.slide import Slide
 
-# The share of the width that the rows' names take.
-_NAMES_SHARE = 0.27
+# Judgements: the share of the width that the rows' names take, the rows that have room for two
+# lines each, and the smallest part of the usual font that a column's name may have.
+_NAMES_SHARE, _FEW, _SMALLEST = 0.27, 12, 0.7
 
 
 class Tile(NamedTuple):
@@ -37,30 +38,33 @@ def paint_grid(
     ax.set_ylim(len(rows) - 0.5, -0.5)
     ax.spines[:].set_visible(False)
 
-    font, lines = slide.row_text(1.2 * len(rows))
-    if lines == 1 and len(rows) <= 12 and max(map(len, rows)) > slide.letters(_NAMES_SHARE, font):
-        font, lines = slide.row_text(2.5 * len(rows))[0], 2
-    slide.ticks(ax.yaxis, _placed(slide, rows, _NAMES_SHARE, lines, font), font)
-    small = _font_for_words(slide, columns, each)
-    slide.ticks(ax.xaxis, _placed(slide, columns, each, 5, small), small)
-
+    _name_rows(slide, rows)
+    _name_columns(slide, columns, each)
     font, lines = slide.row_text(1.2 * len(rows))
     for y, row in enumerate(tiles):
         for x, (text, (_, ink)) in enumerate(row):
             fits = len(text) <= slide.letters(each, font)
-            size, most = (font, 1) if fits else (0.75 * font, lines + (len(rows) <= 12))
+            size, most = (font, 1) if fits else (0.75 * font, lines + (len(rows) <= _FEW))
             if text:
                 text = slide.fitted(text, each, most, size)
                 slide.write(x, y, text, ha="center", color=ink, fontsize=size)
 
 
-def _placed(
-    slide: Slide, names: Sequence[str], share: float, lines: int, font: float
-) -> list[tuple[float, str]]:
-    return [(at, slide.fitted(name, share, lines, font)) for at, name in enumerate(names)]
+def _name_rows(slide: Slide, names: Sequence[str]) -> None:
+    font, lines = slide.row_text(1.2 * len(names))
+    if lines == 1 and len(names) <= _FEW and max(map(len, names)) > slide.letters(_NAMES_SHARE):
+        font, lines = slide.row_text(2.5 * len(names))[0], 2
+    texts = slide.all_fitted(names, _NAMES_SHARE, lines, font)
+    slide.ticks(slide.ax.yaxis, list(enumerate(texts)), font)
 
 
-def _font_for_words(slide: Slide, names: Sequence[str], share: float) -> float:
-    """Choose a font in which the longest word need not be broken, if that can still be read."""
+def _name_columns(slide: Slide, names: Sequence[str], share: float) -> None:
+    """Write names level, in a font that breaks no word, or else at a slant."""
     longest = max(len(word) for name in names for word in [*name.split(), "-"])
-    return slide.font * min(0.9, max(0.68, slide.letters(share) / (longest + 1)))
+    size = min(0.9, slide.letters(share) / (longest + 1))
+    is_level = size >= _SMALLEST
+    font = slide.font * (size if is_level else 0.85)
+    texts = slide.all_fitted(names, *((share, 6) if is_level else (0.18, 2)), font)
+    slide.ticks(slide.ax.xaxis, list(enumerate(texts)), font)
+    for label in () if is_level else slide.ax.get_xticklabels():
+        label.set(rotation=35, ha="right", rotation_mode="anchor")

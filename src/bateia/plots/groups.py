@@ -1,6 +1,9 @@
 """The plots of groups that a saved model can draw too: profiles, importance and outcomes."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.patheffects import withStroke
 
 from bateia.drawing.chart import Axis, plainly, round_percent
 from bateia.drawing.colours import BAR, GRID, HEAT, INK, SOFT, STYLES, heat_step, tint
@@ -10,26 +13,44 @@ from bateia.facts.outcomes.summary import OutcomeFacts
 from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
 from bateia.plots.charts import GUIDE
 from bateia.plots.grids import Tile, paint_grid
-from bateia.plots.names import MOST_NAMES, NAMES_SHARE, called, groups_left_out, name_rows
+from bateia.plots.names import (
+    MOST_NAMES,
+    NAMES_SHARE,
+    group_labels,
+    groups_left_out,
+    name_rows,
+    short_forms,
+)
 from bateia.plots.slide import Slide
 from bateia.text import say
 from bateia.text.figures import percent
+from bateia.text.labels import ShortLabels
 
 # Judgements of what a slide has room for. With more groups than fit across, they go down.
-_GROUPS_ACROSS = 6
+_GROUPS_ACROSS, _GROUPS_DOWN = 6, 20
 _TRAITS_DOWN, _TRAITS_ACROSS = 10, 7
 _BARS = 12
+_LETTERS = 44
+
+# The white edge shows an interval on the darkest bars.
+_WHISKER: dict[str, Any] = {
+    "color": INK,
+    "marker": "|",
+    "linewidth": 1.5,
+    "path_effects": [withStroke(linewidth=3, foreground="white")],
+}
 
 
 def paint_profiles(slide: Slide, facts: GroupFacts) -> None:
     """Paint each group's figures beside those of all rows."""
-    is_across, groups = facts.k <= _GROUPS_ACROSS, range(min(facts.k, MOST_NAMES))
+    is_across, groups = facts.k <= _GROUPS_ACROSS, range(min(facts.k, _GROUPS_DOWN))
     most = _TRAITS_DOWN if is_across else _TRAITS_ACROSS
     used = sum(trait.first.used for trait in facts.traits)
     traits = chosen_traits(facts.traits, most, max(0, most - used))
-    tiles = [_tiles(trait)[: len(groups) + 1] for trait in traits]
-    lines = [_trait_name(trait) for trait in traits]
-    names = [say("plot.all_rows"), *(called(facts, group) for group in groups)]
+    short = short_forms(facts, _LETTERS)
+    tiles = [_tiles(trait, short)[: len(groups) + 1] for trait in traits]
+    lines = [short(_trait_name(trait)) for trait in traits]
+    names = [say("plot.all_rows"), *group_labels(facts, len(groups))]
     if is_across:
         paint_grid(slide, tiles, lines, names)
         slide.axis_titles(say("heading.group"), say("heading.column"))
@@ -48,7 +69,7 @@ def paint_importance(slide: Slide, facts: GroupFacts) -> None:
     ranked = facts.ranked[:_BARS]
     values = [row.importance or 0 for row in ranked]
     texts = [
-        f"{say('format.score', value=value)}  {facts.readings[row.feature]}"
+        f"{say('format.score', value=value)} · {facts.readings[row.feature]}"
         for row, value in zip(ranked, values, strict=True)
     ]
     colours = [BAR if row.matters else STYLES["weak"][0] for row in ranked]
@@ -85,13 +106,15 @@ def paint_outcomes(slide: Slide, facts: GroupFacts, outcomes: OutcomeFacts) -> N
     _bars(slide, values, [STYLES[tint(cell.cluster)][0] for cell in cells], axis)
     for row, cell in enumerate(cells):
         if cell.low is not None and cell.high is not None:
-            slide.ax.plot([cell.low, cell.high], [row, row], color=INK, marker="|", linewidth=1.5)
+            slide.ax.plot([cell.low, cell.high], [row, row], **_WHISKER)
     slide.ax.axvline(overall, **GUIDE)
     font = name_rows(slide, facts, list(range(len(cells))))
     _figures_beside(slide, [f"{line.text(c.value)}  ({line.interval(c)})" for c in cells], font)
-    slide.axis_titles(line.name, say("heading.group"))
-    slide.title(say("outcome.line_title", name=line.name, overall=line.text(line.first.overall)))
-    notes = [say("plot.outcomes_how"), *groups_left_out(facts, len(cells))]
+    name = ShortLabels([line.first.column, line.first.category or ""], _LETTERS)(line.name)
+    slide.axis_titles(name, say("heading.group"))
+    slide.title(say("plot.outcomes", name=name), share=0.68)
+    how = say("plot.outcomes_how", overall=line.text(line.first.overall))
+    notes = [how, *groups_left_out(facts, len(cells))]
     notes += [say("plot.ungrouped", rows=facts.ungrouped)] * bool(facts.ungrouped)
     notes += [say("plot.other_outcomes", count=len(others))] * bool(others)
     slide.caption("", notes)
@@ -102,9 +125,9 @@ def _trait_name(trait: Trait) -> str:
     return name if trait.first.used else say("cluster.not_used", name=name)
 
 
-def _tiles(trait: Trait) -> list[Tile]:
+def _tiles(trait: Trait, short: ShortLabels) -> list[Tile]:
     """Give the tile of all rows, and then each group's."""
-    overall, *texts = line_texts(trait.cells)
+    overall, *texts = map(short, line_texts(trait.cells))
     colours = (HEAT[heat_step(cell.effect)] for cell in trait.cells)
     return [Tile(overall, ("#fff", SOFT)), *map(Tile, texts, colours)]
 
@@ -125,7 +148,7 @@ def _name_columns(slide: Slide, names: Sequence[str]) -> float:
     font, lines = slide.row_text(len(names))
     if max(map(len, names)) > slide.letters(NAMES_SHARE, font):
         font, lines = 0.85 * font, max(2, lines)
-    texts = (slide.fitted(name, NAMES_SHARE, lines, font) for name in names)
+    texts = slide.all_fitted(names, NAMES_SHARE, lines, font)
     slide.ticks(slide.ax.yaxis, list(enumerate(texts)), font)
     return font
 

@@ -34,7 +34,10 @@ def paint_map(slide: Slide, facts: GroupFacts, found: GroupMap) -> None:
     notes += [say("map.centres", shown=len(chart.pins), k=facts.k)] * (len(chart.pins) < facts.k)
     notes += [say("map.nudged")] * found.is_nudged
     notes += [say("map.colours", colours=len(PALETTE))] * (facts.k > len(PALETTE))
-    slide.caption(say("map.how"), notes + name_colours(slide, facts))
+    is_uneven = {slide.ax.get_xscale(), slide.ax.get_yscale()} != {"linear"}
+    notes += [say("plot.uneven")] * is_uneven
+    grey = say("plot.no_group", share=percent(1 - sum(facts.shares))) if facts.ungrouped else ""
+    slide.caption(say("map.how"), notes + name_colours(slide, facts, grey))
 
 
 def paint_silhouettes(slide: Slide, facts: GroupFacts, values: Floats, labels: Codes) -> None:
@@ -69,7 +72,8 @@ def paint_dendrogram(slide: Slide, facts: GroupFacts, tree: GroupTree, top: Dend
     notes += [say("dendrogram.tied")] * top.is_tied
     notes += [say("dendrogram.truncated", branches=top.branches)] * (top.branches < leaves)
     notes += [say("dendrogram.strays")] * (tree.least_group > 1)
-    slide.caption(say("dendrogram.how"), notes + name_colours(slide, facts))
+    grey = say("plot.mixed") if facts.ungrouped else ""
+    slide.caption(say("dendrogram.how"), notes + name_colours(slide, facts, grey))
 
 
 def paint_elbow(slide: Slide, facts: GroupFacts, elbow: Elbow) -> None:
@@ -82,7 +86,7 @@ def paint_elbow(slide: Slide, facts: GroupFacts, elbow: Elbow) -> None:
         for tried in (one for one in elbow.scores if one["k"] > 1):
             text = say("format.score", value=tried["silhouette"]) + "\n"
             style = {"color": SOFT, "fontsize": 0.85 * slide.font, "va": "bottom"}
-            slide.write(tried["k"], tried["inertia"], text, **style)
+            slide.write(tried["k"], tried["inertia"], text, 3, **style)
         how += " " + say("plot.elbow_silhouettes")
     low, high = slide.ax.get_ylim()
     slide.ax.set_ylim(low, high + 0.08 * (high - low))

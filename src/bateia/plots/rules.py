@@ -18,12 +18,14 @@ from bateia.plots.grids import Tile, paint_grid
 from bateia.plots.slide import Slide
 from bateia.text import say
 from bateia.text.figures import figure, percent
+from bateia.text.labels import ShortLabels
 
 # Judgements of what a slide has room for.
 _NAMED_RULES = 5
 _ITEMS_DOWN = 16
 _SIDES_DOWN, _SIDES_ACROSS = 12, 8
 _NAME_PIXELS = 260
+_ITEM_LETTERS = 36
 
 
 def paint_scatter(slide: Slide, facts: RuleFacts) -> None:
@@ -32,9 +34,10 @@ def paint_scatter(slide: Slide, facts: RuleFacts) -> None:
     paint_chart(slide, chart)
     font, first = 0.85 * slide.font, facts.rows(slice(_NAMED_RULES))
     entries = _lift_key(mark.style for mark in chart.marks)
+    short = _short_forms(first)
     for pin in chart.pins:
         rule = first[int(pin.text) - 1]
-        words = f"{_side(rule, 'antecedent')} → {_side(rule, 'consequent')}"
+        words = short(f"{_side(rule, 'antecedent')} → {_side(rule, 'consequent')}")
         sign = Line2D([], [], color=INK, marker=f"${pin.text}$", markersize=font, linewidth=0)
         sign.set_markeredgewidth(0.3)
         entries.append((sign, slide.fitted(words, 0.27, 3, font)))
@@ -49,15 +52,17 @@ def paint_graph(slide: Slide, facts: RuleFacts) -> None:
     found, ax = graph(facts.rows(slice(MOST_ARROWS))), slide.ax
     columns, step = _in_columns(found.families), found.width + _NAME_PIXELS
     rows = max(6, *(sum(len(one.items) + 0.5 for one in column) - 0.5 for column in columns))
-    font, lines = slide.row_text(0.9 * rows)
-    font *= 1 if len(columns) < 3 else 0.8
-    share = 0.78 / len(columns) * _NAME_PIXELS / step
+    items = [item for family in found.families for item in family.items]
+    font, share = slide.row_text(rows)[0], 0.82 / len(columns) * _NAME_PIXELS / step
+    if max(len(str(item)) for item in items) > slide.letters(share, font):
+        font = min(0.85 * font, slide.row_text(2 * rows)[0])
+    names = dict(zip(items, slide.all_fitted(items, share, 2, font), strict=True))
     for place, column in enumerate(columns):
         top = 0.0
         for family in column:
             for row, item in enumerate(family.items):
-                name = slide.fitted(item, share, max(lines, 1 + (len(columns) > 2)), font)
-                slide.write(place * step, top + found.row * (row + 0.5), name, 5, fontsize=font)
+                middle = top + found.row * (row + 0.5)
+                slide.write(place * step, middle, names[item], 5, fontsize=font)
             _paint_arrows(slide, family, place * step, top)
             top += found.row * (len(family.items) + 0.5)
     ax.set_xlim(-found.width, len(columns) * step - found.width)
@@ -79,8 +84,9 @@ def paint_matrix(slide: Slide, facts: RuleFacts) -> None:
             ifs, thens = list(dict.fromkeys([*ifs, left])), list(dict.fromkeys([*thens, right]))
             cells[left, right] = rule
     tiles = [[_tile(cells.get((left, right))) for right in thens] for left in ifs]
-    paint_grid(slide, tiles, ifs, thens, share=0.54)
-    slide.axis_titles(say("heading.then"), say("heading.if"))
+    short = _short_forms(cells.values())
+    paint_grid(slide, tiles, list(map(short, ifs)), list(map(short, thens)), share=0.54)
+    slide.axis_titles(say("plot.then"), say("plot.if"))
     styles = (lift_style(rule["lift"]) for rule in cells.values())
     slide.legend(_lift_key(styles, "s"), 0.85 * slide.font)
     slide.title(say("plot.matrix"))
@@ -93,6 +99,11 @@ PAINTERS = {"scatter": paint_scatter, "graph": paint_graph, "matrix": paint_matr
 
 def _side(rule: RuleRow, side: str) -> str:
     return " + ".join(map(str, rule[side]))
+
+
+def _short_forms(rules: Iterable[RuleRow]) -> ShortLabels:
+    items = (item for rule in rules for item in (*rule["antecedent"], *rule["consequent"]))
+    return ShortLabels(map(str, items), _ITEM_LETTERS)
 
 
 def _tile(rule: RuleRow | None) -> Tile:
@@ -132,9 +143,9 @@ def _paint_arrows(slide: Slide, family: Family, left: float, top: float) -> None
         patch = FancyArrowPatch(
             path=Curve(points, [Curve.MOVETO, *[Curve.CURVE4] * 3]),
             arrowstyle="-|>",
-            mutation_scale=slide.font,
+            mutation_scale=1.2 * slide.font,
             color=STYLES[lift_style(arrow.rule["lift"])][0],
-            linewidth=0.8 * arrow.thickness,
+            linewidth=arrow.thickness,
             linestyle=(0, (3, 1.5)) if len(arrow.rule["antecedent"]) > 1 else "-",
             capstyle="butt",
         )

@@ -4,7 +4,7 @@ Every style is set on the artist itself, so that nothing of the user's other fig
 """
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from matplotlib.transforms import Bbox
 from bateia.drawing.colours import INK, RULE, SOFT
 from bateia.errors import InputError
 from bateia.text import Message
-from bateia.text.labels import clip
+from bateia.text.labels import short_labels
 
 # A dollar sign in a user's text is no formula.
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -57,8 +57,14 @@ class Slide:
         ax.tick_params(length=0, pad=6, labelcolor=INK, labelsize=self.font)
 
     def fitted(self, text: object, share: float, lines: int = 1, font: float = 0) -> str:
-        """Wrap text to a share of the width. What passes so many lines loses its middle."""
-        return wrapped(text, self.letters(share, font), lines)
+        """Wrap text to a share of the width, shortened if it would pass so many lines."""
+        return self.all_fitted([text], share, lines, font)[0]
+
+    def all_fitted(
+        self, texts: Iterable[object], share: float, lines: int, font: float
+    ) -> list[str]:
+        """Wrap labels that are read together, and keep the words in which they differ."""
+        return wrapped(texts, self.letters(share, font), lines)
 
     def letters(self, share: float, font: float = 0) -> int:
         """Say how many letters fit in a share of the width."""
@@ -68,7 +74,7 @@ class Slide:
         """Give the font, and the lines of it, that each of so many rows has room for."""
         room = _AXES_SHARE * self.height / rows
         font = min(self.font, room / 1.1)
-        return font, max(1, min(3, int(room / (_LINE * font))))
+        return font, max(1, min(5, int(room / (_LINE * font))))
 
     def title(self, text: str, share: float = 0.6) -> None:
         """Write the title. `share` is that of the width which the axes are sure to have."""
@@ -87,9 +93,11 @@ class Slide:
 
     def axis_titles(self, x: str, y: str) -> None:
         """Say what each axis measures."""
-        style = {"fontsize": self.font, "color": SOFT, "labelpad": 0.6 * self.font, **AS_TEXT}
-        self.ax.set_xlabel(self.fitted(x, 0.6, 3), **style)
-        self.ax.set_ylabel(self.fitted(y, _AXES_SHARE * self.height / self.width, 3), **style)
+        font = self.font if max(len(x), len(y)) < self.letters(0.4) else 0.85 * self.font
+        style = {"fontsize": font, "color": SOFT, "labelpad": 0.6 * font, **AS_TEXT}
+        upright = _AXES_SHARE * self.height / self.width
+        self.ax.set_xlabel(self.fitted(x, 0.6, 3, font), **style)
+        self.ax.set_ylabel(self.fitted(y, 1.1 * upright, 3, font), **style)
 
     def ticks(self, axis: Axis, ticks: Sequence[tuple[float, str]], font: float = 0) -> None:
         """Put these texts, and no others, along an axis."""
@@ -116,7 +124,7 @@ class Slide:
             fontsize=font or self.font,
             labelcolor=INK,
             handlelength=1.2,
-            labelspacing=0.7 if len(entries) <= 8 else 0.15,
+            labelspacing=0.7 if len(entries) <= 12 else 0.25,
         )
         # Set afterwards, since a legend drops a label that starts with an underscore.
         for label, (_, text) in zip(legend.get_texts(), entries, strict=True):
@@ -127,7 +135,7 @@ class Slide:
         said = " ".join(filter(None, [how if self.scale > 0.6 else "", *notes]))
         font = 0.8 * self.font
         self.ax.annotate(
-            self.fitted(said, 0.97, 12, font),
+            self.fitted(said, 1, 20, font),
             (0, 0),
             (0, -font),
             xycoords=partial(_with_labels, self.ax),
@@ -162,13 +170,20 @@ def write_image(paint: Painter, path: Path, image_format: str) -> None:
     figure.savefig(path, format=image_format, dpi=_DPI)
 
 
-def wrapped(text: object, letters: int, lines: int) -> str:
-    """Break text into at most so many lines of so many letters, with nothing unprintable."""
-    whole = " ".join("".join(s if s.isprintable() else " " for s in str(text)).split())
-    for most in range(min(len(whole), letters * lines), 3, -1):
-        if len(parts := textwrap.wrap(clip(whole, most), letters)) <= lines:
-            return "\n".join(parts)
-    return whole
+def wrapped(texts: Iterable[object], letters: int, lines: int) -> list[str]:
+    """Break each text into at most so many lines of so many letters, with nothing unprintable."""
+    printable = ("".join(s if s.isprintable() else " " for s in str(text)) for text in texts)
+    wholes = [" ".join(text.split()) for text in printable]
+    done: dict[str, list[str]] = {}
+    # Wrapping wastes the ends of lines, so a text may have to be shorter than the room.
+    for most in range(letters * lines, letters - 1, -1):
+        for whole, form in short_labels(wholes, most).items():
+            parts = textwrap.wrap(form, letters, break_on_hyphens=False)
+            if len(parts) <= lines and parts not in done.values():
+                done.setdefault(whole, parts)
+        if len(done) == len(set(wholes)):
+            break
+    return ["\n".join(done.get(whole, [whole[:letters]])) for whole in wholes]
 
 
 def _axes_of(figure: Figure) -> Axes:
