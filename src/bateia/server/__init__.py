@@ -24,6 +24,8 @@ from bateia.results.baskets.rules import Rules
 from bateia.results.segmentation import Segmentation, scorer_of
 from bateia.runtime.limits import Limits
 from bateia.server import groups, offers
+from bateia.server.forms import form_of
+from bateia.server.front import add_front
 from bateia.server.gate import Gate, refusal
 from bateia.text import Message, say
 
@@ -45,7 +47,7 @@ Item = Annotated[StrictStr | StrictInt, _failing_as("item")]
 CustomerId = Annotated[StrictStr | StrictInt | StrictFloat, _failing_as("customer")]
 
 
-# These are the bodies of requests and replies. A docstring would show, untranslated, at `/docs`.
+# These are the bodies of requests and replies. A docstring would show, untranslated, in OpenAPI.
 class Rows(BaseModel):
     rows: Annotated[list[dict[str, Cell]], Field(fail_fast=True)]
     scores: StrictBool = False
@@ -55,6 +57,7 @@ class Basket(BaseModel):
     basket: Annotated[list[Item], Field(fail_fast=True)]
     n: Annotated[StrictInt, Field(ge=0)] = 5
     never: Annotated[list[Item], Field(fail_fast=True)] = []
+    reasons: StrictBool = False
 
 
 class Customers(BaseModel):
@@ -84,6 +87,8 @@ class Offer(BaseModel):
     item: str | int
     score: float
     because: list[dict[str, Any]]
+    label: str | None = None
+    reason: str | None = None
 
 
 class Offers(BaseModel):
@@ -107,7 +112,7 @@ class NextOffers(BaseModel):
 
 def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     """Build the routes for a model. Given a token, all but the open ones require it."""
-    app = FastAPI(title="Bateia", version=bateia.__version__, redoc_url=None)
+    app = FastAPI(title="Bateia", version=bateia.__version__, openapi_url=None)
     app.add_middleware(Gate, limits=limits, token=token)
     not_text = UnicodeError, PydanticSerializationError
     for kind in (BateiaError, RequestValidationError, HTTPException, *not_text):
@@ -144,7 +149,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
     def recommend(body: Basket) -> Response:
         if isinstance(model, Segmentation):
             raise InputError(Message("store.not_baskets"))
-        return _reply(*offers.recommendations(model, body.basket, body.n, limits, body.never))
+        return _reply(*offers.recommendations(model, limits=limits, **dict(body)))
 
     @app.post(
         "/next-order",
@@ -157,6 +162,7 @@ def application(model: Served, limits: Limits, token: str | None) -> FastAPI:
             raise InputError(Message("store.not_baskets"))
         return _reply(*offers.next_orders(model, limits, **dict(body)))
 
+    add_front(app, form_of(model), token)
     return app
 
 

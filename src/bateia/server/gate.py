@@ -17,7 +17,7 @@ from bateia.runtime.limits import Limits, limit_error
 from bateia.server.outline import SPARE_VALUES, require_outline
 from bateia.text import Message, say
 
-_OPEN_PATHS = ("/health", "/docs", "/openapi.json")
+_OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json")
 _SHAPES = {
     "/predict": '{"rows": [{"column": value, ...}, ...]}',
     "/recommend": '{"basket": ["item", ...], "n": 5}',
@@ -38,15 +38,15 @@ class Gate:
     def __init__(self, app: ASGIApp, limits: Limits, token: str | None) -> None:
         self._app = app
         self._limits = limits
-        self._token = token.encode() if token else None
+        self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = Request(scope, receive)
         try:
-            if scope["path"] not in _OPEN_PATHS:
-                self._require_token(request.headers)
+            if scope["path"] not in _OPEN_PATHS and not has_token(request.headers, self._token):
+                raise HTTPException(401, say("server.no_token"), {"WWW-Authenticate": "Bearer"})
             if request.method == "POST" and scope["path"] in _SHAPES:
                 receive = _replaying(await self._checked_body(request), receive)
         except (BateiaError, HTTPException) as error:
@@ -54,15 +54,6 @@ class Gate:
         except ClientDisconnect:
             return None
         return await self._app(scope, receive, send)
-
-    def _require_token(self, headers: Headers) -> None:
-        """Refuse a request without the token, comparing in constant time."""
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        if self._token is not None and not (
-            scheme.lower() == "bearer"
-            and secrets.compare_digest(given.encode("latin-1"), self._token)
-        ):
-            raise HTTPException(401, say("server.no_token"), {"WWW-Authenticate": "Bearer"})
 
     async def _checked_body(self, request: Request) -> bytes:
         """Read a JSON body, and refuse it as soon as its type, size or outline is wrong."""
@@ -84,6 +75,15 @@ class Gate:
         if len(body) > SPARE_VALUES:
             await run_in_threadpool(require_outline, body, limits, _SHAPES[request.scope["path"]])
         return body
+
+
+def has_token(headers: Headers, token: str | None) -> bool:
+    """Whether a request has the token, if one is set. They are compared in constant time."""
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return not token or (
+        scheme.lower() == "bearer"
+        and secrets.compare_digest(given.encode("latin-1"), token.encode())
+    )
 
 
 def refusal(request: Request, error: Exception) -> JSONResponse:

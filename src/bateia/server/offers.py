@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bateia.facts.baskets.offers import next_orders_of, offer_as_json
+from bateia.facts.baskets.offers import next_orders_of, offer_as_json, reason_for
 from bateia.facts.baskets.recommender import RecommenderFacts
-from bateia.models.offers import never_codes, offers_without, unknown_notes
+from bateia.models.offers import Recommendation, never_codes, offers_without, unknown_notes
 from bateia.results.baskets.offers import Recommending, source_of
 from bateia.runtime.limits import Limits, limit_error
 from bateia.text import Message
+from bateia.text.figures import item_text, items_text
 
 
 def recommendations(
@@ -17,6 +18,7 @@ def recommendations(
     n: int,
     limits: Limits,
     never: Sequence[str | int] = (),
+    reasons: bool = False,
 ) -> tuple[dict[str, Any], list[Message]]:
     """Give the reply to `/recommend`, and its notes."""
     if (size := max(len(basket), n, len(never))) > limits.request_rows:
@@ -24,7 +26,12 @@ def recommendations(
     model = source_of(result).model
     codes, notes = never_codes(model.vocabulary, never)
     offers, unknown = offers_without(model, basket, n, codes)
-    return {"recommendations": list(map(offer_as_json, offers))}, unknown_notes(unknown) + notes
+    listed = [offer_as_json(offer) | (_in_words(offer) if reasons else {}) for offer in offers]
+    return {"recommendations": listed}, unknown_notes(unknown) + notes
+
+
+def _in_words(offer: Recommendation) -> dict[str, str]:
+    return {"label": item_text(offer.item), "reason": reason_for(offer, items_text)}
 
 
 def next_orders(
