@@ -140,6 +140,8 @@ FLAGS = AFTER_READING | {
     "--csv-like-input": Flag(noted="cluster, predict"),  # with --out it is in test_csv_style.py
     "--report": Flag("written.html"),
     "--save": Flag("written.bateia"),
+    "--plots": Flag("nowhere/plots", may_fail=True),  # tests/plots writes some
+    "--plot-format": Flag("gif", may_fail=True),
     "--host": Flag("localhost"),
     "--port": Flag("{busy_port}", may_fail=True),
 }

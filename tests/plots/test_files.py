@@ -7,9 +7,10 @@ from matplotlib import pyplot
 import bateia
 
 
-def test_a_command_writes_each_kind_that_applies(run, examples, tmp_path):
+def test_a_command_writes_each_kind_that_applies(run, tmp_path):
+    (tmp_path / "rows.csv").write_text("age\n21\n22\n35\n35\n60\n64\n")
     flags = "--k", 1, "--method", "kmeans", "--plots", tmp_path / "new", "--plot-format", "svg"
-    code, _, said = run("cluster", examples / "customers.csv", *flags)
+    code, _, said = run("cluster", tmp_path / "rows.csv", *flags)
     files = sorted((tmp_path / "new").iterdir())
     assert [file.stem for file in files] == ["dendrogram", "elbow", "map", "profiles"]
     assert all(ElementTree.parse(file).getroot().tag.endswith("svg") for file in files)

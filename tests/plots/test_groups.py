@@ -42,7 +42,7 @@ def test_a_skewed_column_keeps_its_units_on_an_uneven_axis():
     values = np.random.default_rng(0).lognormal(5, 1.5, 100)
     ax = bateia.cluster({"spent": values}, k=2, method="kmeans").plot()
     drawn = np.concatenate([dots.get_offsets()[:, 0] for dots in ax.collections])
-    assert np.median(drawn) == pytest.approx(np.median(values), rel=1e-3)
+    assert np.median(np.asarray(drawn)) == pytest.approx(np.median(values), rel=1e-3)
     assert "uneven scale" in words(ax)
 
 

@@ -52,8 +52,9 @@ def paint_grid(
 
 def _name_rows(slide: Slide, names: Sequence[str]) -> None:
     font, lines = slide.row_text(1.2 * len(names))
-    if lines == 1 and len(names) <= _FEW and max(map(len, names)) > slide.letters(_NAMES_SHARE):
-        font, lines = slide.row_text(2.5 * len(names))[0], 2
+    if lines == 1 and max(map(len, names)) > slide.letters(_NAMES_SHARE, font):
+        is_few = len(names) <= _FEW
+        font, lines = (slide.row_text(2.5 * len(names))[0], 2) if is_few else (0.75 * font, 1)
     texts = slide.all_fitted(names, _NAMES_SHARE, lines, font)
     slide.ticks(slide.ax.yaxis, list(enumerate(texts)), font)
 

@@ -28,9 +28,8 @@ from bateia.text.labels import ShortLabels
 
 # Judgements of what a slide has room for. With more groups than fit across, they go down.
 _GROUPS_ACROSS, _GROUPS_DOWN = 6, 20
-_TRAITS_DOWN, _TRAITS_ACROSS = 10, 7
+_MANY_TRAITS, _FEW_TRAITS, _LONG_NAME = 10, 7, 70
 _BARS = 12
-_LETTERS = 44
 
 # The white edge shows an interval on the darkest bars.
 _WHISKER: dict[str, Any] = {
@@ -44,13 +43,14 @@ _WHISKER: dict[str, Any] = {
 def paint_profiles(slide: Slide, facts: GroupFacts) -> None:
     """Paint each group's figures beside those of all rows."""
     is_across, groups = facts.k <= _GROUPS_ACROSS, range(min(facts.k, _GROUPS_DOWN))
-    most = _TRAITS_DOWN if is_across else _TRAITS_ACROSS
+    names = [say("plot.all_rows"), *group_labels(facts, len(groups))]
+    is_roomy = is_across and max(map(len, names)) < _LONG_NAME
+    most = _MANY_TRAITS if is_roomy else _FEW_TRAITS
     used = sum(trait.first.used for trait in facts.traits)
     traits = chosen_traits(facts.traits, most, max(0, most - used))
-    short = short_forms(facts, _LETTERS)
+    short = short_forms(facts)
     tiles = [_tiles(trait, short)[: len(groups) + 1] for trait in traits]
     lines = [short(_trait_name(trait)) for trait in traits]
-    names = [say("plot.all_rows"), *group_labels(facts, len(groups))]
     if is_across:
         paint_grid(slide, tiles, lines, names)
         slide.axis_titles(say("heading.group"), say("heading.column"))
@@ -110,7 +110,7 @@ def paint_outcomes(slide: Slide, facts: GroupFacts, outcomes: OutcomeFacts) -> N
     slide.ax.axvline(overall, **GUIDE)
     font = name_rows(slide, facts, list(range(len(cells))))
     _figures_beside(slide, [f"{line.text(c.value)}  ({line.interval(c)})" for c in cells], font)
-    name = ShortLabels([line.first.column, line.first.category or ""], _LETTERS)(line.name)
+    name = ShortLabels([line.first.column, line.first.category or ""])(line.name)
     slide.axis_titles(name, say("heading.group"))
     slide.title(say("plot.outcomes", name=name), share=0.68)
     how = say("plot.outcomes_how", overall=line.text(line.first.overall))

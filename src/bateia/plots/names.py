@@ -11,20 +11,19 @@ from bateia.text.labels import ShortLabels
 # Judgements: the names that a slide has room for, and the share of its width that they take.
 MOST_NAMES = 40
 NAMES_SHARE = 0.3
-_LETTERS_IN_A_NAME = 36
 
 
-def short_forms(facts: GroupFacts, letters: int) -> ShortLabels:
+def short_forms(facts: GroupFacts) -> ShortLabels:
     """Shorten the columns and their values, so that a sentence about them keeps its own words."""
     texts = [step.column for step in facts.model.preparation.steps]
     for name in ("category", "answer"):
         texts += facts.profiles[name].drop_nulls().to_list()
-    return ShortLabels(texts, letters)
+    return ShortLabels(texts)
 
 
 def group_labels(facts: GroupFacts, count: int) -> list[str]:
     """Give the number and name of so many groups."""
-    short, names = short_forms(facts, _LETTERS_IN_A_NAME), enumerate(facts.names[:count])
+    short, names = short_forms(facts), enumerate(facts.names[:count])
     return [say("plot.group", number=group, name=short(name)) for group, name in names]
 
 

@@ -1,6 +1,7 @@
 """The plots of rules: all of them as dots, and the first as arrows or as a table."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from matplotlib.artist import Artist
@@ -13,10 +14,11 @@ from bateia.drawing.graph import MOST_ARROWS, Family, graph
 from bateia.drawing.rule_scatter import MOST_DOTS, rule_scatter
 from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.offers import RuleRow
+from bateia.plots import NothingToPlot
 from bateia.plots.charts import paint_chart, swatch
 from bateia.plots.grids import Tile, paint_grid
-from bateia.plots.slide import Slide
-from bateia.text import say
+from bateia.plots.slide import Painter, Slide
+from bateia.text import Message, say
 from bateia.text.figures import figure, percent
 from bateia.text.labels import ShortLabels
 
@@ -26,6 +28,16 @@ _ITEMS_DOWN = 16
 _SIDES_DOWN, _SIDES_ACROSS = 12, 8
 _NAME_PIXELS = 260
 _ITEM_LETTERS = 36
+
+
+def painter_of_rules(kind: str, facts: RuleFacts) -> Painter:
+    """Give what paints a kind of plot, or refuse if there is nothing to paint."""
+    if not facts.count:
+        raise NothingToPlot(Message("plot.no_rules"))
+    if kind == "graph" and not graph(facts.rows(slice(1))).rules:
+        raise NothingToPlot(Message("plot.long_rule"))
+    painters = {"scatter": paint_scatter, "graph": paint_graph, "matrix": paint_matrix}
+    return partial(painters[kind], facts=facts)
 
 
 def paint_scatter(slide: Slide, facts: RuleFacts) -> None:
@@ -92,9 +104,6 @@ def paint_matrix(slide: Slide, facts: RuleFacts) -> None:
     slide.title(say("plot.matrix"))
     notes = [say("plot.some_rules", shown=len(cells), all=facts.count)] * (len(cells) < facts.count)
     slide.caption(say("plot.matrix_how"), notes)
-
-
-PAINTERS = {"scatter": paint_scatter, "graph": paint_graph, "matrix": paint_matrix}
 
 
 def _side(rule: RuleRow, side: str) -> str:

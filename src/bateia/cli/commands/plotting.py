@@ -45,6 +45,7 @@ class PlotFlags:
         """Write the plots that apply to each result. Give the files, and any notes."""
         if self.plots is None:
             return [], [say("plot.format_alone")] * bool(self.plot_format)
+        # Matplotlib warns of each missing letter, in English; one note says it instead.
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             written = [path for result in results for path in self._write(result, self.plots)]

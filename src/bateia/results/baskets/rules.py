@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,7 @@ from bateia.facts.baskets.printed_rules import printed
 from bateia.facts.baskets.rules import RuleFacts, RuleOverview, Summary
 from bateia.facts.records import records
 from bateia.models.offers import Recommendation, checked_basket, never_codes, offers_without
-from bateia.plots import RULE_KINDS, NothingToPlot, require_matplotlib
+from bateia.plots import RULE_KINDS, require_matplotlib
 from bateia.results.base import Plottable, set_command
 from bateia.results.baskets.bundles import Bundling
 from bateia.results.baskets.offers import Recommending
@@ -394,11 +394,9 @@ class Rules(Bundling, Recommending, Plottable):
     def _painter(self, kind: str) -> "Painter":
         one_of("kind", kind, RULE_KINDS)
         require_matplotlib()
-        from bateia.plots.rules import PAINTERS
+        from bateia.plots.rules import painter_of_rules
 
-        if not len(self):
-            raise NothingToPlot(Message("plot.no_rules"))
-        return partial(PAINTERS[kind], facts=self._facts)
+        return painter_of_rules(kind, self._facts)
 
     def _state(self) -> dict[str, Any]:
         from bateia.store.baskets import state_of_rules
