@@ -79,6 +79,7 @@ nav:
           - how-to/rules/mlxtend.md
       - Showing results:
           - how-to/showing/report.md
+          - how-to/showing/plots.md
       - Putting a model to work:
           - how-to/deploying/models.md
           - how-to/deploying/sql.md

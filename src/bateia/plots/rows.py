@@ -80,20 +80,19 @@ def paint_elbow(slide: Slide, facts: GroupFacts, elbow: Elbow) -> None:
     """Paint the inertia at each k, with the silhouette above each point."""
     chart = score_plot(elbow.scores, "inertia", say("plot.inertia"), facts.k)
     paint_chart(slide, chart)
-    how = say("plot.elbow_how", k=facts.k)
+    notes = []
     if len(elbow.scores) <= _MOST_KS:
         slide.ticks(slide.ax.xaxis, [(tried["k"], figure(tried["k"])) for tried in elbow.scores])
         for tried in (one for one in elbow.scores if one["k"] > 1):
             text = say("format.score", value=tried["silhouette"]) + "\n"
             style = {"color": SOFT, "fontsize": 0.85 * slide.font, "va": "bottom"}
             slide.write(tried["k"], tried["inertia"], text, 3, **style)
-        how += " " + say("plot.elbow_silhouettes")
+        notes.append(say("plot.elbow_silhouettes"))
     low, high = slide.ax.get_ylim()
     slide.ax.set_ylim(low, high + 0.08 * (high - low))
     slide.title(say("plot.elbow", method=elbow.scores[0]["method"]), share=0.85)
     if elbow.rows is None:
-        notes = [say("plot.elbow_saved")]
-    else:
-        notes = [say("plot.elbow_sampled", sample=elbow.rows, rows=facts.rows)]
-        notes *= elbow.rows < facts.rows
-    slide.caption(how, notes)
+        notes.append(say("plot.elbow_saved"))
+    elif elbow.rows < facts.rows:
+        notes.append(say("plot.elbow_sampled", sample=elbow.rows, rows=facts.rows))
+    slide.caption(say("plot.elbow_how", k=facts.k), notes)
