@@ -35,7 +35,7 @@ class ComparisonView:
 
     @cached_property
     def labels(self) -> ShortLabels:
-        return ShortLabels(change.column for change in self.facts.drift.columns)
+        return ShortLabels(change.column for change in self.facts.drift.columns if change.column)
 
     def move_parts(self, most: int) -> TableParts:
         """The places of the listed groups, in as many tables as paper needs."""
