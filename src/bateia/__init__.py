@@ -1,6 +1,7 @@
 """Bateia: groups and association rules that explain themselves.
 
 The names in `__all__` are public, with `bateia.metrics`, `bateia.estimators` and `bateia.compat`.
+So is `inspect`, which `import *` leaves out, since it would hide Python's module of that name.
 Each loads on first use, so that `import bateia` costs nothing.
 """
 
@@ -19,12 +20,15 @@ if TYPE_CHECKING:
     from bateia.results.baskets.trace import Trace
     from bateia.results.comparison import Comparison
     from bateia.results.explanation import Explanation
+    from bateia.results.inspection import Inspection
+    from bateia.results.kmeans_trace import KMeansTrace
     from bateia.results.rule_tree import RuleTree
     from bateia.results.sales import Sales
     from bateia.results.segmentation import Segmentation
     from bateia.runtime.limits import Limits
     from bateia.workflows.explaining import explain
     from bateia.workflows.groups import cluster
+    from bateia.workflows.inspection import inspect as inspect
     from bateia.workflows.itemsets import itemsets
     from bateia.workflows.loading import load
     from bateia.workflows.reading import read
@@ -38,7 +42,9 @@ __all__ = [
     "Comparison",
     "Explanation",
     "InputError",
+    "Inspection",
     "Itemsets",
+    "KMeansTrace",
     "LimitError",
     "Limits",
     "Recommendation",
@@ -63,6 +69,8 @@ _HOMES = {
     "Comparison": "results.comparison",
     "Explanation": "results.explanation",
     "Itemsets": "results.baskets.itemsets",
+    "Inspection": "results.inspection",
+    "KMeansTrace": "results.kmeans_trace",
     "Limits": "runtime.limits",
     "Recommendation": "models.offers",
     "Recommender": "results.baskets.recommender",
@@ -74,6 +82,7 @@ _HOMES = {
     "Why": "models.groups",
     "cluster": "workflows.groups",
     "explain": "workflows.explaining",
+    "inspect": "workflows.inspection",
     "itemsets": "workflows.itemsets",
     "load": "workflows.loading",
     "read": "workflows.reading",
@@ -92,4 +101,4 @@ if not TYPE_CHECKING:
         return getattr(import_module(f"bateia.{_HOMES[name]}"), name)
 
     def __dir__():
-        return [*__all__, "compat", "estimators", "metrics"]
+        return [*__all__, "compat", "estimators", "inspect", "metrics"]

@@ -229,6 +229,8 @@ class FitAnalysis:
         notes += self.partition.notes
         if self.config.covariance != "auto" and self.covariance is None:
             notes.append(Message("no_effect.covariance"))
+        if self.config.centers is not None:
+            notes.append(Message("given_centers.ran_once", k=len(self.config.centers)))
         if not self.partition.converged:
             notes.append(Message("groups.not_converged", max_iter=self.config.max_iter))
         is_lopsided = sizes.max() >= _BULK * sizes.sum()
@@ -241,7 +243,7 @@ class FitAnalysis:
         space = frozen_floats(np.delete(rows, dropped, axis=1))
         k = distinct_rows(self.config.metric.embed(space), self.partition.k)
         fit, method = self.choice.fit, self.choice.method
-        if method.uses_layout:
+        if method.uses_layout or self.config.centers is not None:
             config = replace(self.config, covariance=self.covariance or self.config.covariance)
             fit = method.fitter(config.without(dropped))
         return Grouping(space, fit(space, k, workers).labels)

@@ -52,6 +52,16 @@ class MapProjection:
             refitted_rows=len(self._fitted_on),
         )
 
+    def maps_of(self, steps: Iterable[tuple[Codes, Floats]]) -> list[GroupMap]:
+        """Make a map of the same dots for each step, from its labels and its prepared centres."""
+        whole = self.map([])
+        return [
+            whole._replace(
+                dots=Dots(whole.dots.points, labels[self._drawn]), centres=self._place(centres)
+            )
+            for labels, centres in steps
+        ]
+
     def _centre(self, group: int) -> Floats:
         members = np.flatnonzero(self._inputs.labels == group)
         return np.asarray(self._project(members[:: 1 + len(members) // REFITTED_ROWS]).mean(axis=0))
@@ -78,11 +88,14 @@ class MapProjection:
         return mean, directions, variances[:2] / (variances.sum() or 1)
 
     def _project(self, positions: np.ndarray) -> Floats:
+        space = self._inputs.table.rows if self._is_exact else self._inputs.grouping.space
+        return self._place(space[positions])
+
+    def _place(self, rows: Floats) -> Floats:
         if self._is_exact:
-            rows = self._inputs.table.rows[positions]
             return np.column_stack([rows, np.zeros(len(rows))])[:, :2]
         mean, directions, shares = self._components
-        points = self._inputs.metric.embed(self._inputs.grouping.space[positions])
+        points = self._inputs.metric.embed(rows)
         return np.asarray((points - mean) @ directions.T * (shares > 1e-12))
 
     def _spread(self, positions: np.ndarray) -> Floats:

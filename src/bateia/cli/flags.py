@@ -1,5 +1,6 @@
 """Flags, in the groups that commands share. They are the library's arguments with dashes."""
 
+import os
 import re
 import shlex
 from dataclasses import dataclass, fields
@@ -184,6 +185,27 @@ class ResultFlags(RunFlags):
 
     report: Annotated[Path | None, flag("report")] = None
     save: Annotated[Path | None, flag("save")] = None
+
+
+def parse_init(text: str) -> Any:
+    """Read `--init` as a name, a file, or centres such as "1,1; 5,7".
+
+    Where spaces part a centre's values, a comma inside one is a decimal mark: "1,5 2; 5 7".
+    """
+    if ";" not in text or os.path.exists(text):
+        return text
+    centers = [center.strip() for center in text.split(";") if center.strip()]
+    between = next(
+        mark for mark in (r",\s+", r"\s+", ",", "$") if re.search(mark, "|".join(centers))
+    )
+    return [[_number_or_text(cell) for cell in re.split(between, one) if cell] for one in centers]
+
+
+def _number_or_text(cell: str) -> float | str:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return cell
 
 
 def parse_k(text: str) -> Any:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
+import numpy as np
+
 from bateia.clustering.kmeans.starts import STARTS
 from bateia.clustering.layout import MatrixLayout
 from bateia.clustering.metric import METRICS, Metric
@@ -42,6 +44,8 @@ class FitConfig:
     layout: MatrixLayout = MatrixLayout()  # noqa: RUF009
     start: Predictor | None = None
     """An earlier fit that a mixture carries on, in place of its own starts."""
+    centers: Floats | None = None
+    """Prepared centres that k-means starts from, once, when it is asked for as many groups."""
     least_share: float = 0.0
     """The share of the rows that the user wants in the smallest group, or 0 for any."""
 
@@ -54,7 +58,9 @@ class FitConfig:
 
     def without(self, columns: Iterable[int]) -> Self:
         """The configuration for a fit on the matrix without these columns."""
-        return replace(self, layout=self.layout.without(columns))
+        dropped = list(columns)
+        centers = None if self.centers is None else np.delete(self.centers, dropped, axis=1)
+        return replace(self, layout=self.layout.without(dropped), centers=centers)
 
     @property
     def changed_starts(self) -> list[str]:

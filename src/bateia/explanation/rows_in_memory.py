@@ -37,7 +37,7 @@ def place_in_memory(
     rows, notes = len(table.rows), []
     if partition.searched_rows:
         notes.append(method.sampling_note(partition.searched_rows, rows))
-    if rows > (method.rows_for_starts or rows):
+    if config.centers is None and rows > (method.rows_for_starts or rows):
         notes.append(Message("groups.starts_sampled", sample=method.rows_for_starts, rows=rows))
     return Placement(table, partition, RowsInMemory(table, partition.labels), notes)
 

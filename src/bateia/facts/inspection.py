@@ -1,12 +1,13 @@
 """What `bateia inspect` found in a table or in baskets."""
 
 import math
+from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from bateia.tables.baskets.coding import Item
 from bateia.tables.inference.summary import ColumnSummary
-from bateia.text import Message
+from bateia.text import Message, say
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class BasketSummary:
 
 
 @dataclass(frozen=True)
-class Inspection:
+class InspectionFacts:
     """How a file was read, what it holds, and the command that suits it."""
 
     rows: int
@@ -34,6 +35,16 @@ class Inspection:
     notes: list[Message]
     next_command: str
     next_flags: list[str]
+
+    @property
+    def headline(self) -> str:
+        if self.baskets:
+            return say("inspect.baskets", baskets=self.baskets.baskets, items=self.baskets.items)
+        roles = Counter(column.role for column in self.columns)
+        counts = {role: roles[role] for role in ("numeric", "category", "ignored")}
+        of_survey = {role: roles[role] for role in ("ordered", "multiple")}
+        counts |= of_survey | {"rows": self.rows, "columns": len(self.columns)}
+        return say("inspect.survey" if any(of_survey.values()) else "inspect.table", **counts)
 
     def to_dict(self) -> dict[str, Any]:
         """Give what `bateia inspect --json` prints."""

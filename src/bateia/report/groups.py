@@ -13,6 +13,7 @@ from bateia.explanation.profiles import Line, ProfileCell, lines_of, lone_driver
 from bateia.explanation.trees.tree import Condition, Rule, in_words
 from bateia.facts.group_tables import preparation_table, tree_table
 from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.facts.kmeans_steps import StepFacts
 from bateia.facts.outcomes.summary import outcome_sentences
 from bateia.facts.pictures import Direction, Pictures
 from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
@@ -71,6 +72,8 @@ class GroupsView:
     pictures: Pictures | None
     are_existing: bool = False
     """Whether the groups are the user's own segments, which cannot be fitted again."""
+    steps: StepFacts | None = None
+    """The steps of k-means, once they were asked for."""
 
     @property
     def features(self) -> list[Feature]:

@@ -16,6 +16,7 @@ from bateia.models.groups import Why
 from bateia.plots import GROUP_KINDS
 from bateia.results.base import Plottable, Reportable
 from bateia.results.latest_notes import latest_notes
+from bateia.results.notebook.answers import DisplayedWhy
 from bateia.results.rule_tree import RuleTree
 from bateia.runtime.arrays import Codes, Ints
 from bateia.runtime.keywords import checked_keywords
@@ -220,10 +221,10 @@ class Explanation(Reportable, Plottable):
         if isinstance(row, Mapping) or is_pandas_column(row):
             values, latest_notes[self] = model.read([dict(row)], {})  # type: ignore[arg-type]
             rows, labels = model.place(values)
-            return model.why(values, rows[0], int(labels[0]))
+            return DisplayedWhy.of(model.why(values, rows[0], int(labels[0])))
         if not isinstance(row, Integral) or not -count <= int(row) < count:
             raise InputError(Message("explain.no_such_row", row=row, last=count - 1))
-        return model.why(*self._analysis.inputs.all_rows.row(int(row) % count))
+        return DisplayedWhy.of(model.why(*self._analysis.inputs.all_rows.row(int(row) % count)))
 
     @checked_keywords
     def predict(self, data: Any, **reading: Unpack[ReadOptions]) -> Ints:

@@ -1,21 +1,24 @@
 """The result of `tree()`."""
 
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from bateia.explanation.trees.tree import ThresholdRules
 from bateia.facts.group_tables import tree_as_json, tree_table
 from bateia.models.groups import GroupModel
-from bateia.results.speaking import Speaking
+from bateia.results.notebook.display import Displayed
 from bateia.runtime.arrays import Ints
 from bateia.runtime.keywords import checked_keywords
 from bateia.sql import tree_sql
 from bateia.tables.options import ReadOptions
 from bateia.tables.reading.frames import for_user
 
+if TYPE_CHECKING:
+    from bateia.report.glances import Glance
 
-class RuleTree(Speaking):
+
+class RuleTree(Displayed):
     """Threshold rules that imitate the groups, as `tree` returns them. A row meets exactly one."""
 
     def __init__(self, rules: ThresholdRules, model: GroupModel, as_pandas: bool) -> None:
@@ -104,3 +107,8 @@ class RuleTree(Speaking):
             2
         """
         return tree_as_json(self._rules, self._model.preparation)
+
+    def _glance(self) -> "Glance":
+        from bateia.report.glances import of_rule_tree
+
+        return of_rule_tree(self._rules, self._model.preparation)

@@ -10,16 +10,19 @@ from bateia.analysis.drift.comparing import compare_rows
 from bateia.analysis.drift.watch import predict_and_watch
 from bateia.analysis.fit import FitAnalysis
 from bateia.analysis.groups import GroupAnalysis, gathered
+from bateia.analysis.kmeans_steps import steps_of
 from bateia.clustering.methods import METHODS, finds_its_own_k
 from bateia.errors import InputError
 from bateia.explanation.names.given_names import checked_names
 from bateia.facts.groups import FitFacts, GroupFacts
+from bateia.facts.kmeans_steps import StepFacts
 from bateia.facts.outcomes.summary import led_by_outcomes
 from bateia.models.groups import GroupModel
 from bateia.models.scores.scorer import RowScorer
 from bateia.results.base import Savable, set_command
 from bateia.results.comparison import Comparison
 from bateia.results.explanation import Explanation, kept
+from bateia.results.kmeans_trace import KMeansTrace
 from bateia.results.latest_notes import latest_notes
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.keywords import checked_keywords
@@ -51,6 +54,7 @@ class Segmentation(Explanation, Savable):
     ) -> None:
         super().__init__(groups, as_pandas)
         self._fit = fit
+        self._steps: StepFacts | None = None
 
     def __repr__(self) -> str:
         return self._headline(are_steady=True)
@@ -264,6 +268,28 @@ class Segmentation(Explanation, Savable):
         set_command(result, f"{self._command}.cut({asked})")
         return result
 
+    def trace(self) -> KMeansTrace:
+        """Follow k-means step by step, on a small table. Later reports show the steps too.
+
+        It starts from the centres of `init`, or else from a start that leads to these groups.
+
+        Returns:
+            The centres, each row's group and the inertia at each iteration.
+
+        Raises:
+            InputError: If the method is not k-means, or the model was loaded or fitted on Dask.
+            LimitError: If the table has more rows than `limits.trace_rows`.
+
+        Examples:
+            >>> found = bateia.cluster({"x": [1, 2, 3, 8, 9]}, init=[[1], [3]], scale="none")
+            >>> found.trace().centers["x"].round(2).to_list()
+            [1.0, 3.0, 1.5, 6.67, 2.0, 8.5]
+        """
+        if not isinstance(self._fit, FitAnalysis):
+            raise InputError(Message("kmeans_steps.loaded"))
+        self._steps = self._steps or steps_of(self._fit, self._analysis.inputs)
+        return KMeansTrace(self._steps, self._as_pandas)
+
     def to_sql(self, table: str, dialect: str = "postgres") -> str:
         """Write the query that gives a database's rows their groups, as `predict` would.
 
@@ -314,7 +340,9 @@ class Segmentation(Explanation, Savable):
         pictures = None
         if isinstance(self._fit, FitAnalysis):
             pictures = pictures_of(self._analysis, self._fit, facts)
-        return GroupsView(headline_of(self, facts), self.notes, facts, fit, pictures)
+        return GroupsView(
+            headline_of(self, facts), self.notes, facts, fit, pictures, steps=self._steps
+        )
 
     def _painter(self, kind: str) -> "Painter":
         from bateia.results.plotting import painter_of_groups

@@ -3,7 +3,7 @@
 A workflow runs in the language that it was given. A result remembers the language that it was made
 in, and each of its public members runs in it, so the results that those make inherit it. A language
 that is already in force, as inside `report(lang=)`, comes first. The language lives in a context
-variable, so threads never see each other's.
+variable, so threads never see each other's. The same wrappers show a notebook's progress bar.
 """
 
 import inspect
@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any, ParamSpec, Self, TypeVar, cast
 
+from bateia.results.notebook.progress import notebook_progress
 from bateia.text import in_language, is_language_set, language
 
 Arguments = ParamSpec("Arguments")
@@ -24,7 +25,10 @@ def takes_lang(workflow: Callable[Arguments, Result]) -> Callable[Arguments, Res
 
     @wraps(workflow)
     def call(*positional: Arguments.args, **named: Arguments.kwargs) -> Result:
-        with in_language(cast(str | None, named.get("lang"))):
+        with (
+            in_language(cast(str | None, named.get("lang"))),
+            notebook_progress(from_the_start=True),
+        ):
             return workflow(*positional, **named)
 
     return call
@@ -64,7 +68,8 @@ def _make_speak(kind: type, name: str, member: object) -> None:
 def _in_own_language(method: Callable[..., Result]) -> Callable[..., Result]:
     @wraps(method)
     def call(self: Speaking, /, *positional: Any, **named: Any) -> Result:
-        with in_language(None if is_language_set() else self._lang):
+        lang = None if is_language_set() else self._lang
+        with in_language(lang), notebook_progress(from_the_start=False):
             return method(self, *positional, **named)
 
     return call

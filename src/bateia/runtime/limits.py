@@ -33,6 +33,7 @@ class Limits:
         request_bytes: Size of a request to `bateia serve`.
         request_rows: Rows, items or offers in one request.
         trace_steps: Antecedents and rules in a trace.
+        trace_rows: Rows in a trace of k-means.
 
     Raises:
         InputError: If a limit is not a whole number of 1 or more.
@@ -60,6 +61,7 @@ class Limits:
     request_bytes: int = 10_000_000
     request_rows: int = 10_000
     trace_steps: int = 500
+    trace_rows: int = 2_000
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -31,6 +31,11 @@ def reported_to(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+def is_reported() -> bool:
+    """Whether a listener is installed."""
+    return _listener.get() is not None
+
+
 def task(label: Message | None, steps: int) -> AbstractContextManager[Advance]:
     """Open a task; call what it yields once per finished step. No label, no report."""
     listener = _listener.get()

@@ -24,6 +24,7 @@ from bateia.tables.surveys.questions import SurveyOptions
 from bateia.text import Message
 from bateia.workflows.steps.earlier import earlier_fit
 from bateia.workflows.steps.fitting import FitRequest, choose_and_fit
+from bateia.workflows.steps.given_centers import gives_centers, method_for_centers, prepared_centers
 from bateia.workflows.steps.preparing import ColumnOptions, prepare_anywhere
 from bateia.workflows.steps.recording import recorded
 
@@ -50,7 +51,7 @@ def cluster(
     scale: str = AUTO,
     metric: str = EUCLIDEAN,
     like: Segmentation | FilePath | None = None,
-    init: str = "k-means++",
+    init: Any = "k-means++",
     restarts: int = 10,
     max_iter: int = 300,
     seed: int = 0,
@@ -94,7 +95,9 @@ def cluster(
         like: An earlier `Segmentation`, or its model file, to refit on this data. Its columns,
             method and k are the defaults. Groups that match its own keep their names and numbers,
             and the notes tell of merges, splits and new groups.
-        init: "k-means++", or "random" for k rows drawn at random.
+        init: "k-means++", "random" for k rows drawn at random, or the first centres of k-means in
+            the input's units: a list of rows, an array, a table or a file. Centres set `k`, and
+            k-means then runs once from them, as a textbook does. `trace` shows the steps.
         restarts: How many starts to try. The best fit wins.
         max_iter: The most iterations of one start.
         seed: The same data and seed give the same answer on any number of threads.
@@ -135,6 +138,8 @@ def cluster(
     one_of("scale", scale, SCALES)
     wanted = checked_k(k)
     methods = _checked_methods(method, metric, wanted)
+    if has_centers := gives_centers(init):
+        methods = [method_for_centers(methods, metric, like=like, scheduler=scheduler)]
     survey = SurveyOptions(ordered, multiple, center_rows, row_weights)
     column_options = ColumnOptions(
         columns, exclude, categories, weights, "minmax" if metric == "gower" else scale, survey
@@ -143,7 +148,7 @@ def cluster(
     if earlier:
         column_options = earlier.columns(column_options)
     config = FitConfig(
-        init=init,
+        init=FitConfig.init if has_centers else init,
         restarts=restarts,
         max_iter=max_iter,
         seed=seed,
@@ -167,6 +172,9 @@ def cluster(
         table, all_rows, placer = prepare_anywhere(
             data, options, column_options, config, connected, workers
         )
+        if has_centers:
+            centers = prepared_centers(init, wanted, table.preparation, limits)
+            config, asked = replace(config, centers=centers), replace(asked, k=len(centers))
         fit = choose_and_fit(table, all_rows, placer, asked, config, workers)
     return Segmentation(fit.groups(), fit, as_pandas=is_pandas(data) or is_dask(data))
 

@@ -1,10 +1,15 @@
 """The look at a file before any modelling."""
 
 from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 
-from bateia.facts.inspection import BasketSummary, Inspection
+from bateia.errors import InputError
+from bateia.facts.inspection import BasketSummary, InspectionFacts
+from bateia.results.inspection import Inspection
+from bateia.results.speaking import takes_lang
+from bateia.runtime.keywords import checked_keywords
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import CodedBaskets
 from bateia.tables.baskets.contents import Contents, contents_of
@@ -15,8 +20,9 @@ from bateia.tables.inference.columns import reading_notes
 from bateia.tables.inference.loading import with_types
 from bateia.tables.inference.roles import role_notes
 from bateia.tables.names import Names
+from bateia.tables.options import ReadOptions
 from bateia.tables.orders.columns import ReadingsQuestion
-from bateia.tables.reading.files import FilePath
+from bateia.tables.reading.files import FilePath, is_file
 from bateia.tables.reading.sources import open_file, table_of
 from bateia.tables.surveys.questions import SurveyOptions, survey_notes, survey_roles
 from bateia.text import Message
@@ -25,14 +31,56 @@ from bateia.text import Message
 _BEST_SELLERS = 10
 
 
+@takes_lang
+@checked_keywords
 def inspect(
+    path: FilePath,
+    *,
+    limits: Limits | None = None,
+    lang: str | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Inspection:
+    """Show how a file is read and what it holds, before any modelling.
+
+    Args:
+        path: A file of a table or of baskets.
+        limits: The sizes past which the file is refused.
+        lang: The language of the result and of errors: "en" or "pt". By default,
+            that of the environment variable `BATEIA_LANG`, or else English.
+        **reading: How to read it. What is not given is worked out from the file.
+
+            - `separator`: The character between fields, or "tab" or "space".
+            - `decimal`: The decimal mark, "." or ",".
+            - `encoding`: Any text encoding that Python knows, such as "latin-1".
+            - `sheet`: A workbook's sheet, by name or by position from 1.
+            - `header_row`: The header's line in the file, from 1, or "none".
+            - `dash`: What a lone "-" among numbers means: "missing", the default, or "zero".
+
+    Returns:
+        Each column's role, or the baskets' best sellers, with notes.
+
+    Raises:
+        InputError: If `path` is no file, or the file cannot be read.
+        LimitError: If it has more bytes, columns or cells than `limits` allows.
+
+    Examples:
+        >>> bateia.inspect("examples/customers.csv").to_dict()["rows"]
+        400
+    """
+    if not is_file(path):
+        raise InputError(Message("glance.not_a_file", kind=type(path).__name__))
+    options = BasketReading(**reading)
+    return Inspection(look_at(path, options, limits or Limits(), None, None, SurveyOptions()))
+
+
+def look_at(
     path: FilePath,
     reading: BasketReading,
     limits: Limits,
     columns: Names | None,
     exclude: Names | None,
     survey: SurveyOptions,
-) -> Inspection:
+) -> InspectionFacts:
     """Read a file as a table or as baskets, and describe it."""
     source = open_file(path, reading, limits)
     contents = (
@@ -72,7 +120,7 @@ def _flags_given(**options: object) -> list[str]:
     return ["--" + name.replace("_", "-") for name, value in options.items() if value]
 
 
-def _noting(found: Inspection, key: str, flags: list[str]) -> Inspection:
+def _noting(found: InspectionFacts, key: str, flags: list[str]) -> InspectionFacts:
     return replace(found, notes=[*found.notes, Message(key, flags=flags)]) if flags else found
 
 
@@ -83,7 +131,7 @@ def _of_table(
     columns: Names | None,
     exclude: Names | None,
     survey: SurveyOptions,
-) -> Inspection:
+) -> InspectionFacts:
     loaded = with_types(table, reading)
     roles, _ = survey_roles(loaded, limits, columns, exclude, reading.categories, survey)
     facts = list(table.facts)
@@ -96,7 +144,7 @@ def _of_table(
         *survey_notes(roles, survey),
         *summary.warnings(roles),
     ]
-    return Inspection(
+    return InspectionFacts(
         len(loaded.table.cells),
         facts,
         [summary.summarise(role) for role in roles],
@@ -107,7 +155,7 @@ def _of_table(
     )
 
 
-def _of_baskets(coded: CodedBaskets) -> Inspection:
+def _of_baskets(coded: CodedBaskets) -> InspectionFacts:
     distinct = len(coded.vocabulary)
     owners = np.repeat(np.arange(len(coded)), np.diff(coded.bounds))
     held = np.sort(owners * distinct + coded.items)
@@ -128,4 +176,4 @@ def _of_baskets(coded: CodedBaskets) -> Inspection:
             (coded.vocabulary.names[code], int(counts[code])) for code in best if counts[code]
         ],
     )
-    return Inspection(len(coded), coded.facts, [], baskets, coded.notes, "rules", [])
+    return InspectionFacts(len(coded), coded.facts, [], baskets, coded.notes, "rules", [])

@@ -19,6 +19,7 @@ from bateia.cli.flags import (
     Seed,
     SurveyFlags,
     flag,
+    parse_init,
     parse_k,
     parse_names,
     parse_weights,
@@ -47,6 +48,7 @@ def cluster(
     seed: Seed = 0,
     scheduler: Address = None,
     why: Annotated[int | None, flag("why_row")] = None,
+    trace: Annotated[bool, flag("trace_kmeans", show_default=False)] = False,
     scores: Annotated[bool, flag("scores", show_default=False)] = False,
     csv_like_input: CsvLikeInput = False,
     chosen: ColumnFlags = ColumnFlags(),
@@ -60,6 +62,7 @@ def cluster(
     from bateia.cli.views.explanations import show_why
     from bateia.cli.views.groups import show
     from bateia.cli.views.row_scores import show_fitted_counts
+    from bateia.results.kmeans_trace import facts_of_steps
     from bateia.results.segmentation import facts_of, fitted_scores
     from bateia.tables.options import Reading
     from bateia.tables.reading.sources import open_table
@@ -77,7 +80,8 @@ def cluster(
         return open_table(file, Reading(**options), output.limits())
 
     def reasons(found: bateia.Segmentation) -> dict[str, Any]:
-        return {} if why is None else {"why": asdict(found.why(why))}
+        steps = {"trace": found.trace().to_dict()} if trace else {}
+        return steps if why is None else steps | {"why": asdict(found.why(why))}
 
     def fit(**shared: Any) -> bateia.Segmentation:
         found = bateia.cluster(
@@ -90,7 +94,7 @@ def cluster(
             weights=parse_weights(weights),
             metric=metric,
             like=like,
-            init=init,
+            init=parse_init(init),
             restarts=restarts,
             max_iter=max_iter,
             seed=seed,
@@ -102,7 +106,7 @@ def cluster(
             **shared,
         )
         found = found.rename(names)
-        reasons(found)  # a row that does not exist is refused before the long work
+        reasons(found)  # a missing row or an impossible trace is refused before the long work
         found.to_dict()  # computes every figure while progress is shown
         return found
 
@@ -123,6 +127,10 @@ def cluster(
         return write_batches([rows], out, style) + style.notes(out) + notes
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
+        if trace:
+            for line, is_title in facts_of_steps(found.trace()).lines():
+                terminal.line(line, "bold" if is_title else "")
+            terminal.line()
         show(found, terminal)
         show_fitted_counts(facts_of(found, in_full=True)[1], found.k, terminal)
         if why is not None:

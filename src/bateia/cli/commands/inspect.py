@@ -30,7 +30,7 @@ def inspect(
 
     options = BasketReading(**baskets.given(), **reading.given())
     asked = SurveyOptions(**survey.parsed())
-    found = inspection.inspect(
+    found = inspection.look_at(
         file, options, output.limits(), chosen.columns, chosen.exclude, asked
     )
     kept = (

@@ -1,10 +1,8 @@
 """An inspection in the terminal."""
 
-from collections import Counter
-
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import bar, histogram, shortened
-from bateia.facts.inspection import BasketSummary, Inspection
+from bateia.facts.inspection import BasketSummary, InspectionFacts
 from bateia.tables.inference.summary import ColumnSummary
 from bateia.text import say
 from bateia.text.figures import figure, figures, percent
@@ -14,19 +12,9 @@ _SIZES_DRAWN = 40
 _VALUES_WIDTH = 24
 
 
-def show(found: Inspection, next_command: str, terminal: Terminal) -> None:
+def show(found: InspectionFacts, next_command: str, terminal: Terminal) -> None:
     """Print how the file was read, its columns or baskets, and the command to run next."""
-    if found.baskets:
-        terminal.headline(
-            say("inspect.baskets", baskets=found.baskets.baskets, items=found.baskets.items)
-        )
-    else:
-        roles = Counter(column.role for column in found.columns)
-        counts = {role: roles[role] for role in ("numeric", "category", "ignored")}
-        of_survey = {role: roles[role] for role in ("ordered", "multiple")}
-        counts |= of_survey | {"rows": found.rows, "columns": len(found.columns)}
-        is_survey = any(of_survey.values())
-        terminal.headline(say("inspect.survey" if is_survey else "inspect.table", **counts))
+    terminal.headline(found.headline)
     terminal.line(say("inspect.read_as", facts=found.facts))
     if found.baskets:
         _baskets(found.baskets, terminal)

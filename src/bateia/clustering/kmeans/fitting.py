@@ -34,8 +34,7 @@ def best_of_restarts(
     kept: dict[tuple[float, int], Fit] = {}
 
     def run(restart: int) -> float:
-        random = np.random.default_rng([config.seed, restart])
-        fit = settle(STARTS[config.init](rows, k, random, workers, weights))
+        fit = settle(drawn_start(rows, k, config, restart, workers, weights))
         kept[fit.inertia, restart] = fit
         for beaten in sorted(kept.copy())[1:]:
             kept.pop(beaten, None)
@@ -49,6 +48,19 @@ def best_of_restarts(
     return breathe(blocks, best, settle, np.random.default_rng([config.seed, config.restarts]))
 
 
+def drawn_start(
+    rows: Floats,
+    k: int,
+    config: FitConfig,
+    restart: int,
+    workers: Workers,
+    weights: Floats | None = None,
+) -> Floats:
+    """Draw the centres of the start that has this number."""
+    random = np.random.default_rng([config.seed, restart])
+    return STARTS[config.init](rows, k, random, workers, weights)
+
+
 def rough_kmeans(
     rows: Floats, k: int, starts: int, random: np.random.Generator, workers: Workers
 ) -> Fit:
@@ -58,9 +70,12 @@ def rough_kmeans(
 
 
 def kmeans(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition:
-    """Find the best start, and run it on over all the rows until none moves."""
-    rough = best_of_restarts(_rows_for_starts(rows, k, config.seed, workers), k, config, workers)
-    fit = lloyd(row_blocks(rows, workers), rough.centers, config.max_iter)
+    """Take the given start or find the best, and run it over all the rows until none moves."""
+    start = config.centers
+    if start is None or len(start) != k:
+        some = _rows_for_starts(rows, k, config.seed, workers)
+        start = best_of_restarts(some, k, config, workers).centers
+    fit = lloyd(row_blocks(rows, workers), start, config.max_iter)
     return Partition(fit.labels, Nearest(fit.centers), fit.converged).by_size()
 
 

@@ -20,19 +20,9 @@ _GAP = "  "
 
 def printed(facts: RuleFacts) -> str:
     """Give the headline, and under it the first rules with their count, confidence and lift."""
-    rules = facts.rows(slice(_RULES))
-    if not rules:
+    rows = first_rules(facts)
+    if not rows:
         return facts.headline
-    keys = ["heading.if", "heading.then", "heading.baskets", "heading.confidence", "heading.lift"]
-    rows = [[*map(facts.say, keys)], *map(_cells, rules)]
-    if facts.is_table:
-        bases = [percent(figures_of(rule).overall) for rule in rules]
-        rows = _beside(rows, [say("table_words.overall"), *bases])
-    if "value" in rules[0]:
-        rows = _beside(
-            rows,
-            [say("evidence_heading.value").lower(), *(figure(rule["value"]) for rule in rules)],
-        )
     widths = _widths(rows)
     lines, shown = _lines(rows[0], widths), 0
     for row in rows[1:]:
@@ -43,6 +33,24 @@ def printed(facts: RuleFacts) -> str:
     if facts.count > shown:
         lines.append(say("choosing.more", count=facts.count - shown))
     return "\n".join([facts.headline, *lines])
+
+
+def first_rules(facts: RuleFacts) -> list[list[str]]:
+    """Word the first rules as rows of cells, under a row of headings. No rules give no rows."""
+    rules = facts.rows(slice(_RULES))
+    if not rules:
+        return []
+    keys = ["heading.if", "heading.then", "heading.baskets", "heading.confidence", "heading.lift"]
+    rows = [[*map(facts.say, keys)], *map(_cells, rules)]
+    if facts.is_table:
+        bases = [percent(figures_of(rule).overall) for rule in rules]
+        rows = _beside(rows, [say("table_words.overall"), *bases])
+    if "value" in rules[0]:
+        rows = _beside(
+            rows,
+            [say("evidence_heading.value").lower(), *(figure(rule["value"]) for rule in rules)],
+        )
+    return rows
 
 
 def _beside(rows: list[list[str]], column: list[str]) -> list[list[str]]:

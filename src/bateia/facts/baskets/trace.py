@@ -48,13 +48,16 @@ class TraceFacts:
         """Give each line of the trace as text, and whether it is a title."""
         for title, steps in self.levels():
             yield title, True
-            rows = [_cells(step) for step in steps]
+            rows = [step_cells(step) for step in steps]
             left, right = (max(len(row[column]) for row in rows) for column in (0, 1))
             for subject, fraction, decision in rows:
                 yield f"  {subject:{left}}  {fraction:>{right}}  {decision}", False
             yield "", False
-        kept = sum(step.kept for step in self.steps if step.consequent)
-        yield say("trace.outcome", count=kept), False
+        yield self.outcome, False
+
+    @property
+    def outcome(self) -> str:
+        return say("trace.outcome", count=sum(step.kept for step in self.steps if step.consequent))
 
     def _record(self, step: TraceStep) -> StepRow:
         return {
@@ -68,7 +71,7 @@ class TraceFacts:
         }
 
 
-def _cells(step: StepRow) -> tuple[str, str, str]:
+def step_cells(step: StepRow) -> tuple[str, str, str]:
     """Word a step as what was judged, its count, and the decision."""
     sides = (items_text(step[side]) for side in ("antecedent", "consequent"))
     return (

@@ -1,15 +1,19 @@
 """The result of `bateia.itemsets`."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bateia.facts.baskets.itemsets import ItemsetFacts
 from bateia.facts.records import records
 from bateia.results.baskets.mined import MiningResult
+from bateia.results.notebook.display import Displayed
 from bateia.tables.reading.frames import for_user
 
+if TYPE_CHECKING:
+    from bateia.report.glances import Glance
 
-class Itemsets(MiningResult):
+
+class Itemsets(Displayed, MiningResult):
     """Sets of items that occur together often, as `bateia.itemsets` returns them.
 
     `len` gives their number, and printing gives the headline.
@@ -57,6 +61,11 @@ class Itemsets(MiningResult):
             "stats": self.stats,
             "notes": self.notes,
         }
+
+    def _glance(self) -> "Glance":
+        from bateia.report.glances import of_itemsets
+
+        return of_itemsets(self._facts)
 
 
 def facts_of(itemsets: Itemsets) -> ItemsetFacts:

@@ -16,6 +16,7 @@ from bateia.models.offers import (
 from bateia.results.base import set_command
 from bateia.results.baskets.offers import Recommending
 from bateia.results.latest_notes import latest_notes
+from bateia.results.notebook.answers import Recommendations
 from bateia.runtime.arguments import whole_number
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import Item
@@ -123,7 +124,7 @@ class Recommender(Recommending):
         answers = [offers_without(model, checked_basket(basket), n, codes) for basket in baskets]
         unknown = [item for _, items in answers for item in items]
         latest_notes[self] = unknown_notes(unknown) + notes
-        return [offers for offers, _ in answers]
+        return [Recommendations(offers) for offers, _ in answers]
 
     def next_order(
         self,

@@ -27,6 +27,8 @@ from bateia.results.base import Plottable, set_command
 from bateia.results.baskets.bundles import Bundling
 from bateia.results.baskets.offers import Recommending
 from bateia.results.baskets.trace import Trace
+from bateia.results.notebook.answers import Recommendations
+from bateia.results.notebook.display import Displayed
 from bateia.runtime.arguments import one_of, whole_number
 from bateia.runtime.arrays import Ints
 from bateia.runtime.limits import Limits
@@ -41,9 +43,10 @@ if TYPE_CHECKING:
     from bateia.analysis.baskets.rules import RuleAnalysis
     from bateia.plots.slide import Painter
     from bateia.report import View
+    from bateia.report.glances import Glance
 
 
-class Rules(Bundling, Recommending, Plottable):
+class Rules(Displayed, Bundling, Recommending, Plottable):
     """Association rules, as `bateia.rules` returns them.
 
     A rule says that baskets with its antecedent tend to hold its consequent. `len` gives the
@@ -265,7 +268,7 @@ class Rules(Bundling, Recommending, Plottable):
         """
         model, n = self._facts.model, whole_number("n", n, at_least=0)
         codes, _ = never_codes(model.vocabulary, never)
-        return offers_without(model, checked_basket(basket), n, codes)[0]
+        return Recommendations(offers_without(model, checked_basket(basket), n, codes)[0])
 
     def trace(self) -> Trace:
         """Follow Apriori level by level, on a small example. Later reports show the steps too.
@@ -383,6 +386,11 @@ class Rules(Bundling, Recommending, Plottable):
         with_recommender &= not self._facts.is_table  # nobody is offered a value of a column
         recommender = self._analysis.recommender if self._analysis and with_recommender else None
         return RuleOverview(self._facts, summary, trace, recommender, self._priced_bundles)
+
+    def _glance(self) -> "Glance":
+        from bateia.report.glances import of_rules
+
+        return of_rules(self._facts)
 
     def _view(self, in_full: bool) -> "View":
         from bateia.report.baskets.rules import RulesView

@@ -1,15 +1,19 @@
 """The result of `Rules.trace`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from bateia.facts.baskets.trace import TraceFacts
-from bateia.results.speaking import Speaking
+from bateia.results.notebook.display import Displayed
 from bateia.tables.reading.frames import for_user
+from bateia.text.screens import first_screen, printable
+
+if TYPE_CHECKING:
+    from bateia.report.glances import Glance
 
 
-class Trace(Speaking):
+class Trace(Displayed):
     """Apriori's steps, as `Rules.trace` returns them. Print it to read them.
 
     A step judges an antecedent or a rule, keeps or drops it, and says why.
@@ -25,7 +29,10 @@ class Trace(Speaking):
         self._as_pandas = as_pandas
 
     def __repr__(self) -> str:
-        return "\n".join(line for line, _ in self._facts.lines())
+        return first_screen(str(self))
+
+    def __str__(self) -> str:
+        return "\n".join(printable(line) for line, _ in self._facts.lines())
 
     @property
     def table(self) -> Any:
@@ -51,3 +58,8 @@ class Trace(Speaking):
             [(['milk'], False), (['tea'], True)]
         """
         return self._facts.to_dict()
+
+    def _glance(self) -> "Glance":
+        from bateia.report.glances import of_apriori_steps
+
+        return of_apriori_steps(self._facts)

@@ -1,0 +1,1 @@
+"""How results look in a notebook, and while they are worked out there."""
