@@ -80,6 +80,7 @@ nav:
       - Showing results:
           - how-to/showing/report.md
           - how-to/showing/plots.md
+          - how-to/showing/notebooks.md
       - Putting a model to work:
           - how-to/deploying/models.md
           - how-to/deploying/sql.md

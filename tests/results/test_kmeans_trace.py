@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 
 import bateia
 from bateia.cli import main
@@ -50,6 +51,15 @@ def test_the_steps_are_those_of_the_slow_twin(seed, scale):
         assert step["inertia"] == pytest.approx(inertia)
         assert pl.DataFrame(step["centers"]).to_numpy()[numbers] == pytest.approx(centers * unit)
     assert found.inertia == pytest.approx(twin[-1][2])
+
+
+def test_the_plot_has_the_centres_in_the_inputs_units_and_speaks_the_language():
+    trace = bateia.cluster(TABLE, init=START, scale="standard", lang="pt").trace()
+    axes = trace.plot(Figure().subplots(1, 2))
+    assert [ax.get_title()[:10] for ax in axes] == ["Iteração 1", f"Iteração {len(trace.table)}"]
+    assert np.array(axes[0].collections[-1].get_offsets()) == pytest.approx(np.array(START[::-1]))
+    with pytest.raises(bateia.InputError):
+        trace.plot("map")
 
 
 def test_a_poor_start_is_not_improved():
@@ -154,6 +164,6 @@ def test_the_command_shows_the_steps_in_text_in_json_and_in_the_report(tmp_path,
     trace = bateia.cluster(TABLE, init=START, scale="none").trace()
     assert main([*words, "--json", "--report", str(page := tmp_path / "page.html")]) == 0
     assert json.loads(capsys.readouterr().out)["trace"] == trace.to_dict()
-    assert "Centre 0, at (6; 4.600), takes rows 3, 4, 5, 6." in page.read_text(encoding="utf-8")
+    assert "Centre 0, at (6; 4.6), takes rows 3, 4, 5, 6." in page.read_text(encoding="utf-8")
     assert main([*words, "--lang", "pt"]) == 0
-    assert "O centro 0 vai para (6; 4,600)." in capsys.readouterr().out
+    assert "O centro 0 vai para (6; 4,6)." in capsys.readouterr().out

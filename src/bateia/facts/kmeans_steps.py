@@ -36,11 +36,11 @@ class Iteration(NamedTuple):
     @property
     def places(self) -> list[str]:
         """Each centre as a point, such as "(1.5; 2)"."""
-        return [_point([figure(cell, _DIGITS) for cell in row]) for row in self.centers.rows()]
+        return [_point([_written(cell) for cell in row]) for row in self.centers.rows()]
 
     @property
     def written_inertia(self) -> str:
-        return figure(self.inertia, _DIGITS)
+        return _written(self.inertia)
 
 
 @dataclass(frozen=True)
@@ -148,6 +148,14 @@ class StepFacts:
         count = len(self.iterations)
         numbers = np.repeat(np.arange(1, count + 1), len(values))
         return pl.DataFrame({"iteration": numbers, name: np.tile(values, count)})
+
+
+def _written(value: object) -> str:
+    """Write a figure as one would by hand, with no zeros at the end of its decimals."""
+    if not isinstance(value, float):
+        return figure(value)
+    digits = f"{abs(value):.{_DIGITS - 1}e}".partition("e")[0].replace(".", "").rstrip("0")
+    return figure(value, len(digits))
 
 
 def _point(cells: list[str]) -> str:

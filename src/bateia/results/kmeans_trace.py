@@ -3,11 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from bateia.facts.kmeans_steps import StepFacts
+from bateia.plots import require_matplotlib
 from bateia.results.notebook.display import Displayed
 from bateia.tables.reading.frames import for_user
 from bateia.text.screens import first_screen, printable
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from bateia.report.glances import Glance
 
 
@@ -19,7 +22,7 @@ class KMeansTrace(Displayed):
 
     Examples:
         >>> print(bateia.cluster({"x": [1, 2, 3, 8, 9]}, init=[[1], [3]], scale="none").trace())
-        K-means settles in 3 iterations, with an inertia of 2.500...
+        K-means settles in 3 iterations, with an inertia of 2.5...
     """
 
     def __init__(self, facts: StepFacts, as_pandas: bool) -> None:
@@ -57,6 +60,28 @@ class KMeansTrace(Displayed):
     def notes(self) -> list[str]:
         """Sentences on the start, and on why a calculation by hand might differ."""
         return list(map(str, self._facts.notes))
+
+    def plot(self, ax: Any = None) -> "list[Axes]":
+        """Draw a row of small maps with Matplotlib: the first iterations, and the last.
+
+        Args:
+            ax: A list or array of axes, one for each map. By default, up to four on a new figure.
+
+        Returns:
+            The axes that were drawn on, in order.
+
+        Raises:
+            InputError: If the extra `plot` is not installed, or `ax` holds something else.
+
+        Examples:
+            >>> trace = bateia.cluster({"x": [1, 2, 3, 8, 9]}, init=[[1], [3]]).trace()
+            >>> [ax.get_xlabel() for ax in trace.plot()]
+            ['x', 'x', 'x']
+        """
+        require_matplotlib()
+        from bateia.plots.kmeans_steps import drawn_steps
+
+        return drawn_steps(self._facts, ax)
 
     def to_dict(self) -> dict[str, Any]:
         """Give what `bateia cluster --trace --json` prints under `trace`.

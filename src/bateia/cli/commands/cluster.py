@@ -1,5 +1,6 @@
 """`bateia cluster`."""
 
+import os
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
@@ -139,6 +140,7 @@ def cluster(
     with connected(scheduler, file, output) as (connection, snapshot):
         unused = [] if output.out else style.notes(None)
         unused += [Message("row_scores.no_effect")] if scores and not output.out else []
+        inputs = [file, Path(init) if os.path.exists(init) else None]
         run(
-            [file], output, fit, write, show_all, reasons, snapshot, bool(connection), unused, plots
+            inputs, output, fit, write, show_all, reasons, snapshot, bool(connection), unused, plots
         )
