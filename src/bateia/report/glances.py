@@ -150,7 +150,7 @@ def of_why(why: Why) -> Glance:
 
 def of_offers(offers: Sequence[Recommendation]) -> Glance:
     rows = [
-        (str(offer.item), say("format.score", value=offer.score), reason_for(offer))
+        (str(offer.item), say("format.score", value=offer.score), reason_for(offer, items_text))
         for offer in offers[:_ROWS]
     ]
     headline = say("glance.offers", count=len(offers)) if offers else say("recommender.nothing")
