@@ -79,6 +79,7 @@ nav:
           - how-to/rules/mlxtend.md
       - Showing results:
           - how-to/showing/report.md
+          - how-to/showing/page-of-rules.md
           - how-to/showing/plots.md
           - how-to/showing/notebooks.md
       - Putting a model to work:

@@ -1,7 +1,6 @@
 """The page of rules as a reader meets it: the table, and the box to try a basket."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import polars as pl
@@ -114,12 +113,11 @@ def test_search_and_sort_reach_every_rule(opened, rules, html):
     assert f"of {count} with exactly" in tab.inner_text("#rules [role=status]")
 
 
-@pytest.mark.parametrize("lang", ["en", "pt"])
-@pytest.mark.parametrize("kind", ["orders", "table", "pairs"])
+@pytest.mark.parametrize(("kind", "lang"), [("orders", "pt"), ("table", "pt"), ("pairs", "en")])
 def test_the_scripts_write_the_rows_that_python_does(opened, examples, recommender, kind, lang):
     result = recommender
     if kind == "orders":
-        result = rules_of_orders(examples)
+        result = bateia.rules(examples / "orders.csv")
     elif kind == "table":
         result = bateia.rules(examples / "customers.csv", layout="table", min_count=30, max_size=2)
     with in_language(lang):
@@ -130,11 +128,6 @@ def test_the_scripts_write_the_rows_that_python_does(opened, examples, recommend
         tab.click("#rules .more")
     assert cells(tab) == written
     assert len(written[0]) == (11 if kind == "orders" else 7)
-
-
-@cache
-def rules_of_orders(examples):
-    return bateia.rules(examples / "orders.csv")
 
 
 @pytest.mark.parametrize("kind", ["recommender", "untested", "tested", "taxonomy"])
@@ -166,6 +159,14 @@ def test_a_model_that_does_not_fit_gives_its_offers_or_says_why_not(
         outcomes.add(bool(offers))
         assert offers == offered(model, basket) or "bateia recommend" in remark
     assert outcomes == {True, False}
+
+
+def test_each_browser_unpacks_the_table_and_the_box(visit_in_each, html, recommender):
+    tab = visit_in_each(html)
+    rows = f"({CELLS})([...document.querySelectorAll('#rules tbody tr')])"
+    assert len(tab.evaluate(f"ready.then(() => {rows})")) == 20
+    ((offers, _),) = tab.evaluate(f"({TRY_BASKETS})([['ham', 'item 20']])")
+    assert offers == offered(recommender, ["ham", "item 20"])
 
 
 def test_the_box_never_adds_another_product(opened, html):

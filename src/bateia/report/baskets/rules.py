@@ -25,7 +25,7 @@ from bateia.report.page_budget import PageBudget
 from bateia.tables.baskets.coding import Item
 from bateia.text import say
 from bateia.text.figures import item_text
-from bateia.text.labels import short_labels
+from bateia.text.labels import ShortLabels, short_labels
 from bateia.text.rows import for_rows
 
 # These are display limits.
@@ -123,7 +123,7 @@ class RulesView:
 
     def named(self, items: Iterable[Item]) -> str:
         """Write items for a sentence or a cell. A very long name keeps what tells it apart."""
-        return " + ".join(self._labels.get(name, name) for name in map(item_text, items))
+        return " + ".join(self.labels.forms.get(name, name) for name in map(item_text, items))
 
     def graph_label(self, item: Item) -> str:
         return self._graph_labels[item_text(item)]
@@ -149,8 +149,8 @@ class RulesView:
         return box_of_rules(self.overview.rules.model, self.opening, room)
 
     @cached_property
-    def _labels(self) -> dict[str, str]:
-        return short_labels(map(item_text, self.source.model.vocabulary.names), _NAME_LETTERS)
+    def labels(self) -> ShortLabels:
+        return ShortLabels(map(item_text, self.source.model.vocabulary.names), _NAME_LETTERS)
 
     @cached_property
     def _graph_labels(self) -> dict[str, str]:

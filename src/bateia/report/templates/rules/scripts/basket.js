@@ -41,10 +41,7 @@ function openBox(section, model, products, { opening, bestSellerShare }, words) 
 
   // The lines of the offers, and a remark on them. Those of the opening basket came with the page.
   function answer(names) {
-    if (!names.length) {
-      const lines = model.answer([]).offers.map(line);
-      return [lines, lines.length ? words.empty : words.start];
-    }
+    if (!names.length) return [model.answer([]).offers.map(line), words.start];
     if (names.length === opening.length && opening.every((name) => basket.has(name))) {
       return [written, written.length ? "" : words.nothing];
     }
