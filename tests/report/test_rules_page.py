@@ -193,6 +193,8 @@ def test_the_page_of_recommend_opens_with_its_basket(browser, opened, recommende
     assert "caviar" in tab.inner_text("#basket .warning")
     type_in(tab, "rice")
     assert texts(tab, ".offers li") == offered(recommender, ["ham", "rice"], **options)
+    tab.emulate_media(media="print")
+    assert (tab.is_visible(".offers"), tab.locator("input:visible").count()) == (True, 0)
 
     with browser.new_context(java_script_enabled=False) as without_scripts:
         (tab := without_scripts.new_page()).goto(page.as_uri())
@@ -237,6 +239,8 @@ def test_focus_stays_in_the_box_and_a_finger_fits(opened, html):
     sizes = "all => all.map((one) => Math.min(one.offsetWidth, one.offsetHeight))"
     assert min(tab.locator("button:visible, input:visible").evaluate_all(sizes)) >= 44
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
+    tab.click("#rules button:has-text('lift')", timeout=10_000)
+    assert tab.get_attribute("#rules th:has-text('lift')", "aria-sort") == "descending"
 
     tab.get_by_label("Remove rice").focus()
     for focused in ("Remove juice", "Remove ham", "Type a product"):

@@ -82,11 +82,17 @@ function openTable(section, rules, baskets, words) {
     return line;
   }
 
+  // It names the search, since the field is not printed.
+  function sentence() {
+    if (product !== undefined) return words.exact;
+    if (!state.typed.trim()) return words.showing;
+    return found.length ? words.matching : words.noRule;
+  }
+
   function draw() {
     body.replaceChildren(...found.slice(0, state.most).map(row));
-    const sentence = product !== undefined ? words.exact : found.length ? words.showing : words.noRule;
     const item = products.names[product] ?? state.typed;
-    status.textContent = fill(sentence, { shown: body.rows.length, all: found.length, item });
+    status.textContent = fill(sentence(), { shown: body.rows.length, all: found.length, item });
     more.hidden = found.length <= state.most;
     for (const key of section.querySelectorAll("[data-marks]")) {
       const place = headers.get(key.dataset.marks).cellIndex;
