@@ -31,6 +31,7 @@ QUIET = {
     "toolkit.telemetry.enabled": False,
 }
 KEYS = {"Backspace": "\ue003", "Enter": "\ue007", "ArrowDown": "\ue015"}
+CENTIMETRES = {"A4": {"width": 21.0, "height": 29.7}}
 SECONDS = 90
 
 
@@ -81,10 +82,10 @@ class Firefox:
         return json.loads(self._run(script)["value"])
 
     def texts(self, selector):
-        """The visible text of each element that matches."""
-        return self.evaluate(
-            f"[...document.querySelectorAll({json.dumps(selector)})].map(one => one.innerText)"
-        )
+        """The visible text of each element that matches, on one line."""
+        found = f"document.querySelectorAll({json.dumps(selector)})"
+        texts = self.evaluate(f"[...{found}].map(one => one.innerText)")
+        return [" ".join(text.split()) for text in texts]
 
     def inner_text(self, selector):
         return self.texts(selector)[0]
@@ -106,9 +107,8 @@ class Firefox:
         self._on(selector, "one.focus()")
         self._type([KEYS.get(key, key)])
 
-    def pdf(self):
-        """Print to A4."""
-        sheet = {"width": 21.0, "height": 29.7}
+    def pdf(self, format):
+        sheet = CENTIMETRES[format]
         printed = self._ask("browsingContext.print", context=self._tab, page=sheet)
         return base64.b64decode(printed["data"])
 

@@ -141,8 +141,8 @@ def test_nothing_is_cut_on_a_screen(visit_in_each, large_figures, width):
     assert visit_in_each(large_figures, width=width).evaluate(CUT_TEXT) == []
 
 
-def test_every_digit_reaches_the_paper(visit, large_figures):
-    tab = visit(large_figures)
+def test_every_digit_reaches_the_paper(visit_in_each, large_figures):
+    tab = visit_in_each(large_figures)
     figures = texts(tab, ".heat td, .traits td.n, .outcomes td.n b")
     assert min(map(len, figures)) == len("123,456,789")
     words = " ".join(printed(tab)).split()

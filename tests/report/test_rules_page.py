@@ -270,3 +270,25 @@ def test_no_customer_is_in_the_packed_columns(opened, examples):
     columns = opened(page).evaluate(unpack)
     assert '"customers"' in columns
     assert "secret" not in page + columns
+
+
+def test_search_and_sort_work_in_firefox(visit_in_firefox, rules, html):
+    tab, table = visit_in_firefox(html), rules.table
+    tab.evaluate("ready.then(() => null)")
+    tab.click("#rules th:nth-child(6) button")
+    assert tab.inner_text("#rules tbody td:nth-child(6)") == f"{table['lift'].max():.2f}"
+    tab.fill("#rules input", "ACUCAR")
+    sides = table.select(pl.concat_list("antecedent", "consequent")).to_series()
+    count = sides.list.contains("Açúcar").sum()
+    assert f"of {count} with exactly “Açúcar”" in tab.inner_text("#rules [role=status]")
+
+
+def test_the_box_works_in_firefox(visit_in_firefox, recommender):
+    tab = visit_in_firefox(recommender, width=375)
+    tab.evaluate("ready.then(() => null)")
+    for typed in ("ham", "acucar", "late"):
+        type_in(tab, typed)
+    assert tab.texts(".chips button") == ["ham", "Açúcar"]
+    assert tab.texts(".offers li") == offered(recommender, ["ham", "Açúcar"])
+    tab.click(".chips button")
+    assert tab.texts(".offers li") == offered(recommender, ["Açúcar"])
