@@ -31,6 +31,18 @@ def photograph(page: Page, last_shown: str, picture: Path) -> None:
     screen.quantize(256, method=Image.Quantize.FASTOCTREE).save(picture, optimize=True)
 
 
+def draw_plots() -> None:
+    """Save the plots that the guides on groups show, each from its own example's options."""
+    options = {
+        "map": {},
+        "profiles": {"exclude": "channel", "method": "kmeans", "k": 4},
+        "dendrogram": {"method": "ward", "k": 4},
+    }
+    for kind, chosen in options.items():
+        axes = bateia.cluster(EXAMPLES / "customers.csv", **chosen).plot(kind)
+        axes.figure.savefig(IMAGES / f"customers-{kind}.png", dpi=100)
+
+
 def main() -> None:
     """Write each report in each language, and photograph it."""
     results = {
@@ -52,3 +64,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    draw_plots()
