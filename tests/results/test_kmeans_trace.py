@@ -62,6 +62,19 @@ def test_the_plot_has_the_centres_in_the_inputs_units_and_speaks_the_language():
         trace.plot("map")
 
 
+def test_a_start_that_scaling_draws_in_is_noted():
+    assert "drew it in" in str(bateia.cluster(TABLE, init=[[1, 1], [900, 5]]).trace())
+    assert "drew it in" not in str(bateia.cluster(TABLE, init=START).trace())
+
+
+def test_the_students_trace_ends_on_the_known_answer(data):
+    columns = ["age", "health", "absences", "G1", "G2", "G3"]
+    file = data("tables/student-por.csv")
+    trace = bateia.cluster(file, columns=columns, scale="minmax", k=2, method="kmeans").trace()
+    assert trace.table["inertia"][-1] == pytest.approx(98.453041)
+    assert np.bincount(trace.labels["cluster"][-649:]).tolist() == [357, 292]
+
+
 def test_a_poor_start_is_not_improved():
     corners = {"x": [0, 0, 10, 10], "y": [0, 1, 0, 1]}
     assert bateia.cluster(corners, init=[[5, 0], [5, 1]], scale="none").inertia == 100

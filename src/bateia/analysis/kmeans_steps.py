@@ -19,7 +19,7 @@ from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.limits import limit_error
 from bateia.runtime.workers import Workers
 from bateia.tables.preparing.features import NumericFeature
-from bateia.tables.preparing.preparation import Preparation
+from bateia.tables.preparing.preparation import Preparation, clipped_cells
 from bateia.tables.preparing.scaling import Scaling
 from bateia.text import Message
 
@@ -124,6 +124,12 @@ def _as_written(values: pl.Series, feature: NumericFeature) -> pl.Series:
     return pl.Series([round(value, decimals) + 0.0 for value in values])
 
 
+def _clipped_starts(fit: FitAnalysis) -> list[str]:
+    """Name the columns in which a given centre lay so far out that scaling drew it in."""
+    centers, preparation = fit.config.centers, fit.table.preparation
+    return [] if centers is None else list(clipped_cells(preparation, centers))
+
+
 def _notes(fit: FitAnalysis) -> list[Message]:
     """Say why a hand calculation may give other figures."""
     features, notes = fit.table.preparation.features, []
@@ -132,6 +138,8 @@ def _notes(fit: FitAnalysis) -> list[Message]:
         notes.append(Message("kmeans_steps.scaled"))
     if logged := [one.name for one in numbers if one.scaling.log_unit is not None]:
         notes.append(Message("kmeans_steps.reshaped", columns=logged))
+    if clipped := _clipped_starts(fit):
+        notes.append(Message("kmeans_steps.clipped", columns=clipped))
     if words := [one.name for one in features if not isinstance(one, NumericFeature)]:
         notes.append(Message("kmeans_steps.categories", columns=words))
     if fit.table.blank_rows is not None:

@@ -247,13 +247,13 @@ def reshaping_notes(preparation: Preparation, matrix: Floats) -> list[Message]:
         notes.append(Message("prepared.logged", columns=logged))
     if powered := [feature.name for feature in reshaped if feature.scaling.power]:
         notes.append(Message("prepared.powered", columns=powered))
-    if clipped := _clipped_cells(preparation, matrix):
+    if clipped := clipped_cells(preparation, matrix):
         cells = Count(sum(clipped.values()))
         notes.append(Message("prepared.clipped", cells=cells, columns=list(clipped), clip=CLIP))
     return notes
 
 
-def _clipped_cells(preparation: Preparation, matrix: Floats) -> dict[str, int]:
+def clipped_cells(preparation: Preparation, matrix: Floats) -> dict[str, int]:
     """How many cells were clipped, in each column that has any."""
     columns = preparation.matrix_columns()
     bounds = np.full(matrix.shape[1], np.inf)
