@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import bateia
@@ -73,6 +74,13 @@ def test_the_students_trace_ends_on_the_known_answer(data):
     trace = bateia.cluster(file, columns=columns, scale="minmax", k=2, method="kmeans").trace()
     assert trace.table["inertia"][-1] == pytest.approx(98.453041)
     assert np.bincount(trace.labels["cluster"][-649:]).tolist() == [357, 292]
+
+
+def test_the_plot_on_its_own_figure_says_how_to_read_it():
+    figure = bateia.cluster(TABLE, init=START, scale="none").trace().plot()[0].figure
+    pyplot.close(figure)
+    assert len(figure.axes) == 3
+    assert figure.get_supxlabel().startswith("A cross is a centre")
 
 
 def test_a_poor_start_is_not_improved():

@@ -1,5 +1,6 @@
 """The steps of k-means, as a row of small maps."""
 
+import textwrap
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from bateia.errors import InputError
 from bateia.facts.kmeans_steps import StepFacts
 from bateia.facts.pictures import Direction, Dots
 from bateia.plots.charts import paint_chart
-from bateia.plots.slide import AS_TEXT, Slide, wrapped
+from bateia.plots.slide import AS_TEXT, Slide
 from bateia.runtime.arrays import Floats
 from bateia.text import Message, say
 
@@ -49,7 +50,7 @@ def _new_row(facts: StepFacts, maps: int) -> list[Axes]:
     said += [say("map.nudged")] * found.is_nudged
     if (dots := len(found.dots.labels)) < len(facts.positions):
         said.append(say("map.sampled", dots=dots, rows=len(facts.positions)))
-    caption = wrapped(" ".join(said), int(width * _LETTERS_AN_INCH), 6)
+    caption = textwrap.fill(" ".join(said), int(width * _LETTERS_AN_INCH))
     figure.supxlabel(caption, x=0.01, ha="left", fontsize=_FONT, color=SOFT, **AS_TEXT)
     return [figure.add_subplot(1, maps, place + 1) for place in range(maps)]
 
