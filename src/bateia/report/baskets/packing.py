@@ -68,4 +68,4 @@ def _deflated(numbers: np.ndarray) -> bytes:
 def _in_digits(raw: bytes) -> str:
     words = np.frombuffer(raw + bytes(-len(raw) % 4), "<u4")
     digits = words[:, None] // len(DIGITS) ** np.arange(5) % len(DIGITS)
-    return np.frombuffer(DIGITS.encode(), np.uint8)[digits].tobytes().decode()
+    return str(np.frombuffer(DIGITS.encode(), np.uint8)[digits].tobytes(), "ascii")
