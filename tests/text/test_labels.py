@@ -30,7 +30,7 @@ def test_sentences_get_the_short_forms_and_the_key_lists_those_shown():
     short = ShortLabels([ask("price"), ask("speed"), "age"])
     sentence = short(f"high {ask('price')}, low age")
     assert sentence == "high …price…, low age"
-    assert short.key(sentence) == {"…price…": ask("price")}
+    assert short.in_full(sentence) == {"…price…": ask("price")}
 
 
 words = st.sampled_from(["a", "b ", " ", "_", "?", "…", " (1)", "word ", "x" * 25])

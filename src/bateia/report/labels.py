@@ -43,7 +43,7 @@ def label_key(html: str, *sets: ShortLabels) -> dict[str, list[str]]:
     shown = Markup(str(html).replace("<wbr>", "")).unescape()
     key: dict[str, list[str]] = {}
     for labels in sets:
-        for form, label in labels.key(shown).items():
+        for form, label in labels.in_full(shown).items():
             if form not in key.setdefault(label, []):
                 key[label].append(form)
     return key

@@ -62,7 +62,7 @@ class ShortLabels:
         """Cut a sentence into pieces, of which every second one is a long label."""
         return self._any.split(str(sentence))
 
-    def key(self, shown: str) -> dict[str, str]:
+    def in_full(self, shown: str) -> dict[str, str]:
         """Give the full text of each short form that is in `shown`."""
         return {form: label for label, form in self.forms.items() if form in shown}
 
