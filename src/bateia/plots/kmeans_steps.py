@@ -78,7 +78,8 @@ def _paint_iteration(slide: Slide, facts: StepFacts, at: int, frame: Plot) -> No
     ax.set_title(title, x=0, ha="left", fontsize=1.1 * _FONT, fontweight="bold", color=INK)
     centres = _in_values(iteration.map.centres, frame)
     colours = [STYLES[tint(group)][0] for group in range(len(centres))]
-    ax.scatter(*centres.T, 170, colours, marker="X", edgecolors=INK, linewidths=1, zorder=3)
+    xs, ys = centres.T
+    ax.scatter(xs, ys, 170, colours, marker="X", edgecolors=INK, linewidths=1, zorder=3)
     for later in facts.iterations[at + 1 : at + 2]:
         arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 0}
         for start, end in zip(centres, _in_values(later.map.centres, frame), strict=True):
