@@ -76,6 +76,7 @@ AFTER_READING = {
     "--top": Flag("1", beside="--min-count 2"),
     "--significant": Flag(beside="--min-count 2"),
     "--no-significant": Flag(),
+    "--no-explain": Flag(),
     "cluster --trace": Flag(),
     "--trace": Flag(beside="--min-support 40%"),
     "--kind": Flag("maximal"),

@@ -57,6 +57,8 @@ class GroupAnalysis:
     """What the prepared columns are divided by in a margin, if they are not scaled already."""
     given_names: Mapping[int, Message] = field(default_factory=dict)
     has_own_names: bool = False
+    explains: bool = True
+    """If not, importance, stability and the rule tree are skipped."""
 
     def renamed(self, names: Mapping[int, Message]) -> Self:
         """Make a copy in which some groups have these names. It keeps the work already done."""
@@ -145,7 +147,7 @@ class GroupAnalysis:
 
     @cached_property
     def stability(self) -> Stability | None:
-        if self.inputs.refit is None:
+        if self.inputs.refit is None or not self.explains:
             return None
         with Workers(self.threads) as workers:
             return resample(self.inputs, workers)
@@ -161,7 +163,9 @@ class GroupAnalysis:
             )
 
     @cached_property
-    def rule_set(self) -> ThresholdRules:
+    def rule_set(self) -> ThresholdRules | None:
+        if not self.explains:
+            return None
         with Workers(self.threads) as workers:
             return grow_rules(self.inputs, workers)
 
@@ -176,6 +180,8 @@ class GroupAnalysis:
             notes.append(Message("groups.one_feature"))
         if self.rows > EXACT_ROWS:
             notes.append(Message("groups.silhouette_sampled", sample=EXACT_ROWS, rows=self.rows))
+        if not self.explains:
+            return [*notes, Message("no_explain.note")]
         if self.rows > RESAMPLED_ROWS and self.inputs.refit:
             notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
         if self.rows > GROWN_ON_ROWS:

@@ -76,6 +76,11 @@ class GroupsView:
     """The steps of k-means, once they were asked for."""
 
     @property
+    def why_lacking(self) -> str:
+        """Why the page has no stability or rule tree. Only a loaded model has no pictures."""
+        return say("no_explain.section") if self.pictures else say("report.not_saved")
+
+    @property
     def features(self) -> list[Feature]:
         return self.facts.model.preparation.features
 

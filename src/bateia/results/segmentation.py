@@ -1,6 +1,7 @@
 """The result of `bateia.cluster`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -368,6 +369,12 @@ def facts_of(result: Segmentation, in_full: bool) -> tuple[GroupFacts, FitFacts]
 def named(result: Segmentation, names: Mapping[int, Message]) -> Segmentation:
     """Give a copy whose groups have these names, which are worded in the reader's language."""
     return Segmentation(result._groups.renamed(names), result._fit, result._as_pandas)  # noqa: SLF001
+
+
+def unexplained(result: Segmentation) -> Segmentation:
+    """Give a copy of a new fit that skips importance, stability and the rule tree."""
+    groups = replace(result._analysis, explains=False)  # noqa: SLF001
+    return Segmentation(groups, result._fit, result._as_pandas)  # noqa: SLF001
 
 
 def headline_of(result: Segmentation, facts: GroupFacts) -> str:

@@ -51,6 +51,7 @@ def cluster(
     why: Annotated[int | None, flag("why_row")] = None,
     trace: Annotated[bool, flag("trace_kmeans", show_default=False)] = False,
     scores: Annotated[bool, flag("scores", show_default=False)] = False,
+    no_explain: Annotated[bool, flag("no_explain", show_default=False)] = False,
     csv_like_input: CsvLikeInput = False,
     chosen: ColumnFlags = ColumnFlags(),
     outcomes: OutcomeFlags = OutcomeFlags(),
@@ -64,7 +65,7 @@ def cluster(
     from bateia.cli.views.groups import show
     from bateia.cli.views.row_scores import show_fitted_counts
     from bateia.results.kmeans_trace import facts_of_steps
-    from bateia.results.segmentation import facts_of, fitted_scores
+    from bateia.results.segmentation import facts_of, fitted_scores, unexplained
     from bateia.tables.options import Reading
     from bateia.tables.reading.sources import open_table
     from bateia.tables.writing.csv_style import CsvStyle
@@ -106,7 +107,7 @@ def cluster(
             **reading.given(),
             **shared,
         )
-        found = found.rename(names)
+        found = (unexplained(found) if no_explain else found).rename(names)
         reasons(found)  # a missing row or an impossible trace is refused before the long work
         found.to_dict()  # computes every figure while progress is shown
         return found

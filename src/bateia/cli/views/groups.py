@@ -30,6 +30,7 @@ def show(found: Segmentation, terminal: Terminal) -> None:
     """Print the verdict, the groups, what sets them apart, and how they were chosen."""
     facts, fit = facts_of(found, in_full=True)
     features = [row.feature for row in facts.ranked if row.feature in facts.explained]
+    features = features or sorted(facts.explained, key=lambda name: -facts.explained[name])
     shown = features[:_FEATURES_SHOWN]
     finding, is_borderline = fit.evidence
     for note in facts.fit_notes:
