@@ -4,7 +4,12 @@ A tile holds those rows feature-major, one row a lane. Coordinates are subtracte
 are squared: the x² - 2xy + y² form loses everything at large offsets.
 """
 
+import math
+from contextlib import suppress
+
+import numba
 import numpy as np
+from llvmlite import binding
 
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Codes, Floats
@@ -13,6 +18,19 @@ from bateia.runtime.lanes import LANES, Lanes
 
 FORMS = ("euclidean", "sqeuclidean", "manhattan")
 EUCLIDEAN, SQUARED, MANHATTAN = range(3)
+
+
+def _has_avx512() -> bool:
+    """Ask as Numba does: its own setting, if there is one, goes before the host."""
+    features = getattr(numba.config, "CPU_FEATURES", None)
+    if features is None:
+        with suppress(RuntimeError):
+            features = binding.get_host_cpu_features().flatten()
+    return "+avx512f" in (features or "").split(",")
+
+
+# One point's sums leave AVX-512 waiting, and fill smaller registers. The answers are the same.
+POINTS_AT_ONCE = 2 if _has_avx512() else 1
 
 
 def ranking_form(form: int) -> int:
@@ -30,6 +48,13 @@ def in_lanes(values: Floats, spare: float) -> Floats:
     padded = np.full((-(-len(values) // LANES) * LANES, *values.shape[1:]), spare)
     padded[: len(values)] = values
     return np.ascontiguousarray(np.moveaxis(padded.reshape(-1, LANES, *values.shape[1:]), 1, -1))
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """Make an array of lanes that starts on a cache line, which halves the cost of a load."""
+    cells = np.zeros(math.prod(shape) * LANES + 8)
+    first = -cells.ctypes.data % 64 // 8
+    return cells[first : first - 8].reshape(*shape, LANES)
 
 
 @kernel_part
@@ -76,6 +101,32 @@ def distances(tile: Floats, points: Floats, point: int, form: int) -> Lanes:
         gap = lanes.load(tile, feature) - points[np.uint64(point), feature]
         total = total + lanes.absolute(gap)
     return total
+
+
+@kernel_part
+def distances_to_two(
+    tile: Floats, points: Floats, first: int, second: int, form: int
+) -> tuple[Lanes, Lanes]:
+    """The `distances` to two points, whose sums overlap in time and share each load.
+
+    The second is to be used only if `POINTS_AT_ONCE` is 2.
+    """
+    if POINTS_AT_ONCE == 1:
+        apart = distances(tile, points, first, form)
+        return apart, apart
+    a, b = np.uint64(first), np.uint64(second)
+    to_a = to_b = lanes.fill(0.0)
+    if form == MANHATTAN:
+        for feature in range(points.shape[1]):
+            values = lanes.load(tile, feature)
+            to_a = to_a + lanes.absolute(values - points[a, feature])
+            to_b = to_b + lanes.absolute(values - points[b, feature])
+        return to_a, to_b
+    for feature in range(points.shape[1]):
+        values = lanes.load(tile, feature)
+        gap_a, gap_b = values - points[a, feature], values - points[b, feature]
+        to_a, to_b = lanes.multiply_add(gap_a, gap_a, to_a), lanes.multiply_add(gap_b, gap_b, to_b)
+    return (lanes.sqrt(to_a), lanes.sqrt(to_b)) if form == EUCLIDEAN else (to_a, to_b)
 
 
 @kernel_part

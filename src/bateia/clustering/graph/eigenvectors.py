@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bateia.clustering.tiles import aligned_zeros
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.jit import kernel
@@ -83,7 +84,7 @@ def _filtered(matrix: "csr_array", block: Floats, cut: float, workers: Workers) 
 
     def filter_part(first: int) -> Floats:
         part = block[first : first + LANES]
-        current, previous = _aligned_zeros(2, block.shape[1])
+        current, previous = aligned_zeros(2, block.shape[1])
         current[:, : len(part)] = part.T
         for step in range(degree):
             workers.raise_if_stopped()
@@ -93,13 +94,6 @@ def _filtered(matrix: "csr_array", block: Floats, cut: float, workers: Workers) 
         return np.asarray(current[:, : len(part)].T)
 
     return np.vstack(workers.map(filter_part, range(0, len(block), LANES)))
-
-
-def _aligned_zeros(count: int, rows: int) -> Floats:
-    """Make arrays of lanes that start on a cache line, which halves the cost of reading a row."""
-    cells = np.zeros(count * rows * LANES + 8)
-    first = -cells.ctypes.data % 64 // 8
-    return cells[first : first - 8].reshape(count, rows, LANES)
 
 
 @kernel

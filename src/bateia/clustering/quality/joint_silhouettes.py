@@ -7,7 +7,13 @@ and that sum goes to the cell's group in each grouping.
 import numpy as np
 
 from bateia.clustering.quality.silhouette import from_means
-from bateia.clustering.tiles import FORMS, distances, tile_range
+from bateia.clustering.tiles import (
+    FORMS,
+    POINTS_AT_ONCE,
+    aligned_zeros,
+    distances_to_two,
+    tile_range,
+)
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.blocks import spans
@@ -27,13 +33,13 @@ def joint_silhouettes(rows: Floats, groupings: Codes, workers: Workers, metric: 
     ends = np.append(np.flatnonzero(np.diff(slots).any(axis=0)) + 1, len(rows))
     sizes = np.stack([np.bincount(one, minlength=slots.max() + 1) for one in slots])
     means = np.empty((2, *slots.shape))
-    workers.map(
-        lambda span: _mean_distances(
-            ordered, slots, ends, sizes, FORMS.index(metric), span.start, span.stop, means
-        ),
-        spans(len(rows), 16 * LANES),
-        Message("progress.silhouette"),
-    )
+    form = FORMS.index(metric)
+
+    def measure(span: slice) -> None:
+        tile = aligned_zeros(rows.shape[1])
+        _mean_distances(ordered, slots, ends, sizes, form, span.start, span.stop, tile, means)
+
+    workers.map(measure, spans(len(rows), 16 * LANES), Message("progress.silhouette"))
     values = np.empty(slots.shape)
     for at, (own, other) in enumerate(zip(*means, strict=True)):
         found = from_means(own, np.where(other < np.inf, other, own), sizes[at, slots[at]])
@@ -50,11 +56,11 @@ def _mean_distances(
     metric: int,
     start: int,
     stop: int,
+    tile: Floats,
     means: Floats,
 ) -> None:
     """Store mean distances to the own group, then to the nearest other. Slot 0 is noise."""
     groupings, width = sizes.shape
-    tile = np.empty((rows.shape[1], LANES))
     sums = np.empty((groupings * width, LANES))
     for first in range(start, stop, LANES):
         tile_range(tile, rows, first, stop)
@@ -63,8 +69,11 @@ def _mean_distances(
         begin = 0
         for end in ends:
             summed = lanes.fill(0.0)
-            for row in range(begin, end):
-                summed = summed + distances(tile, rows, row, metric)
+            for row in range(begin, end, POINTS_AT_ONCE):
+                apart, next_apart = distances_to_two(tile, rows, row, min(row + 1, end - 1), metric)
+                summed = summed + apart
+                if POINTS_AT_ONCE == 2 and row + 1 < end:
+                    summed = summed + next_apart
             for grouping in range(groupings):
                 slot = grouping * width + slots[grouping, begin]
                 lanes.store(sums, slot, lanes.load(sums, slot) + summed)

@@ -9,11 +9,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from bateia.clustering.tiles import FORMS, distances, tile_range
+from bateia.clustering.tiles import (
+    FORMS,
+    POINTS_AT_ONCE,
+    aligned_zeros,
+    distances_to_two,
+    tile_range,
+)
 from bateia.runtime import lanes, progress
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
-from bateia.runtime.jit import kernel
-from bateia.runtime.lanes import LANES
+from bateia.runtime.jit import kernel, kernel_part
+from bateia.runtime.lanes import LANES, Lanes
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -54,9 +60,13 @@ def _mean_distances(
     to_group = np.zeros(len(rows))  # distances to the group whose strips are being merged
     batch_size = max(workers.threads, _VALUES_IN_FLIGHT // len(rows))
     batches = [strips[first : first + batch_size] for first in range(0, len(strips), batch_size)]
+
+    def sweep(strip: tuple[int, int, int]) -> tuple[Floats, Floats]:
+        return _sweep(rows, ends, metric, *strip, aligned_zeros(rows.shape[1]))
+
     with progress.task(Message("progress.silhouette"), len(batches)) as advance:
         for batch in batches:
-            parts = workers.map(lambda strip: _sweep(rows, ends, metric, *strip), batch)
+            parts = workers.map(sweep, batch)
             for (start, stop, group), (sums, nearest) in zip(batch, parts, strict=True):
                 to_group[start:] += sums
                 np.minimum(other[start:stop], nearest, out=other[start:stop])
@@ -69,9 +79,14 @@ def _mean_distances(
     return own, other
 
 
+@kernel_part
+def _add_total(sums: Floats, at: int, apart: Lanes, in_use: Floats) -> None:
+    sums[np.uint64(at)] += lanes.total(apart * lanes.load(in_use, 0))
+
+
 @kernel
 def _sweep(
-    rows: Floats, ends: Ints, metric: int, start: int, stop: int, group: int
+    rows: Floats, ends: Ints, metric: int, start: int, stop: int, group: int, tile: Floats
 ) -> tuple[Floats, Floats]:
     """Measure the strip `start:stop` against itself and every later row.
 
@@ -80,7 +95,6 @@ def _sweep(
     """
     sums = np.zeros(len(rows) - start)
     nearest = np.empty(stop - start)
-    tile = np.empty((rows.shape[1], LANES))
     in_use = np.empty((1, LANES))
     found = np.empty((2, LANES))
     for first in range(start, stop, LANES):
@@ -92,11 +106,16 @@ def _sweep(
         for other in range(group, len(ends)):
             begin = first if other == group else ends[other - 1]
             summed = lanes.fill(0.0)
-            for row in range(begin, ends[other]):
-                apart = distances(tile, rows, row, metric)
+            last = ends[other] - 1
+            for row in range(begin, last + 1, POINTS_AT_ONCE):
+                apart, next_apart = distances_to_two(tile, rows, row, min(row + 1, last), metric)
                 summed = summed + apart
                 if row >= first + width:
-                    sums[np.uint64(row - start)] += lanes.total(apart * lanes.load(in_use, 0))
+                    _add_total(sums, row - start, apart, in_use)
+                if POINTS_AT_ONCE == 2 and row < last:
+                    summed = summed + next_apart
+                    if row + 1 >= first + width:
+                        _add_total(sums, row + 1 - start, next_apart, in_use)
             if other == group:
                 lanes.store(found, 0, summed)
             else:
