@@ -70,8 +70,18 @@ def _paint_pin(slide: Slide, chart: Plot, pin: Pin) -> None:
     if "tiny" in pin.style:
         font = 0.65 * slide.row_text(len(chart.y.ticks))[0]
     badge = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "edgecolor": "white"}
-    style = {"color": ink, "fontsize": font, "fontweight": "bold", "annotation_clip": False}
-    slide.write(x, y, pin.text, ha="center", va="center_baseline", bbox=badge, **style)
+    slide.write(
+        x,
+        y,
+        pin.text,
+        ha="center",
+        va="center_baseline",
+        bbox=badge,
+        color=ink,
+        fontsize=font,
+        fontweight="bold",
+        annotation_clip=False,
+    )
 
 
 def _uneven_scale(axis: Axis) -> tuple[Callable[[Floats], Floats], ...] | None:

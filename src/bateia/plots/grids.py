@@ -1,7 +1,7 @@
 """A table of coloured cells, each with its figure."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import ListedColormap
@@ -32,7 +32,7 @@ def paint_grid(
     colours = list(dict.fromkeys(tile.colours[0] for row in tiles for tile in row))
     codes = [[colours.index(tile.colours[0]) for tile in row] for row in tiles]
     edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
-    limits = {"vmin": -0.5, "vmax": len(colours) - 0.5}
+    limits: dict[str, Any] = {"vmin": -0.5, "vmax": len(colours) - 0.5}
     palette = ListedColormap(colours)
     ax.pcolormesh(*edges, codes, cmap=palette, edgecolors="white", linewidth=1, **limits)
     ax.set_ylim(len(rows) - 0.5, -0.5)

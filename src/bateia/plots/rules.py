@@ -129,11 +129,12 @@ def _lift_key(styles: Iterable[str], marker: str = "o") -> list[tuple[Artist, st
         *(say("scatter.between", low=low, high=high) for low, high in pairwise(edges)),
         say("scatter.over", low=edges[-1]),
     ]
-    return [
+    key: list[tuple[Artist, str]] = [
         (swatch(style, marker), say("plot.lift", band=band))
         for style, band in zip(map(lift_style, (0, *LIFT_BANDS)), bands, strict=True)
         if style in used
-    ][::-1]
+    ]
+    return key[::-1]
 
 
 def _in_columns(families: Sequence[Family]) -> list[list[Family]]:

@@ -32,7 +32,8 @@ class ProductFamily:
         """The name in a few words, which also show that there are several products."""
         size = len(self.items)
         if self.is_spelled_out:
-            return " + ".join(map(str, self.items))
+            # A plus sign would read as "all of these", and a cross-sell means any of them.
+            return " / ".join(map(str, self.items))
         if self.name != str(self.items[0]):
             return say("bundles.named", name=self.name, count=size)
         return say("bundles.led_by", name=self.name, count=size - 1)
