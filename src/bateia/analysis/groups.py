@@ -18,6 +18,7 @@ from bateia.explanation.names.given_names import with_names
 from bateia.explanation.names.naming import name_groups
 from bateia.explanation.profiles import lone_driver, only_raters, profile
 from bateia.explanation.radii import radii_of
+from bateia.explanation.screening import MOST_FEATURES, MOST_REFITS, is_screened
 from bateia.explanation.stability import RESAMPLED_ROWS, Stability, resample
 from bateia.explanation.trees.tree import GROWN_ON_ROWS, ThresholdRules, grow_rules
 from bateia.facts.outcomes.summary import OutcomeFacts
@@ -182,6 +183,8 @@ class GroupAnalysis:
             notes.append(Message("groups.silhouette_sampled", sample=EXACT_ROWS, rows=self.rows))
         if not self.explains:
             return [*notes, Message("no_explain.note")]
+        if self.inputs.refit and is_screened(self.inputs):
+            notes.append(Message("wide.screened", features=MOST_FEATURES, refits=MOST_REFITS))
         if self.rows > RESAMPLED_ROWS and self.inputs.refit:
             notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
         if self.rows > GROWN_ON_ROWS:

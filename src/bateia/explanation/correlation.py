@@ -1,5 +1,6 @@
 """Columns that say much the same, and so cover for each other."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,10 +8,12 @@ import polars as pl
 
 from bateia.clustering.rows import sample_positions
 from bateia.runtime.arrays import Floats
+from bateia.runtime.blocks import spans
 
 CORRELATED_ROWS = 10_000
 
 _CORRELATED = 0.7
+_COLUMNS_AT_ONCE = 256
 
 
 def correlated_sets(rows: Floats, features: Mapping[str, range], seed: int) -> list[list[str]]:
@@ -21,9 +24,12 @@ def correlated_sets(rows: Floats, features: Mapping[str, range], seed: int) -> l
     ranks /= np.maximum(np.linalg.norm(ranks, axis=0), 1e-9)
     owners = np.repeat(np.arange(len(features)), [len(span) for span in features.values()])
     sets = np.arange(len(features))
-    for feature, span in enumerate(features.values()):
-        close = (np.abs(ranks[:, span].T @ ranks) >= _CORRELATED).any(axis=0)
-        linked = sets[[feature, *owners[close]]]
-        sets[np.isin(sets, linked)] = linked.min()
-    names = list(features)
-    return [[names[at] for at in np.flatnonzero(sets == first)] for first in np.unique(sets)]
+    for some in spans(len(owners), _COLUMNS_AT_ONCE):
+        are_close = np.abs(ranks[:, some].T @ ranks[:, some.start :]) >= _CORRELATED
+        for close in are_close[are_close.sum(axis=1) > 1]:
+            linked = sets[owners[some.start :][close]]
+            sets[np.isin(sets, linked)] = linked.min()
+    members = defaultdict(list)
+    for name, first in zip(features, sets.tolist(), strict=True):
+        members[first].append(name)
+    return list(members.values())

@@ -57,6 +57,9 @@ _FEWEST_RATINGS = 4
 
 # A column, with one of its categories or None.
 Line = tuple[str, str | None]
+# One column's part of the profiles: for each field a list of cells, or one cell for all the rows.
+# A table for each part would take most of the time in a wide table.
+Part = dict[str, Any]
 
 
 class ProfileCell(NamedTuple):
@@ -178,24 +181,30 @@ def profile(
                 if feature:
                     scaled = feature.encode(as_fitted[column.name].filter(is_present))[0]
                 part, share = _numbers(present, scaled, rows)
-                summary = _summary(present, part["value"], feature, answers)
-                part = part.with_columns(summary=pl.lit(summary))
+                part["summary"] = _summary(present, part["value"], feature, answers)
             else:
                 part, share = _categories(present, rows)
             if isinstance(answers, AnswerOrder):
-                words = map(answers.in_words, part.select(answer="value", overall_answer="overall"))
-                part = part.with_columns(words)
-            part = part.with_columns(
-                feature=pl.lit(column.name),
-                used=used,
-                is_date=feature is not None and feature.is_date,
-                is_option=isinstance(answers, TickBoxes),
-            )
+                for words, figure in (("answer", "value"), ("overall_answer", "overall")):
+                    figures = pl.Series(_cells(part, figure), dtype=pl.Float64)
+                    part[words] = answers.in_words(figures).to_list()
+            part |= {
+                "feature": column.name,
+                "used": used,
+                "is_date": feature is not None and feature.is_date,
+                "is_option": isinstance(answers, TickBoxes),
+            }
             parts.append(part)
             if used:
                 explained[column.name] = share
-    table = pl.concat(parts, how="diagonal").match_to_schema(_SCHEMA, missing_columns="insert")
+    cells = {name: [cell for part in parts for cell in _cells(part, name)] for name in _SCHEMA}
+    table = pl.DataFrame(cells, _SCHEMA)
     return table.fill_nan(None).sort("cluster", maintain_order=True), explained
+
+
+def _cells(part: Part, name: str) -> list[Any]:
+    cells = part.get(name)
+    return cells if isinstance(cells, list) else [cells] * len(part["cluster"])
 
 
 def lone_driver(profiles: pl.DataFrame, explained: dict[str, float]) -> list[Message]:
@@ -255,40 +264,41 @@ class _GroupedRows(NamedTuple):
             return float(values.mean())
         return float(_per(values @ self.weights, self.weights.sum()))
 
-    def medians(self, column: pl.Series) -> tuple[pl.Series, Any]:
+    def medians(self, column: pl.Series) -> tuple[list[float | None], Any]:
         """Give each group's median, and that of all the rows."""
         if self.weights is None:
             found = pl.DataFrame({"group": self.labels, "value": column}).group_by("group").median()
             by_group = dict(found.iter_rows())
-            in_order = [by_group.get(group) for group in range(self.k)]
-            return pl.Series(in_order, dtype=pl.Float64), column.median()
+            return [by_group.get(group) for group in range(self.k)], column.median()
         values, members = column.to_numpy(), (self.labels == group for group in range(self.k))
         medians = [weighted_median(values[own], self.weights[own]) for own in members]
-        return pl.Series(medians), weighted_median(values, self.weights)
+        return list(medians), weighted_median(values, self.weights)
 
 
-def _numbers(column: pl.Series, scaled: Floats, rows: _GroupedRows) -> tuple[pl.DataFrame, float]:
+def _numbers(column: pl.Series, scaled: Floats, rows: _GroupedRows) -> tuple[Part, float]:
     scores = scaled - rows.mean(scaled)
     scores /= np.abs(scores).max() or 1  # keeps the squares finite
     scores /= np.sqrt(rows.mean(np.square(scores))) or 1
     sizes = rows.sums()[1:]
     effects = _per(rows.sums(scores)[1:], sizes)
     medians, overall = rows.medians(column)
-    table = pl.DataFrame({"cluster": range(rows.k), "effect": effects, "value": medians})
     grouped = scores[rows.labels >= 0]
     between = np.nansum(sizes * (effects - grouped.mean()) ** 2) if len(grouped) else 0
     share = between / (grouped.var() * len(grouped)) if between > 1e-20 else 0
     values = column.cast(pl.Float64).to_numpy()
-    table = table.with_columns(
-        overall=pl.lit(overall, pl.Float64),
-        mean=_per(rows.sums(values)[1:], sizes),
-        overall_mean=pl.lit(rows.mean(values)),
-    )
-    return table, min(float(share), 1.0)
+    part = {
+        "cluster": list(range(rows.k)),
+        "effect": effects.tolist(),
+        "value": medians,
+        "overall": overall,
+        "mean": _per(rows.sums(values)[1:], sizes).tolist(),
+        "overall_mean": rows.mean(values),
+    }
+    return part, min(float(share), 1.0)
 
 
 def _summary(
-    column: pl.Series, medians: pl.Series, feature: NumericFeature | None, answers: object
+    column: pl.Series, medians: list[float | None], feature: NumericFeature | None, answers: object
 ) -> str:
     """Choose the figure to show. With few different values, medians hide what differs."""
     if isinstance(answers, AnswerOrder):
@@ -300,11 +310,12 @@ def _summary(
     if has_two_values and {low, high} <= {0, 1}:
         return "share"
     is_small = are_whole(column) and cast(float, (column.abs() <= _SMALL).mean()) >= _NEARLY_ALL
-    are_alike = medians.count() > 1 and medians.min() == medians.max()
+    known = pl.Series(medians, dtype=pl.Float64)
+    are_alike = known.count() > 1 and known.min() == known.max()
     return "mean" if has_two_values or is_small or are_alike else "median"
 
 
-def _categories(column: pl.Series, rows: _GroupedRows) -> tuple[pl.DataFrame, float]:
+def _categories(column: pl.Series, rows: _GroupedRows) -> tuple[Part, float]:
     names = column.unique().sort()
     codes = column.cast(pl.Enum(names)).to_physical().to_numpy()
     cells = (rows.labels.astype(np.int64) + 1) * len(names) + codes
@@ -312,29 +323,28 @@ def _categories(column: pl.Series, rows: _GroupedRows) -> tuple[pl.DataFrame, fl
     return _shares(names, counts, counts.sum(axis=1))
 
 
-def _options(column: pl.Series, boxes: TickBoxes, rows: _GroupedRows) -> tuple[pl.DataFrame, float]:
+def _options(column: pl.Series, boxes: TickBoxes, rows: _GroupedRows) -> tuple[Part, float]:
     ticks, cells = boxes.table(column)
     counts = np.column_stack([rows.sums(option[cells]) for option in ticks.T])
     return _shares(pl.Series(boxes.options), counts, rows.sums())
 
 
-def _shares(names: pl.Series, counts: np.ndarray, sizes: np.ndarray) -> tuple[pl.DataFrame, float]:
+def _shares(names: pl.Series, counts: np.ndarray, sizes: np.ndarray) -> tuple[Part, float]:
     """Tabulate how often each name is chosen. The first counts are of the rows in no group."""
     overall = np.minimum(_per(counts.sum(axis=0), sizes.sum()), 1)
     counts, sizes, k = counts[1:], sizes[1:], len(sizes) - 1
     shares = _per(counts, sizes[:, None])
-    table = pl.DataFrame(
-        {
-            "cluster": np.repeat(np.arange(k), len(names)),
-            "category": pl.concat([names] * k),
-            "value": shares.ravel(),
-            "overall": np.tile(overall, k),
-            "effect": _per(shares - overall, np.sqrt(overall * (1 - overall))).ravel(),
-        }
-    ).with_columns(mean="value", overall_mean="overall", summary=pl.lit("share"))
+    part: Part = {
+        "cluster": np.repeat(np.arange(k), len(names)).tolist(),
+        "category": names.to_list() * k,
+        "value": shares.ravel().tolist(),
+        "overall": overall.tolist() * k,
+        "effect": _per(shares - overall, np.sqrt(overall * (1 - overall))).ravel().tolist(),
+    }
+    part |= {"mean": part["value"], "overall_mean": part["overall"], "summary": "share"}
     pooled = counts.sum(axis=0) / (sizes.sum() or 1)
     total, within = np.sum(counts * (1 - pooled)), np.nansum(counts * (1 - shares))
-    return table, max(0.0, float(1 - within / total)) if total else 0.0
+    return part, max(0.0, float(1 - within / total)) if total else 0.0
 
 
 def _per(amounts: np.ndarray, sizes: np.ndarray) -> Floats:

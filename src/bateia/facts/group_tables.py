@@ -1,7 +1,6 @@
 """The tables about groups that Python returns and JSON prints."""
 
 from collections import Counter
-from dataclasses import asdict
 from typing import Any
 
 import polars as pl
@@ -30,11 +29,13 @@ def importance_readings(rows: list[Importance]) -> dict[str, Message]:
 
 def importance_table(rows: list[Importance], is_sampled: bool) -> pl.DataFrame:
     readings = importance_readings(rows)
-    cells = [asdict(row) | {"reading": str(readings[row.feature])} for row in rows]
+    cells = [vars(row) | {"reading": str(readings[row.feature])} for row in rows]
     table = pl.DataFrame(cells, _IMPORTANCE)
     if is_sampled:
         impact, margin = pl.col("impact"), pl.col("impact_margin")
         table = table.with_columns(impact_low=impact - margin, impact_high=impact + margin)
+    if any(estimated := [row.estimated for row in rows]):
+        table = table.with_columns(estimated=pl.Series(estimated))
     return table.drop("impact_margin")
 
 

@@ -114,7 +114,8 @@ class Explanation(Reportable, Plottable):
             `impact_full` measures both with every feature. `explained` is the share of the prepared
             column's variance that lies between groups. Columns that correlate share a `group`, and
             `group_importance` drops them together. `reading` says it in words. Where silhouettes
-            are sampled, `impact_low` and `impact_high` bound a 95% interval.
+            are sampled, `impact_low` and `impact_high` bound a 95% interval. Past 40 features,
+            only those that could matter are refitted, and `estimated` marks the others.
 
         Raises:
             InputError: If the model was saved before this was computed.

@@ -1,6 +1,7 @@
 """A few threshold rules, in the user's units, that reproduce the groups."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import compress, takewhile
 
 import numpy as np
@@ -11,7 +12,7 @@ from bateia.clustering.quality.sampling import stratified_sample
 from bateia.explanation.inputs import ExplanationInput
 from bateia.explanation.trees.threshold_trees import Cut, Leaf, cart, exkmc
 from bateia.runtime import progress
-from bateia.runtime.arrays import Codes, Flags, Floats
+from bateia.runtime.arrays import Codes, Flags
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.workers import Workers
 from bateia.tables.preparing.features import (
@@ -88,8 +89,7 @@ def grow_rules(inputs: ExplanationInput, workers: Workers) -> ThresholdRules:
         for feature in features
         for category in _choices(feature)
     ]
-    by_name = {feature.name: feature for feature in features}
-    table = np.array([_measured(test, values, by_name[test.column]) for test in tests], float).T
+    table = np.vstack([_measured(values, feature) for feature in features], dtype=float).T
     costs = np.column_stack(
         [np.square(space - mean).sum(axis=1) for mean in group_means(space, labels, inputs.k)]
     )
@@ -103,7 +103,7 @@ def grow_rules(inputs: ExplanationInput, workers: Workers) -> ThresholdRules:
                 trees.append((name, leaves))
                 advance()
     price = min(_PRICE_OF_A_RULE, _PRICE_IN_GROUPS / inputs.k) * len(labels)
-    name, leaves = max(trees, key=lambda tree: _worth(tree[1], labels, price))
+    name, leaves = _best(trees, labels, price)
     paths = _merged({leaf.path: _majority(leaf, labels) for leaf in leaves})
     rules = [_rule(_conditions(path, tests), cluster, inputs) for path, cluster in paths.items()]
     hits = sum(rule.coverage * np.count_nonzero(inputs.labels == rule.cluster) for rule in rules)
@@ -123,7 +123,9 @@ def _choices(feature: Feature) -> tuple[str | None, ...]:
 def meets(conditions: list[Condition], values: pl.DataFrame, features: list[Feature]) -> Flags:
     by_name, found = {feature.name: feature for feature in features}, np.ones(len(values), bool)
     for test in conditions:
-        found &= (_measured(test, values, by_name[test.column]) > test.threshold) == test.holds
+        feature = by_name[test.column]
+        (measured,) = _measured(values, feature, [_choices(feature).index(test.category)])
+        found &= (measured > test.threshold) == test.holds
     return found
 
 
@@ -186,21 +188,34 @@ def _answers_in_words(tests: list[Condition], order: AnswerOrder) -> Message:
     return Message("condition.from_to", column=column, low=words[0], high=words[-1])
 
 
-def _measured(test: Condition, values: pl.DataFrame, feature: Feature) -> Floats:
-    """Give what a condition tests. A blank number is the median, and a blank category is none."""
+def _measured(values: pl.DataFrame, feature: Feature, only: list[int] | None = None) -> np.ndarray:
+    """Give a line of what is tested for each of the feature's choices, or `only` for some.
+
+    A blank number is the median, and a blank category is none.
+    """
+    column, wanted = values[feature.name], np.array(only or range(len(_choices(feature))))
     if isinstance(feature, NumericFeature):
-        return values[test.column].fill_null(feature.median).to_numpy()
-    position = _choices(feature).index(test.category)
+        return column.fill_null(feature.median).to_numpy()[None]
     if isinstance(feature, TickBoxFeature):
-        ticks, rows = feature.boxes.table(values[test.column])
-        return np.asarray(np.r_[ticks[:, position], 0][rows])
-    return np.asarray(feature.positions(values[test.column]) == position, float)
+        ticks, rows = feature.boxes.table(column)
+        return np.pad(ticks[:, wanted], ((0, 1), (0, 0))).T[:, rows]
+    return np.asarray(feature.positions(column) == wanted[:, None])
 
 
-def _worth(leaves: list[Leaf], labels: Codes, price: float) -> tuple[int, float]:
-    """Score a tree: by the groups that get a rule, then the rows put right less a price."""
-    hits = sum(np.bincount(labels[leaf.members]).max() for leaf in leaves)
-    return len({_majority(leaf, labels) for leaf in leaves}), hits - price * len(leaves)
+def _best(
+    trees: list[tuple[str, list[Leaf]]], labels: Codes, price: float
+) -> tuple[str, list[Leaf]]:
+    """Choose a tree: by the groups that get a rule, then the rows put right less a price."""
+
+    @cache
+    def commonest(leaf: Leaf) -> tuple[int, int]:
+        return _majority(leaf, labels), int(np.bincount(labels[leaf.members]).max())
+
+    def worth(leaves: list[Leaf]) -> tuple[int, float]:
+        groups, hits = zip(*map(commonest, leaves), strict=True)
+        return len(set(groups)), sum(hits) - price * len(leaves)
+
+    return max(trees, key=lambda tree: worth(tree[1]))
 
 
 def _majority(leaf: Leaf, labels: Codes) -> int:

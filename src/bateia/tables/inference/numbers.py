@@ -1,5 +1,6 @@
 """Numbers as people write them: `1.234,5`, `R$ 12,50`, `15%`."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,8 +58,14 @@ class PlainNumbers:
         """What the cells show of their decimal mark."""
         if self.values.dtype.is_integer():
             return DecimalClues({})
-        early = WrittenNumbers(self._cells.head(_LOOK_FIRST)).evidence
-        return early if early.shows else WrittenNumbers(self._cells).evidence
+        early = next(filter(_shows_point, self._cells.head(_LOOK_FIRST).to_list()), None)
+        return DecimalClues({".": early}) if early else WrittenNumbers(self._cells).evidence
+
+
+def _shows_point(cell: str | None) -> bool:
+    """Whether a plain number has a point that cannot be grouping thousands."""
+    digits = (cell or "").lstrip("+-")
+    return "." in digits and not re.match(_written_with(","), digits)
 
 
 class WrittenNumbers:
