@@ -10,7 +10,7 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Ints
 from bateia.tables.baskets import packed, receipts
 from bateia.tables.baskets.coding import CodedBaskets, code_lists, renamed
-from bateia.tables.baskets.lists import from_list_column
+from bateia.tables.baskets.in_python.lists import from_list_column
 from bateia.tables.grid import Row, has_text_form
 from bateia.tables.orders.headings import Topic, speaks_only_of
 from bateia.tables.reading.delimited import SEPARATORS, Delimited

@@ -16,7 +16,7 @@ from bateia.tables.baskets.attributes import from_attributes
 from bateia.tables.baskets.coding import CodedBaskets, Item, Vocabulary
 from bateia.tables.baskets.contents import Contents, contents_of
 from bateia.tables.baskets.detail_lines import WantedDetails
-from bateia.tables.baskets.lists import from_lists
+from bateia.tables.baskets.in_python.lists import from_lists
 from bateia.tables.baskets.order_lines import LongColumns, from_order_lines
 from bateia.tables.grid import Table
 from bateia.tables.inference.loading import with_types

@@ -15,7 +15,7 @@ from bateia.errors import InputError
 from bateia.runtime.arrays import Codes
 from bateia.runtime.limits import Limits
 from bateia.tables.baskets.coding import CodedBaskets, Item, Vocabulary, sorted_codes
-from bateia.tables.baskets.lists import is_blank, is_integer
+from bateia.tables.baskets.in_python.lists import is_blank, is_integer
 from bateia.tables.options import Reading
 from bateia.tables.reading import files, frames
 from bateia.tables.reading.sources import open_file, table_of

@@ -13,6 +13,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.forks import require_polars_threads
 from bateia.tables.baskets.coding import CodedBaskets, bounds_of, code_baskets, code_lists, renamed
+from bateia.tables.baskets.in_python.numbered_lists import from_numbered_lists
 from bateia.text import Message
 
 
@@ -22,6 +23,8 @@ def from_lists(data: Any) -> CodedBaskets:
     if not isinstance(data, Iterable):
         raise InputError(Message("baskets.not_baskets", kind=type(data).__name__))
     baskets = list(data.values() if isinstance(data, Mapping) else data)
+    if (numbered := from_numbered_lists(baskets)) is not None:
+        return numbered
     if not set(map(type, baskets)) <= {list, tuple, set, frozenset}:
         baskets = [_as_list(basket) for basket in baskets]
     bounds = bounds_of(np.fromiter(map(len, baskets), np.int64, len(baskets)))
