@@ -14,12 +14,19 @@ def merge_equal(baskets: Baskets) -> tuple[Ints, Codes]:
     Weights are powers of two, so that a word of a bitset can have one weight: a basket seen 13
     times is listed with 1, with 4 and with 8.
     """
-    repeats = _count_repeats(baskets.items, baskets.bounds)
-    firsts = np.flatnonzero(repeats)
-    powers = [1 << bit for bit in range(int(repeats.max(initial=1)).bit_length())]
-    listed = [firsts[repeats[firsts] & power != 0] for power in powers]
-    weights = np.repeat(np.array(powers, np.int32), [len(part) for part in listed])
-    return np.concatenate(listed), weights
+    listed = in_powers_of_two(_count_repeats(baskets.items, baskets.bounds))
+    powers = 1 << np.arange(len(listed), dtype=np.int32)
+    return np.concatenate(listed), np.repeat(powers, [len(part) for part in listed])
+
+
+def in_powers_of_two(repeats: Codes | Ints) -> list[Ints]:
+    """List the positions of the repeats that include a 1, then of those with a 2, a 4 and so on."""
+    listed, left = [np.flatnonzero(repeats & 1 != 0)], np.flatnonzero(repeats > 1)
+    while len(left):
+        rest = repeats[left] >> len(listed)
+        listed.append(left[rest & 1 != 0])
+        left = left[rest > 1]
+    return listed
 
 
 def longest_repeated(baskets: Baskets, times: int) -> int:

@@ -29,6 +29,9 @@ class Occurrences(NamedTuple):
     bounds: Ints
 
 
+NO_OCCURRENCES = Occurrences(np.empty(0, np.int32), np.empty(0, np.int64), np.empty(0, np.int64))
+
+
 def index_occurrences(baskets: Baskets, listed: Ints, weights: Codes, distinct: int) -> Occurrences:
     """Index the baskets at the positions `listed`, each with its weight."""
     return Occurrences(*_index(baskets.items, baskets.bounds, listed, weights, distinct))

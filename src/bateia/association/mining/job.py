@@ -8,11 +8,13 @@ from math import comb
 
 import numpy as np
 
-from bateia.association.data.baskets import Baskets, Ranking, item_counts, rank_items
+from bateia.association.data.baskets import Baskets, Ranking, item_counts, rank_items, rarest_first
 from bateia.association.data.merging import longest_repeated, merge_equal
 from bateia.association.data.occurrences import Occurrences, index_occurrences
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.runtime import progress
+from bateia.runtime.arrays import Codes, Ints
+from bateia.runtime.blocks import Blocks
 from bateia.runtime.limits import Limits, limit_error
 from bateia.runtime.workers import Workers
 from bateia.text import Message
@@ -35,12 +37,24 @@ class Job:
         return self.taxonomy.nodes
 
     @cached_property
-    def ranking(self) -> Ranking:
-        """Count and rank the items, which is the first pass."""
+    def _blocks(self) -> Blocks[Baskets]:
         blocks = self.baskets.blocks(self.workers)
-        if not self.taxonomy.is_flat:
-            blocks = blocks.derive(self.taxonomy.extended)
-        return rank_items(blocks, item_counts(blocks, self.distinct), self.min_count)
+        return blocks if self.taxonomy.is_flat else blocks.derive(self.taxonomy.extended)
+
+    @cached_property
+    def item_counts(self) -> Ints:
+        """Count the items, which is the first pass."""
+        return item_counts(self._blocks, self.distinct)
+
+    @cached_property
+    def frequent_items(self) -> Codes:
+        """List the item of each rank."""
+        return rarest_first(self.item_counts, self.min_count)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """Rewrite the baskets in ranks."""
+        return rank_items(self._blocks, self.item_counts, self.min_count)
 
     @cached_property
     def occurrences(self) -> Occurrences:

@@ -55,9 +55,11 @@ Search = Callable[[Classes, range, int], tuple[Codes, Counter[str]]]
 """Given the items whose classes to search and the load allowed: the records, and counters."""
 
 
-def gather_records(job: Job, search: Search) -> tuple[Listing, list[Counter[str]]]:
+def gather_records(
+    job: Job, search: Search, index: Occurrences
+) -> tuple[Listing, list[Counter[str]]]:
     """Search all classes on threads. Return the itemsets, in ranks, and each range's counters."""
-    counts, index = job.ranking.counts, job.occurrences
+    counts = job.item_counts[job.frequent_items]
     loads: list[int] = []
 
     def search_range(items: range) -> tuple[Codes, Counter[str]]:

@@ -60,7 +60,7 @@ def _search(job: Job, by_cliques: bool, search: ClusterSearch) -> tuple[Listing,
                 break
         return records, work
 
-    found, work = gather_records(job, search_range)
+    found, work = gather_records(job, search_range, job.occurrences)
     stats: Stats = {"passes": 2}
     for name in sorted({"intersections", "clusters"}.union(*work)):
         stats[name] = sum(part[name] for part in work)

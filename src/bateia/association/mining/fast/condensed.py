@@ -15,6 +15,7 @@ import numpy as np
 
 from bateia.association.data.lattice import Stats
 from bateia.association.data.listing import Listing
+from bateia.association.data.occurrences import NO_OCCURRENCES
 from bateia.association.mining.depth_first.classes import Atoms, Classes, class_of, gather_records
 from bateia.association.mining.depth_first.projection import intersect
 from bateia.association.mining.depth_first.records import LOAD, no_records, with_record, with_rows
@@ -30,6 +31,7 @@ from bateia.association.mining.depth_first.stack import (
     search_space,
     sort_atoms,
 )
+from bateia.association.mining.fast.dense import NO_BITSETS, dense_class_of, is_dense, item_bitsets
 from bateia.association.mining.job import Job
 from bateia.association.mining.kinds import of_kind
 from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
@@ -39,39 +41,57 @@ from bateia.runtime.jit import kernel, kernel_part
 
 def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
     """Find the closed or the maximal itemsets, as `kind` says."""
+    dense = is_dense(job)
+    bitsets = item_bitsets(job) if dense else NO_BITSETS
 
     def search(classes: Classes, items: range, room: int) -> tuple[Codes, Counter[str]]:
         maximal, stopped = kind == "maximal", job.workers.stopped
         records, intersections = _search(
-            classes, items.start, items.stop, maximal, job.max_size, room, stopped
+            classes, *bitsets, items.start, items.stop, maximal, job.max_size, room, stopped
         )
         return records, Counter(intersections=int(intersections))
 
-    found, work = gather_records(job, search)
+    found, work = gather_records(job, search, NO_OCCURRENCES if dense else job.occurrences)
     stats: Stats = {
         "passes": 2,
         "intersections": sum(part["intersections"] for part in work),
         "records": len(found),
     }
-    return of_kind(found, kind, columns=[0]).relabelled(job.ranking.codes), stats
+    return of_kind(found, kind, columns=[0]).relabelled(job.frequent_items), stats
 
 
 @kernel
 def _search(
-    classes: Classes, first: int, stop: int, maximal: bool, max_size: int, room: int, stopped: Flags
+    classes: Classes,
+    all_bits: Words,
+    all_shifts: Words,
+    first: int,
+    stop: int,
+    maximal: bool,
+    max_size: int,
+    room: int,
+    stopped: Flags,
 ) -> tuple[Codes, Index]:
-    """Record the itemsets of these classes that no later item extends."""
+    """Record the itemsets of these classes that no later item extends.
+
+    `all_bits` and `all_shifts` are the bitsets of dense baskets, and otherwise empty.
+    """
+    dense = len(all_bits) > 0
     records, min_count = no_records(), classes.min_count
     intersections = np.zeros(1, np.int64)
     for item in range(first, stop):
         if records[LOAD] > room or stopped[0]:
             break
-        atoms = class_of(item, classes)
+        atoms = (
+            dense_class_of(item, classes, all_bits, all_shifts)
+            if dense
+            else class_of(item, classes)
+        )
         stack, bits, frames, path = search_space(atoms)
         width = len(atoms.items)
         tally = np.zeros(width, np.int32)
         # Where few pairs of atoms share a basket, counting them beats trying them all.
-        sparse = 4 * atoms.pairs_in_baskets < width * width * (bits.shape[1] + 4)
+        sparse = not dense and 4 * atoms.pairs_in_baskets < width * width * (bits.shape[1] + 4)
         _first_frame(atoms, stack, frames, path)
         depth = 0 if frames[0, SIZE] <= max_size else -1
         count: Index = atoms.item_count
