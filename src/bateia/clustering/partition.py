@@ -11,6 +11,9 @@ from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
+# A judgement: in wider rows, a pass for each column is slower than one for each group.
+_WIDE_COLUMNS = 64
+
 
 @dataclass(frozen=True)
 class Partition:
@@ -111,8 +114,11 @@ def means_as_landmarks(rows: Floats, labels: Codes) -> Nearest:
 
 def group_means(rows: Floats, labels: Codes, k: int) -> Floats:
     """The mean row of each of k groups. An empty group gets zeros."""
-    bins = _bins(labels)
-    sums = np.column_stack([np.bincount(bins, column, k + 1)[1:] for column in rows.T])
+    if rows.shape[1] > _WIDE_COLUMNS and k:
+        sums = np.stack([rows[labels == group].sum(axis=0) for group in range(k)])
+    else:
+        bins = _bins(labels)
+        sums = np.column_stack([np.bincount(bins, column, k + 1)[1:] for column in rows.T])
     return sums / np.maximum(group_sizes(labels, k), 1)[:, None]
 
 

@@ -1,4 +1,4 @@
-"""K-medoids' view of a matrix of distances that the caller has made.
+"""A matrix of distances, the caller's or one made for wide rows, and k-medoids' view of it.
 
 The matrix is symmetric, with zeros on its diagonal and nothing negative.
 """
@@ -8,13 +8,37 @@ from dataclasses import dataclass
 import numpy as np
 
 from bateia.clustering.kmeans.starts import greedy_positions
-from bateia.clustering.tiles import in_lanes
+from bateia.clustering.tiles import EUCLIDEAN, in_lanes
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.jit import kernel
 from bateia.runtime.workers import Workers
 
 # Rows of the matrix that are copied at once. A judgement: 40 MB where it has 20,000 columns.
 STRIP_ROWS = 256
+# Judgements: past this many columns it pays to measure each pair only once, and this many rows
+# take 72 MB.
+_WIDE_COLUMNS, _MOST_STORED_ROWS = 64, 3_000
+# Under this share of two rows' squared lengths, a product leaves their distance too few digits.
+_TOO_NEAR = 1e-4
+
+
+def wide_distances(points: Floats, form: int) -> Floats | None:
+    """Measure every pair of a few wide rows by one matrix product. Give None for other rows."""
+    if form != EUCLIDEAN or points.shape[1] <= _WIDE_COLUMNS or len(points) > _MOST_STORED_ROWS:
+        return None
+    centered = points - points.mean(axis=0)
+    squared = centered @ centered.T
+    lengths, first_copies = squared.diagonal().copy(), np.arange(len(points))
+    for row, own in enumerate(squared):
+        both = lengths + lengths[row]
+        own[:] = both - 2 * own
+        if len(near := np.flatnonzero(own <= _TOO_NEAR * both)) > 1:
+            own[near] = np.square(points[near] - points[row]).sum(axis=1)
+            first_copies[row] = own.argmin()
+    if (first_copies < np.arange(len(points))).any():
+        # Copies get equal lines, however the product was rounded.
+        squared = squared[np.ix_(first_copies, first_copies)]
+    return frozen_floats(np.sqrt(squared, out=squared))
 
 
 @dataclass(frozen=True)

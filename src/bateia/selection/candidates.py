@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from bateia.clustering.base import FitConfig, Fitter
 from bateia.clustering.metric import Metric
 from bateia.clustering.partition import Partition, group_sizes, squared_errors
+from bateia.clustering.precomputed import wide_distances
 from bateia.clustering.predictors import NO_GROUP
 from bateia.clustering.quality.sampling import silhouettes_in
+from bateia.clustering.quality.silhouette import stored_silhouettes
 from bateia.clustering.rows import sample_positions
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
@@ -54,7 +57,7 @@ class Trials:
     def score(self, name: str, labels: Codes, workers: Workers) -> Candidate:
         """Score a grouping of these rows. Rows in no group count in no silhouette or inertia."""
         sizes = group_sizes(labels)
-        silhouettes = silhouettes_in(self.metric, self.rows, labels, workers)[labels != NO_GROUP]
+        silhouettes = self._silhouettes(labels, workers)
         return Candidate(
             method=name,
             k=len(sizes),
@@ -64,6 +67,16 @@ class Trials:
             splits_the_bulk=splits_the_bulk(sizes),
             labels=labels,
         )
+
+    def _silhouettes(self, labels: Codes, workers: Workers) -> Floats:
+        if self._distances is None or labels.min() == NO_GROUP or not np.ptp(labels):
+            return silhouettes_in(self.metric, self.rows, labels, workers)[labels != NO_GROUP]
+        codes = np.unique(labels, return_inverse=True)[1].astype(np.int32)
+        return stored_silhouettes(self._distances, codes)
+
+    @cached_property
+    def _distances(self) -> Floats | None:
+        return wide_distances(self.rows, self.metric.form)
 
 
 def fit_each(fit: Fitter, rows: Floats, ks: Sequence[int], workers: Workers) -> Iterator[Partition]:

@@ -2,7 +2,7 @@
 
 One pass over the rows prices a candidate against every medoid at once. Here a pass prices a
 batch of candidates, one a lane, and the best swap of the batch is made at once. Distances are
-measured as they are needed, so memory is linear.
+measured as they are needed, so memory is linear, except for a few thousand wide rows.
 """
 
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.kmeans.starts import STARTS
 from bateia.clustering.metric import METRICS
 from bateia.clustering.partition import Partition
+from bateia.clustering.precomputed import StoredDistances, wide_distances
 from bateia.clustering.predictors import Nearest, nearest, two_nearest
 from bateia.clustering.rows import sample_positions
 from bateia.clustering.tiles import distances, tile_range
@@ -98,7 +99,8 @@ def kmedoids(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Parti
     points = config.metric.embed(rows)
     searched = sample_positions(points, config.limits.pairwise_rows, config.seed, k)
     apart = MeasuredDistances(points, config.metric.form).among(searched)
-    search = best_search(apart, k, config, workers)
+    matrix = wide_distances(apart.rows, apart.form)
+    search = best_search(apart if matrix is None else StoredDistances(matrix), k, config, workers)
     medoids = searched[search.medoids]
     predictor = Nearest(rows[medoids], metric=config.metric)
     return Partition(

@@ -39,6 +39,14 @@ def silhouettes(rows: Floats, labels: Codes, workers: Workers, metric: str = "eu
     return values
 
 
+def stored_silhouettes(matrix: Floats, labels: Codes) -> Floats:
+    """The same, from the distances between all the rows, for two groups or more."""
+    sizes, own = np.bincount(labels), labels[:, None] == np.arange(labels.max() + 1)
+    sums = matrix @ own.astype(float)
+    other = np.where(own, np.inf, sums / sizes).min(axis=1)
+    return from_means(sums[own] / np.maximum(sizes[labels] - 1, 1), other, sizes[labels])
+
+
 def from_means(own: Floats, other: Floats, group_sizes: Ints) -> Floats:
     """Silhouettes from each row's mean distance to its own group and to the nearest other."""
     larger = np.maximum(own, other)
