@@ -260,7 +260,7 @@ def test_only_the_watched_files_tell_numba_how_to_compile():
     assert speaking == {*COMPILER_MODULES, "bateia.runtime.fingerprints"}
 
 
-@pytest.mark.parametrize("name", ["lanes", "bits"])
+@pytest.mark.parametrize("name", ["lanes", "bits", "objects"])
 def test_instructions_take_nothing_from_a_file_that_is_not_watched(name):
     source = (PACKAGE / "runtime" / f"{name}.py").read_text(encoding="utf-8")
     imported = set(re.findall(r"(?:from|import) (bateia[\w.]*)", source))

@@ -18,7 +18,12 @@ import numba
 import numpy as np
 
 # These tell Numba how to compile, in ways that no kernel's names show. They count as whole files.
-COMPILER_MODULES = ("bateia.runtime.jit", "bateia.runtime.lanes", "bateia.runtime.bits")
+COMPILER_MODULES = (
+    "bateia.runtime.jit",
+    "bateia.runtime.lanes",
+    "bateia.runtime.bits",
+    "bateia.runtime.objects",
+)
 
 # Each function's description when it was first met, or None once it has been seen to change.
 _first_met: dict[Any, str | None] = {}

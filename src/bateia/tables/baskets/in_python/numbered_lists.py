@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from bateia.runtime import objects
 from bateia.runtime.arrays import Codes, Flags, Ints
 from bateia.runtime.jit import kernel, kernel_part
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
-from bateia.tables.baskets.in_python import objects
 
 # A judgement: fewer baskets are read in about a millisecond anyway, with nothing to compile.
 _LEAST_BASKETS = 2000
