@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
 from bateia.analysis.groups import GroupAnalysis
@@ -13,7 +12,7 @@ from bateia.analysis.scores.fitted import FittedScores
 from bateia.clustering.base import FitConfig
 from bateia.clustering.mixture.predictor import covariance_of
 from bateia.clustering.partition import Partition
-from bateia.clustering.rows import distinct_rows, require_distinct_rows
+from bateia.clustering.rows import require_distinct_rows, without_columns
 from bateia.errors import InputError
 from bateia.explanation.inputs import ExplanationInput, Grouping
 from bateia.explanation.rows_in_memory import Placement, Placer
@@ -21,10 +20,11 @@ from bateia.facts.groups import OtherView
 from bateia.facts.lineage import Lineage
 from bateia.models.scores.scorer import ScoreBasis, ScoreCounts
 from bateia.runtime.arguments import not_negative, whole_number
-from bateia.runtime.arrays import Floats, Ints, frozen_floats
+from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import splits_the_bulk
 from bateia.selection.choice import COMPARED_ROWS, ModelSelector, SelectedFit
+from bateia.selection.refits import Refits
 from bateia.selection.structure.verdict import Finding, StructureTests, Verdict
 from bateia.selection.ties import tie_notes
 from bateia.tables.preparing.centers import group_centers
@@ -66,7 +66,14 @@ class FitAnalysis:
         config = self.config
         return GroupAnalysis(
             inputs=ExplanationInput(
-                table, grouping, config.metric, self._refit, config.seed, all_rows
+                table,
+                grouping,
+                config.metric,
+                self._refit,
+                config.seed,
+                all_rows,
+                refit_notes=tuple(self._refits.notes),
+                has_light_refits=self.choice.method.uses_starts,
             ),
             predictor=partition.predictor,
             fit_notes=self._notes(),
@@ -240,10 +247,9 @@ class FitAnalysis:
             return notes + tie_notes(self.table.rows, self.partition, workers)
 
     def _refit(self, rows: Floats, dropped: Sequence[int], workers: Workers) -> Grouping:
-        space = frozen_floats(np.delete(rows, dropped, axis=1))
-        k = distinct_rows(self.config.metric.embed(space), self.partition.k)
-        fit, method = self.choice.fit, self.choice.method
-        if method.uses_layout or self.config.centers is not None:
-            config = replace(self.config, covariance=self.covariance or self.config.covariance)
-            fit = method.fitter(config.without(dropped))
-        return Grouping(space, fit(space, k, workers).labels)
+        space = without_columns(rows, dropped)
+        return Grouping(space, self._refits.labels(space, dropped, workers))
+
+    @cached_property
+    def _refits(self) -> Refits:
+        return Refits(self._placed_choice, self.config, self.tests.order)

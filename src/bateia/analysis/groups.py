@@ -185,6 +185,7 @@ class GroupAnalysis:
             return [*notes, Message("no_explain.note")]
         if self.inputs.refit and is_screened(self.inputs):
             notes.append(Message("wide.screened", features=MOST_FEATURES, refits=MOST_REFITS))
+        notes += self.inputs.refit_notes
         if self.rows > RESAMPLED_ROWS and self.inputs.refit:
             notes.append(Message("explain.resampled", sample=RESAMPLED_ROWS))
         if self.rows > GROWN_ON_ROWS:

@@ -1,9 +1,11 @@
 """Counting distinct rows, and drawing samples that keep enough of them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bateia.errors import InputError
-from bateia.runtime.arrays import Floats, Ints
+from bateia.runtime.arrays import Floats, Ints, frozen_floats
 from bateia.runtime.blocks import spans
 from bateia.text import Message
 
@@ -29,6 +31,18 @@ def sample_positions(rows: Floats, size: int, seed: int, distinct: int = 1) -> I
     if distinct_rows(rows[drawn], distinct) == distinct:
         return drawn
     return np.union1d(drawn, _first_distinct(rows, distinct))
+
+
+def rows_at(rows: Floats, positions: Ints) -> Floats:
+    """Copy some rows for a kernel. `take` does it several times faster than indexing."""
+    return frozen_floats(rows.take(positions, axis=0))
+
+
+def without_columns(rows: Floats, dropped: Sequence[int]) -> Floats:
+    """Give the other columns for a kernel. `np.delete` would leave them to be copied again."""
+    if not len(dropped):
+        return frozen_floats(rows)
+    return frozen_floats(rows.take(np.delete(np.arange(rows.shape[1]), dropped), axis=1))
 
 
 def standard_order(rows: Floats) -> Ints:

@@ -14,6 +14,9 @@ from bateia.runtime.workers import Workers
 from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
 
+# A judgement: a fit of more cells keeps the threads busy by itself.
+_SHORT_FIT_CELLS = 1_000_000
+
 
 class Grouping(NamedTuple):
     """Rows in the space where they were clustered, and their groups. Noise is labelled -1."""
@@ -82,6 +85,15 @@ class ExplanationInput:
     """None for groups that were given, with no way to make them again."""
     seed: int
     all_rows: AllRows
+    refit_notes: tuple[Message, ...] = ()
+    """How a refit differs from the first fit."""
+    has_light_refits: bool = False
+    """Whether refits may run on several threads at once, and need little memory beyond the rows."""
+
+    @property
+    def refits_side_by_side(self) -> bool:
+        """Whether each thread takes a whole refit, since a short one leaves the others idle."""
+        return self.has_light_refits and self.table.rows.size <= _SHORT_FIT_CELLS
 
     @property
     def labels(self) -> Codes:

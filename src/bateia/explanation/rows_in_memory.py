@@ -10,7 +10,8 @@ import polars as pl
 
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.partition import Partition, group_means, label_counts, squared_errors
-from bateia.explanation.inputs import AllRows, Columns, ExplanationInput, Refitted
+from bateia.clustering.rows import without_columns
+from bateia.explanation.inputs import AllRows, Columns, ExplanationInput, Grouping, Refitted
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.tables.preparing.centers import center_tallies
@@ -84,7 +85,21 @@ class RowsInMemory:
     def refitter(
         self, inputs: ExplanationInput, wanted: list[Columns], workers: Workers
     ) -> Callable[[Columns], Refitted]:
-        return partial(inputs.refitted, workers=workers)
+        if not inputs.refits_side_by_side:
+            return partial(inputs.refitted, workers=workers)
+
+        def refit(dropped: Columns) -> tuple[Codes, float]:
+            grouping, change = inputs.refitted(dropped, workers)
+            return grouping.labels, change
+
+        found = workers.map(refit, wanted, Message("progress.importance"))
+
+        def refitted(dropped: Columns) -> Refitted:
+            # The columns are copied again, so that only one such copy is held at a time.
+            labels, change = found[wanted.index(dropped)]
+            return Refitted(Grouping(without_columns(self.table.rows, dropped), labels), change)
+
+        return refitted
 
     def tree_note(self, grown_on: int) -> Message:
         return Message("explain.tree_sampled", sample=grown_on)

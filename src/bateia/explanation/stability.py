@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bateia.clustering.quality.agreement import agreement
+from bateia.clustering.rows import rows_at
 from bateia.explanation.inputs import ExplanationInput
-from bateia.runtime import progress
-from bateia.runtime.arrays import Codes, Floats, frozen_floats
+from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -30,16 +30,18 @@ class Stability:
 def resample(inputs: ExplanationInput, workers: Workers) -> Stability:
     """Fit again on bootstrap samples, and compare each fit with the first."""
     rows, random = inputs.table.rows, np.random.default_rng(inputs.seed)
-    changes, overlaps = [], []
-    with progress.task(Message("progress.stability"), _RESAMPLES) as advance:
-        for _ in range(_RESAMPLES):
-            drawn = random.integers(len(rows), size=min(len(rows), RESAMPLED_ROWS))
-            refit = inputs.fit(frozen_floats(rows[drawn]), (), workers).labels
-            once = np.unique(drawn, return_index=True)[1]
-            before, after = inputs.labels[drawn[once]], refit[once]
-            changes.append(1 - agreement(before, after))
-            overlaps.append(best_jaccards(before, after, inputs.k))
-            advance()
+    size = min(len(rows), RESAMPLED_ROWS)
+
+    def compare(drawn: Ints) -> tuple[float, Floats]:
+        refit = inputs.fit(rows_at(rows, drawn), (), workers).labels
+        once = np.unique(drawn, return_index=True)[1]
+        before, after = inputs.labels[drawn[once]], refit[once]
+        return 1 - agreement(before, after), best_jaccards(before, after, inputs.k)
+
+    draws = [random.integers(len(rows), size=size) for _ in range(_RESAMPLES)]
+    sharing = workers if inputs.refits_side_by_side else Workers.inline()
+    compared = sharing.map(compare, draws, Message("progress.stability"))
+    changes, overlaps = zip(*compared, strict=True)
     seen = [group[~np.isnan(group)] for group in np.transpose(overlaps)]
     return Stability(
         float(np.mean(changes)), [float(group.mean()) if len(group) else None for group in seen]
@@ -49,10 +51,11 @@ def resample(inputs: ExplanationInput, workers: Workers) -> Stability:
 def best_jaccards(before: Codes, after: Codes, k: int) -> Floats:
     """Give each old group's overlap with the new group most like it, or NaN if it has no rows."""
     grouped = (before >= 0) & (after >= 0)
-    pairs, shared = np.unique(np.c_[before, after][grouped], axis=0, return_counts=True)
     old, new = np.bincount(before[before >= 0], minlength=k), np.bincount(after[after >= 0])
+    cells, shared = np.unique_counts(before[grouped] * np.int64(len(new)) + after[grouped])
+    was, now = np.divmod(cells, len(new))
     best = np.where(old > 0, 0.0, np.nan)
-    np.maximum.at(best, pairs[:, 0], shared / (old[pairs[:, 0]] + new[pairs[:, 1]] - shared))
+    np.maximum.at(best, was, shared / (old[was] + new[now] - shared))
     return best
 
 

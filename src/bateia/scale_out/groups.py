@@ -13,12 +13,13 @@ from bateia.clustering.kmeans.fitting import absolute_tolerance
 from bateia.clustering.partition import Partition, group_means
 from bateia.clustering.predictors import Nearest, Predictor
 from bateia.clustering.quality.agreement import rand_of_counts
+from bateia.clustering.rows import without_columns
 from bateia.explanation.inputs import Columns, ExplanationInput, Grouping, Refitted
 from bateia.explanation.rows_in_memory import Placement
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
 from bateia.scale_out.distributed_rows import DistributedRows, matrix_of
-from bateia.scale_out.shared_passes import Start, run_together, without
+from bateia.scale_out.shared_passes import Start, run_together
 from bateia.scale_out.tally import Tally
 from bateia.tables.preparing.preparation import Prepared
 from bateia.text import Message
@@ -107,7 +108,7 @@ class RowsOnCluster:
         counts = self.rows.matrices.reduce(_contingencies, add, self.predictor, inputs.k, ends)
 
         def refitted(columns: Columns) -> Refitted:
-            space, table = without(sample, columns), counts[wanted.index(columns)]
+            space, table = without_columns(sample, columns), counts[wanted.index(columns)]
             agreement = rand_of_counts(table.ravel(), table.sum(axis=1), table.sum(axis=0))
             return Refitted(Grouping(space, ends[columns].assign(space, workers)), 1 - agreement)
 
@@ -121,7 +122,8 @@ def _contingencies(
     workers = Workers.inline()
     before = predictor.assign(rows, workers).astype(np.int64) * k
     moves = (
-        before + one.assign(without(rows, columns), workers) for columns, one in refits.items()
+        before + one.assign(without_columns(rows, columns), workers)
+        for columns, one in refits.items()
     )
     return np.stack([np.bincount(cells, minlength=k * k).reshape(k, k) for cells in moves])
 

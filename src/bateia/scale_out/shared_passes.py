@@ -7,7 +7,8 @@ import numpy as np
 
 from bateia.clustering.kmeans.assignment import Assignment, Totals
 from bateia.clustering.kmeans.lloyd import Run, iterate
-from bateia.runtime.arrays import Floats, frozen_floats
+from bateia.clustering.rows import without_columns
+from bateia.runtime.arrays import Floats
 from bateia.runtime.blocks import Blocks
 
 
@@ -22,7 +23,7 @@ class Start(NamedTuple):
 def run_together(blocks: Blocks[Floats], starts: list[Start], max_iter: int) -> list[Run]:
     """Run from each start to its end, reading each block once a pass for all the runs."""
     dropped_by = {
-        Run(blocks.derive(without, dropped), centers, max_iter, tolerance): dropped
+        Run(blocks.derive(without_columns, dropped), centers, max_iter, tolerance): dropped
         for dropped, centers, tolerance in starts
     }
 
@@ -34,15 +35,12 @@ def run_together(blocks: Blocks[Floats], starts: list[Start], max_iter: int) -> 
     return runs
 
 
-def without(rows: Floats, dropped: Sequence[int]) -> Floats:
-    """The rows without the `dropped` columns."""
-    return frozen_floats(np.delete(rows, dropped, axis=1)) if dropped else rows
-
-
 def _totals(rows: Floats, runs: list[tuple[Sequence[int], Floats]]) -> list[Totals]:
     """Assign one block for each run, from scratch: a Dask task keeps nothing between passes."""
     return [
-        Assignment(without(rows, dropped), len(centers)).update(centers, np.zeros(len(centers) + 1))
+        Assignment(without_columns(rows, dropped), len(centers)).update(
+            centers, np.zeros(len(centers) + 1)
+        )
         for dropped, centers in runs
     ]
 

@@ -14,7 +14,7 @@ from bateia.clustering.precomputed import wide_distances
 from bateia.clustering.predictors import NO_GROUP
 from bateia.clustering.quality.sampling import silhouettes_in
 from bateia.clustering.quality.silhouette import stored_silhouettes
-from bateia.clustering.rows import sample_positions
+from bateia.clustering.rows import rows_at, sample_positions
 from bateia.runtime.arrays import Codes, Floats, Ints, frozen_floats
 from bateia.runtime.workers import Workers
 
@@ -49,7 +49,8 @@ class Trials:
     @classmethod
     def draw(cls, rows: Floats, among: Ints, size: int, distinct: int, config: FitConfig) -> Self:
         """Draw `size` of the rows at `among` in random order, with `distinct` different ones."""
-        drawn = sample_positions(config.metric.embed(rows[among]), size, config.seed, distinct)
+        points = config.metric.embed(rows_at(rows, among))
+        drawn = sample_positions(points, size, config.seed, distinct)
         # One order for every seed, so that a table that is taken whole is always measured alike.
         positions = among[np.random.default_rng(0).permutation(drawn)]
         return cls(frozen_floats(rows[positions]), positions, config.metric)

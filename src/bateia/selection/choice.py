@@ -37,7 +37,7 @@ from bateia.text import Message
 # many rows, and on these values of k unless others are asked for.
 COMPARED_ROWS = 5_000
 _USUAL_KS = range(2, 11)
-_TRIAL_RESTARTS = 3
+TRIAL_RESTARTS = 3
 # Another view has at least this many times more groups, or fewer: 2 against 3 is the least step.
 _OTHER_VIEW = 1.5
 # A trial with this part of the least size in its smallest group may yet reach it in a full fit.
@@ -75,7 +75,7 @@ class ModelSelector:
         self._rows, self._k, self._config, self._evidence = rows, k, config, evidence
         self._listed = methods
         self._default = methods[0] if methods else default_method(config.metric.name)
-        self._quick = replace(config, restarts=min(config.restarts, _TRIAL_RESTARTS))
+        self._quick = replace(config, restarts=min(config.restarts, TRIAL_RESTARTS))
         may_vote = (
             config.metric.name == "euclidean" and self._default.takes_k and bool(self._voted_ks)
         )

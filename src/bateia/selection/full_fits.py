@@ -7,8 +7,8 @@ import numpy as np
 from bateia.clustering.base import FitConfig, Fitter, Method
 from bateia.clustering.hierarchy.trees import Tree
 from bateia.clustering.partition import Partition
-from bateia.clustering.rows import standard_order
-from bateia.runtime.arrays import Floats, frozen_floats
+from bateia.clustering.rows import rows_at, standard_order
+from bateia.runtime.arrays import Floats
 from bateia.runtime.workers import Workers
 from bateia.selection.candidates import Trials
 from bateia.text import Message
@@ -17,7 +17,7 @@ from bateia.text import Message
 def fit_in_standard_order(fit: Fitter, rows: Floats, k: int, workers: Workers) -> Partition:
     """Fit a method that makes no tree to the rows in their standard order."""
     order = standard_order(rows)
-    found = fit(frozen_floats(rows[order]), k, workers)
+    found = fit(rows_at(rows, order), k, workers)
     labels = np.empty_like(found.labels)
     labels[order] = found.labels
     medoids = None if found.medoids is None else order[found.medoids]

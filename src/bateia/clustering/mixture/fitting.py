@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -81,20 +82,25 @@ def _fit(config: FitConfig, rows: Floats, k: int, workers: Workers) -> Partition
     """
     ready = MixtureRows(rows, config.layout)
     forms = covariances_to_try(config, ready.numbers)
-    start = kmeans(config, rows, k, workers)
-    starts = [config.start.assign(rows, workers) if config.start else start.labels]
+    # A mixture that is carried on needs k-means only if it loses a group.
+    by_kmeans = cache(partial(kmeans, config, rows, k, workers))
+
+    def has_all_groups(fit: MixtureFit) -> bool:
+        return fit.k == k or fit.k == by_kmeans().k
+
+    starts = [config.start.assign(rows, workers) if config.start else by_kmeans().labels]
     if 1 < k <= _MOST_GROUPS and not config.start:
         starts += _other_starts(config, rows, k, workers)
     fits = [short_fit(ready, starts, form, workers) for form in forms]
     begun = max(fits, key=lambda fit: (fit.k, fit.aic))
-    labels = begun.labels if begun.k == start.k else start.labels
+    labels = begun.labels if has_all_groups(begun) else by_kmeans().labels
     best = ready.fit(labels, begun.predictor.covariance, config.max_iter, workers=workers)
-    if best.k == start.k:
+    if has_all_groups(best):
         return Partition(best.labels, best.predictor, best.converged)
     if earlier := _before_a_group_is_lost(ready, labels, best, workers):
         note = Message("mixture.stopped_early", k=k)
         return Partition(earlier.labels, earlier.predictor, notes=(note,))
-    return replace(start, notes=(Message("mixture.kept_start", k=k),))
+    return replace(by_kmeans(), notes=(Message("mixture.kept_start", k=k),))
 
 
 def whitened_start(rows: Floats, k: int, seed: int, workers: Workers) -> list[Codes]:
