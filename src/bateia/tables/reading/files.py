@@ -106,11 +106,13 @@ def format_of(content: bytes) -> Literal["parquet", "labelled", "workbook", "tex
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the name of the encoding that it was in."""
-    from bs4 import UnicodeDammit
-
     if not content:
         raise NoRowsError(Message("reading.empty"))
     if encoding is None:
+        if content.isascii() and b"\0" not in content:
+            return content, "ASCII"  # which spares three copies of a large file
+        from bs4 import UnicodeDammit
+
         # It takes a byte order mark's word, or else the first of these that fits all the bytes.
         encoding = UnicodeDammit(content, user_encodings=_ENCODINGS).original_encoding or "utf-8"
     try:
