@@ -26,7 +26,15 @@ def lane_operations(tile, scalar, out):
     lanes.store(out, 8, lanes.where_less(a, b, c, a))
     lanes.store(out, 9, lanes.where_less(a, b, scalar, c))
     lanes.store(out, 10, lanes.multiply_add(a, b, c))
-    return lanes.total(a), lanes.largest(a)
+    return lanes.total(a), lanes.largest(a), lanes.smallest(a), lanes.bits_at_most(a, b)
+
+
+def single_operations(rows, starts, points, tile, out):
+    lanes.tile_gaps(tile, 1, rows, starts, points, points.shape[1])
+    a, b = lanes.load(tile, 1), lanes.load(tile, 2)
+    lanes.store(out, 0, lanes.multiply_add(a, lanes.fill(np.float32(2)), b) - np.float32(1))
+    lanes.store(out, 1, lanes.to_singles(lanes.load(rows, 0)))
+    return lanes.smallest(a)
 
 
 def bit_operations(word):
@@ -45,7 +53,8 @@ def copy_run(source, target, mark):
 @pytest.fixture(scope="module", params=["compiled", "interpreted"])
 def operations(request):
     build = jit.kernel if request.param == "compiled" else lambda function: function
-    return build(lane_operations), build(bit_operations), build(line_operations), build(copy_run)
+    functions = lane_operations, bit_operations, line_operations, copy_run, single_operations
+    return list(map(build, functions))
 
 
 # Sums and products of eighths are exact, in any order and with or without fused multiply-add.
@@ -59,12 +68,25 @@ def test_lanes(operations, tile, scalar):
     # One value in, so that the rows are off the alignment of the vector registers.
     memory = np.full(11 * LANES + 2, 7.0)
     out = memory[1:-1].reshape(11, LANES)
-    assert operations[0](tile, scalar, out) == (a.sum(), a.max())
+    at_most = sum(1 << lane for lane in range(LANES) if a[lane] <= b[lane])
+    assert operations[0](tile, scalar, out) == (a.sum(), a.max(), a.min(), at_most)
     assert_array_equal(out[:4], [a + b, a - b, a * b, (a + scalar) * scalar - scalar])
     assert_array_equal(out[4], scalar)
     assert_array_equal(out[5:8], [np.sqrt(abs(a)), np.minimum(a, b), np.maximum(a, b)])
     assert_array_equal(out[8:], [np.where(a < b, c, a), np.where(a < b, scalar, c), a * b + c])
     assert memory[0] == memory[-1] == 7
+
+
+def test_singles(operations):
+    random, width = np.random.default_rng(0), lanes.STRIP + 2
+    rows, points = (1e9 + random.integers(99, size=(count, width)) for count in (50, 2))
+    chosen = random.integers(50, size=LANES)
+    tile, out = np.zeros((width, LANES), np.float32), np.empty((2, LANES), np.float32)
+    gaps = (rows[chosen] - points[1]).T
+    assert operations[4](rows, chosen * width, points, tile, out) == gaps[1].min()
+    assert_array_equal(tile[1:-1], gaps[1:-1])
+    assert not tile[[0, -1]].any()
+    assert_array_equal(out, [2 * gaps[1] + gaps[2] - 1, rows.flat[:LANES].astype(np.float32)])
 
 
 @given(st.integers(1, 2**64 - 1), st.integers(0, 63))

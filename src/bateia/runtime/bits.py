@@ -11,7 +11,15 @@ from llvmlite import ir
 from numba import types
 
 from bateia.runtime.arrays import Codes, Index, Words
-from bateia.runtime.lanes import LANES, Lanes, call_intrinsic, compiled_as, folded, repeated
+from bateia.runtime.lanes import (
+    LANES,
+    Lanes,
+    call_intrinsic,
+    cells_at,
+    compiled_as,
+    folded,
+    repeated,
+)
 
 # The cells that `intersect_line` and `copy_back` take at once: 64 bytes, which is a cache line.
 LINE = 8
@@ -20,18 +28,12 @@ RUN = 16
 _FLAG = ir.IntType(1)
 
 
-def _cells(builder: Any, data: Any, offset: Any, count: int) -> Any:
-    """Emit a pointer to `count` cells from `offset` on, as one vector."""
-    vector = ir.VectorType(data.type.pointee, count)
-    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
-
-
 def _load(builder: Any, data: Any, offset: Any, count: int) -> Any:
-    return builder.load(_cells(builder, data, offset, count), align=4)
+    return builder.load(cells_at(builder, data, offset, count), align=4)
 
 
 def _store(builder: Any, data: Any, offset: Any, vector: Any) -> None:
-    builder.store(vector, _cells(builder, data, offset, vector.type.count), align=4)
+    builder.store(vector, cells_at(builder, data, offset, vector.type.count), align=4)
 
 
 def _ones(builder: Any, words: Any) -> Any:

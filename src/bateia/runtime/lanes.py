@@ -4,6 +4,9 @@ LLVM splits it into whatever registers the processor has, which gives a hot loop
 independent sums and no stores. Each operation is defined twice: by its NumPy body, which runs
 under NUMBA_DISABLE_JIT=1, and by the instructions in its decorator. Arithmetic works too,
 and a scalar operand stands for that value in every lane.
+
+Lanes that come from float32 hold singles, which take half the registers. The operands of one
+operation, scalars included, must all have the same precision.
 """
 
 import functools
@@ -15,24 +18,39 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
-from bateia.runtime.arrays import Floats
+from bateia.runtime.arrays import Floats, Ints, Singles
 from bateia.runtime.jit import Function
 
 # A judgement: four AVX-512 registers or eight AVX2 ones keep several sums under way at once.
 LANES = 32
-Lanes = Floats
+Lanes = NDArray[Any]
+# The columns that `tile_gaps` takes at once: a cache line of doubles.
+STRIP = 8
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INDEX = ir.IntType(32)
 
 
 class _LanesType(types.Type):
-    """Numba's type for a value of `LANES` doubles."""
+    """Numba's type for a value of `LANES` doubles, or singles."""
 
 
-_lanes = _LanesType("Lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_lanes, _singles = _LanesType("Lanes"), _LanesType("SingleLanes")
+_VECTORS = {
+    _lanes: ir.VectorType(ir.DoubleType(), LANES),
+    _singles: ir.VectorType(ir.FloatType(), LANES),
+}
+register_model(_LanesType)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTORS[kind])
+)
+
+
+def _in_precision_of(first: Any, result: Any) -> Any:
+    """Give the type of a result, which is in single precision if the first operand is."""
+    if getattr(first, "dtype", first) not in (_singles, types.float32):
+        return result
+    return {_lanes: _singles, types.float64: types.float32}.get(result, result)
 
 
 def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -65,7 +83,8 @@ def compiled_as(emit: Callable[..., Any], result: Any = _lanes) -> Callable[[Fun
     """Make kernels replace a call to the decorated function with the instructions of `emit`."""
 
     def register(function: Function) -> Function:
-        type_callable(function)(lambda _: functools.wraps(function)(lambda *_: result))
+        typer = functools.wraps(function)(lambda first, *_: _in_precision_of(first, result))
+        type_callable(function)(lambda _: typer)
         lower_builtin(function, types.VarArg(types.Any))(_lowered(emit))
         return function
 
@@ -78,9 +97,13 @@ def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
 
 
 def _address(builder: Any, data: Any, row: Any) -> Any:
-    return builder.bitcast(
-        builder.gep(data, [builder.mul(row, row.type(LANES))]), _VECTOR.as_pointer()
-    )
+    return cells_at(builder, data, builder.mul(row, row.type(LANES)), LANES)
+
+
+def cells_at(builder: Any, data: Any, offset: Any, count: int) -> Any:
+    """Emit a pointer to `count` cells from `offset` on, as one vector."""
+    vector = ir.VectorType(data.type.pointee, count)
+    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
 
 def call_intrinsic(builder: Any, name: str, result: Any, *operands: Any) -> Any:
@@ -95,7 +118,9 @@ def _intrinsic(name: str) -> Callable[..., Any]:
     """Make an emitter that applies LLVM's function `name` to every lane."""
 
     def emit(builder: Any, *operands: Any) -> Any:
-        return call_intrinsic(builder, f"llvm.{name}.v{LANES}f64", _VECTOR, *operands)
+        vector = operands[0].type
+        full_name = f"llvm.{name}.v{LANES}{vector.element.intrinsic_name}"
+        return call_intrinsic(builder, full_name, vector, *operands)
 
     return emit
 
@@ -112,15 +137,57 @@ def _select_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any)
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
+def _smaller(builder: Any, left: Any, right: Any) -> Any:
+    return _select_less(builder, left, right, left, right)
+
+
 def _larger(builder: Any, left: Any, right: Any) -> Any:
     return _select_less(builder, right, left, left, right)
+
+
+def _lane_bits(builder: Any, comparison: str, left: Any, right: Any) -> Any:
+    return builder.bitcast(builder.fcmp_ordered(comparison, left, right), ir.IntType(LANES))
+
+
+def _bits_at_most(builder: Any, left: Any, right: Any) -> Any:
+    return builder.zext(_lane_bits(builder, "<=", left, right), ir.IntType(64))
+
+
+def _narrowed(builder: Any, vector: Any) -> Any:
+    return builder.fptrunc(vector, ir.VectorType(ir.FloatType(), vector.type.count))
+
+
+def _tile_gaps(
+    builder: Any, tile: Any, column: Any, rows: Any, starts: Any, points: Any, origin: Any
+) -> None:
+    def strip(data: Any, start: Any) -> Any:
+        return builder.load(cells_at(builder, data, builder.add(start, column), STRIP), align=8)
+
+    def shuffled(vectors: list[Any], picks: range) -> list[Any]:
+        mask = ir.VectorType(_INDEX, len(picks))(list(picks))
+        pairs = zip(vectors[::2], vectors[1::2], strict=True)
+        return [builder.shuffle_vector(*pair, mask) for pair in pairs]
+
+    base, width = strip(points, origin), 2 * STRIP
+    for first in range(0, LANES, width):
+        at = [builder.load(builder.gep(starts, [_INDEX(first + lane)])) for lane in range(width)]
+        gaps = [_narrowed(builder, builder.fsub(strip(rows, start), base)) for start in at]
+        vectors = shuffled(gaps, range(width))
+        # Parting even cells from odd ones, once for each bit of a column's number, transposes.
+        for _ in range(STRIP.bit_length() - 1):
+            evens, odds = (shuffled(vectors, range(odd, 2 * width, 2)) for odd in (0, 1))
+            vectors = evens + odds
+        corner = builder.mul(column, column.type(LANES))
+        for step, vector in enumerate(vectors):
+            offset = builder.add(corner, column.type(step * LANES + first))
+            builder.store(vector, cells_at(builder, tile, offset, width), align=4)
 
 
 def _in_any_lane(comparison: str) -> Callable[..., Any]:
     """Make an emitter that tells whether a comparison holds in any lane."""
 
     def emit(builder: Any, left: Any, right: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered(comparison, left, right), ir.IntType(LANES))
+        bits = _lane_bits(builder, comparison, left, right)
         return builder.icmp_unsigned("!=", bits, bits.type(0))
 
     return emit
@@ -139,9 +206,10 @@ def folded(combine: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _register_operator(symbol: Any, emit: Callable[..., Any]) -> None:
-    type_callable(symbol)(lambda _: lambda left, right: _lanes if left == _lanes else None)
-    for right in (_lanes, types.float64):
-        lower_builtin(symbol, _lanes, right)(_lowered(emit))
+    type_callable(symbol)(lambda _: lambda left, right: left if left in _VECTORS else None)
+    for left, scalar in ((_lanes, types.float64), (_singles, types.float32)):
+        for right in (left, scalar):
+            lower_builtin(symbol, left, right)(_lowered(emit))
 
 
 _register_operator(operator.add, ir.IRBuilder.fadd)
@@ -156,21 +224,21 @@ def _cells(row: int) -> np.ndarray:
 
 
 @compiled_as(lambda builder, value: value)
-def fill(value: float) -> Lanes:
+def fill(value: float | np.float32) -> Lanes:
     return np.full(LANES, value)
 
 
-@compiled_as(lambda builder, data, row: builder.load(_address(builder, data, row), align=8))
-def load(tile: Floats, row: int) -> Lanes:
+@compiled_as(lambda builder, data, row: builder.load(_address(builder, data, row), align=4))
+def load(tile: Floats | Singles, row: int) -> Lanes:
     """Read row `row` of a row-major array, whose cells are taken `LANES` to a row."""
     return np.array(tile.flat[_cells(row)])
 
 
 @compiled_as(
-    lambda builder, data, row, value: builder.store(value, _address(builder, data, row), align=8),
+    lambda builder, data, row, value: builder.store(value, _address(builder, data, row), align=4),
     types.none,
 )
-def store(tile: Floats, row: int, value: Lanes) -> None:
+def store(tile: Floats | Singles, row: int, value: Lanes) -> None:
     tile.flat[_cells(row)] = value
 
 
@@ -190,12 +258,14 @@ def absolute(value: Lanes) -> Lanes:
 
 
 @compiled_as(_select_less)
-def where_less(left: Lanes, right: Lanes, then: Lanes | float, otherwise: Lanes) -> Lanes:
+def where_less(
+    left: Lanes, right: Lanes, then: Lanes | float | np.float32, otherwise: Lanes
+) -> Lanes:
     """Take `then` in the lanes where `left < right`, and `otherwise` in the rest."""
     return np.where(left < right, then, otherwise)
 
 
-@compiled_as(lambda builder, left, right: _select_less(builder, left, right, left, right))
+@compiled_as(_smaller)
 def minimum(left: Lanes, right: Lanes) -> Lanes:
     return np.minimum(left, right)
 
@@ -215,6 +285,11 @@ def largest(value: Lanes) -> float:
     return float(value.max())
 
 
+@compiled_as(folded(_smaller), types.float64)
+def smallest(value: Lanes) -> float:
+    return float(value.min())
+
+
 @compiled_as(_in_any_lane("<"), types.boolean)
 def any_less(left: Lanes, right: Lanes) -> bool:
     return bool((left < right).any())
@@ -223,6 +298,29 @@ def any_less(left: Lanes, right: Lanes) -> bool:
 @compiled_as(_in_any_lane("<="), types.boolean)
 def any_at_most(left: Lanes, right: Lanes) -> bool:
     return bool((left <= right).any())
+
+
+@compiled_as(_bits_at_most, types.uint64)
+def bits_at_most(left: Lanes, right: Lanes) -> np.uint64:
+    """Make a word whose bit i tells whether `left <= right` in lane i."""
+    return np.uint64((1 << np.flatnonzero(left <= right)).sum())
+
+
+@compiled_as(_narrowed, _singles)
+def to_singles(value: Lanes) -> Lanes:
+    return value.astype(np.float32)
+
+
+@compiled_as(_tile_gaps, types.none)
+def tile_gaps(
+    tile: Singles, column: int, rows: Floats, starts: Ints, points: Floats, origin: int
+) -> None:
+    """Subtract a point from `LANES` rows, in `STRIP` columns from `column` on, and tile the gaps.
+
+    `starts` and `origin` count the cells before each of those rows, and before the point.
+    """
+    columns = column + np.arange(STRIP)
+    tile[columns] = (rows.flat[starts[:, None] + columns] - points.flat[origin + columns]).T
 
 
 @compiled_as(_prefetch, types.none)
