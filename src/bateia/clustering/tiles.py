@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import binding
 
 from bateia.runtime import lanes
-from bateia.runtime.arrays import Codes, Floats
+from bateia.runtime.arrays import Floats
 from bateia.runtime.jit import kernel_part
 from bateia.runtime.lanes import LANES, Lanes
 
@@ -62,20 +62,6 @@ def tile_range(tile: Floats, rows: Floats, start: int, stop: int) -> None:
     """Copy up to `LANES` rows from `start`. Spare lanes repeat the last row before `stop`."""
     for lane in range(LANES):
         row = np.uint64(min(start + lane, stop - 1))
-        for feature in range(rows.shape[1]):
-            tile[feature, lane] = rows[row, feature]
-
-
-@kernel_part
-def tile_chosen(tile: Floats, rows: Floats, chosen: Codes, start: int, stop: int) -> None:
-    """Copy up to `LANES` of the rows listed in `chosen[start:stop]`, as `tile_range` does."""
-    features = rows.shape[1]
-    for lane in range(LANES):
-        # Scattered rows defeat the processor's own look-ahead, so ask for the next tile's.
-        upcoming = chosen[np.uint64(min(start + lane + LANES, stop - 1))] * features
-        for line in range(features // 8 + 1):
-            lanes.prefetch(rows, upcoming + min(8 * line, features - 1))
-        row = np.uint64(chosen[np.uint64(min(start + lane, stop - 1))])
         for feature in range(rows.shape[1]):
             tile[feature, lane] = rows[row, feature]
 

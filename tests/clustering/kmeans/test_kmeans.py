@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import assume, given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from sklearn import cluster as peer
 
 from bateia import InputError
+from bateia.clustering.kmeans import assignment
 from bateia.clustering.kmeans.starts import kmeans_plus_plus
 from bateia.estimators import KMeans
 from bateia.runtime.arrays import frozen_floats
@@ -27,7 +30,11 @@ def test_bounds_skip_nothing_that_a_full_search_finds(rows, k, max_iter):
     start = rows[:k]
     expected = naive.lloyd(rows, start, max_iter)
     assume(expected is not None)
-    model = KMeans(len(start), init=start, max_iter=max_iter, tol=0).fit(rows)
+    plain = KMeans(len(start), init=start, max_iter=max_iter, tol=0).fit(rows)
+    with patch.object(assignment, "PLAIN_CELLS", 0):
+        model = KMeans(len(start), init=start, max_iter=max_iter, tol=0).fit(rows)
+    assert model.cluster_centers_.tolist() == plain.cluster_centers_.tolist()
+    assert model.labels_.tolist() == plain.labels_.tolist()
     assert model.labels_.tolist() == expected[0].tolist()
     np.testing.assert_allclose(model.cluster_centers_, expected[1], atol=1e-9)
     assert model.inertia_ == pytest.approx(
@@ -59,6 +66,23 @@ def test_with_ties_and_repeats_no_group_is_empty_and_predict_agrees(seed, k, max
     assert len(set(model.labels_)) == k
     assert model.labels_.tolist() == naive.nearest(rows, model.cluster_centers_).tolist()
     assert model.labels_.tolist() == model.predict(rows).tolist()
+
+
+@pytest.mark.parametrize("features", [2, 8, 21, 300])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e5), (1e-22, 0), (1e19, 0), (1e99, 0)])
+def test_rows_too_near_a_border_for_single_precision(monkeypatch, features, scale, offset):
+    monkeypatch.setattr(assignment, "PLAIN_CELLS", 0)
+    random = np.random.default_rng(0)
+    centers = random.normal(size=(37, features))
+    first, second = centers[random.permuted(np.tile(np.arange(37), (600, 1)), axis=1).T[:2]]
+    nudges = random.choice([-1, 1], (600, 1)) * 10 ** random.uniform(-9, -4, (600, 1))
+    rows = (first + (second - first) * (0.5 + nudges)) * scale + offset
+    centers = centers * scale + offset
+    expected = naive.nearest(rows, centers).tolist()
+    block = assignment.Assignment(frozen_floats(rows), len(centers))
+    for spent in (0, 1e9 * scale):  # with no group yet, and then from each row's own
+        block.update(centers, np.full(len(centers) + 1, float(spent)))
+        assert block.labels.tolist() == expected
 
 
 def test_an_empty_group_takes_the_farthest_row():

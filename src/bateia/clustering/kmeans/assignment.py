@@ -2,28 +2,36 @@
 
 Each row keeps one bound, after Hamerly: its margin, by how much its second centre is farther
 than its own. Moving centres use up margins, by one amount for a whole group, so only a row
-whose margin is spent is looked at again. Those rows are tiled by group, and a tile is compared
-only with the centres near that group. The labels are exactly those of a full search.
+whose margin is spent is looked at again. Those rows are tiled by group, and screened in single
+precision. A row that this leaves in doubt is measured in double precision, so the labels are
+exactly those of a full search.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from bateia.clustering.kmeans.screening import (
+    AT_ONCE,
+    MARGIN,
+    WINNER,
+    Surroundings,
+    screen,
+    survey,
+    tile_from,
+)
 from bateia.clustering.kmeans.weights import Block, rows_and_weights, weighted_sums
-from bateia.clustering.tiles import squared_distances, tile_chosen, tile_range
+from bateia.clustering.tiles import squared_distances, tile_range
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.runtime.bits import trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
 from bateia.runtime.lanes import LANES
 
 # Rounding must never make a margin look larger than it is.
 _SAFETY = 1 - 1e-10
-# A centre over 2 radii from a tile's own cannot win a row. Stopping later leaves wider margins, and
-# how much later is a judgement.
-_REACH_IN_RADII = 3.0
-# A search keeps its state in the rows of an array, which leaves the registers to the distances.
-_WINNER, _MARGIN, _OWN, _BEST, _SECOND = range(5)
+# A judgement: up to this many cells a plain search is quick enough, and it compiles much sooner.
+PLAIN_CELLS = 8_000
 
 
 class FarRow(NamedTuple):
@@ -61,7 +69,11 @@ class Assignment:
 
         `spent[c]` is all the margin that group c has lost since the first step.
         """
-        _reassign(self.rows, self.labels, self._expiry, self._sums, self._sizes, centers, spent)
+        state = self.rows, self.labels, self._sums, self._sizes, centers
+        if self.rows.size <= PLAIN_CELLS:
+            _reassign_all(*state)
+        else:
+            _reassign_stale(*state, self._expiry, spent)
         if self._weights is None:
             return Totals(self._sums[:-1], self._sizes[:-1])
         # Summed afresh: taking a heavy row out of a running sum would wipe out the light ones.
@@ -89,13 +101,30 @@ class Assignment:
 
 
 @kernel
-def _reassign(
+def _reassign_all(rows: Floats, labels: Codes, sums: Floats, sizes: Ints, centers: Floats) -> None:
+    """Search again for every row, and update the labels and totals."""
+    k, features = centers.shape
+    tiles = np.empty((k // LANES + 1, features, LANES))
+    for part in range(len(tiles)):
+        tile_range(tiles[part], centers, part * LANES, k)
+    winners = np.empty(len(rows))
+    for row in range(len(rows)):
+        winners[row] = _nearest(tiles, rows, row)
+    # Group after group, as `_reassign_stale` goes, so that the sums round alike.
+    for group in range(k + 1):
+        for row in range(len(rows)):
+            if (labels[row] == group) & (winners[row] != group):
+                _move(rows, labels, sums, sizes, np.uint32(row), np.uint32(winners[row]))
+
+
+@kernel
+def _reassign_stale(
     rows: Floats,
     labels: Codes,
-    expiry: Floats,
     sums: Floats,
     sizes: Ints,
     centers: Floats,
+    expiry: Floats,
     spent: Floats,
 ) -> None:
     """Search again for the rows whose margin is spent, and update the labels and totals."""
@@ -106,36 +135,50 @@ def _reassign(
     if _sort_stale(labels, expiry, spent, stale, by_group, ends) == 0:
         return
 
-    tile = np.empty((features, LANES))
-    found = np.zeros((5, LANES))
-    center_tiles = np.empty(((k + LANES - 1) // LANES, features, LANES))
-    for part in range(len(center_tiles)):
-        tile_range(center_tiles[part], centers, part * LANES, k)
-    apart = np.zeros((len(center_tiles), LANES))
+    parts = k // LANES + 1  # with a spare lane at least
+    around = Surroundings(
+        np.empty((parts, features, LANES)),
+        np.empty((parts, features, LANES), np.float32),
+        np.empty((parts, LANES), np.float32),
+        np.empty((parts, LANES), np.float32),
+    )
+    for part in range(parts):
+        tile_range(around.tiles[part], centers, part * LANES, k)
+    tile, found = np.empty((features, LANES), np.float32), np.empty((2, LANES), np.float32)
+    starts, near = np.empty(LANES, np.int64), np.empty(k + AT_ONCE, np.int64)
 
     for group in range(k + 1):
         first = ends[group - 1] if group else 0
         stop = ends[group]
         if first == stop:
             continue
-        for part in range(len(center_tiles) if group < k else 0):
-            gaps = squared_distances(center_tiles[part], centers, group)
-            lanes.store(apart, part, lanes.sqrt(gaps))
+        origin = group % k  # any centre will do for the rows that have none yet
+        survey(around, centers, origin)
         for start in range(first, stop, LANES):
-            tile_chosen(tile, rows, by_group, start, stop)
-            _search(tile, centers, group, apart, found)
+            tile_from(tile, rows, by_group, start, stop, centers, origin, starts)
+            screen(tile, around, k, origin, near, found)
             for lane in range(min(LANES, stop - start)):
                 row = np.uint32(by_group[start + lane])
-                winner = np.uint32(found[_WINNER, lane])
-                expiry[row] = found[_MARGIN, lane] + spent[winner] * _SAFETY
+                winner, margin = np.uint32(found[WINNER, lane]), np.float64(found[MARGIN, lane])
+                if not margin > 0:
+                    winner = np.uint32(_nearest(around.tiles, rows, int(np.int64(row))))
+                    margin = np.float64(0)
+                expiry[row] = margin + spent[winner] * _SAFETY
                 if winner != group:
-                    labels[row] = winner
-                    sizes[group] -= 1
-                    sizes[winner] += 1
-                    for feature in range(features):
-                        sums[winner, feature] += rows[row, feature]
-                    for feature in range(features if group < k else 0):
-                        sums[group, feature] -= rows[row, feature]
+                    _move(rows, labels, sums, sizes, row, winner)
+
+
+@kernel_part
+def _move(
+    rows: Floats, labels: Codes, sums: Floats, sizes: Ints, row: np.uint32, winner: np.uint32
+) -> None:
+    """Take a row out of its group, and put it in another."""
+    group, labels[row] = np.uint32(labels[row]), winner
+    sizes[group] -= 1
+    sizes[winner] += 1
+    for feature in range(rows.shape[1]):
+        sums[winner, feature] += rows[row, feature]
+        sums[group, feature] -= rows[row, feature]
 
 
 @kernel_part
@@ -162,39 +205,16 @@ def _sort_stale(
 
 
 @kernel_part
-def _search(tile: Floats, centers: Floats, group: int, apart: Floats, found: Floats) -> None:
-    """Store each lane's nearest centre (the first, on a tie) and its margin in `found`."""
-    reach = np.inf
-    lanes.store(found, _OWN, lanes.fill(0.0))
-    if group < len(centers):
-        own = squared_distances(tile, centers, group)
-        reach = _REACH_IN_RADII * np.sqrt(lanes.largest(own))
-        lanes.store(found, _OWN, own)
-    lanes.store(found, _BEST, lanes.fill(np.inf))
-    lanes.store(found, _SECOND, lanes.fill(np.inf))
-    nearest_skipped = np.inf
-    for center in range(len(centers)):
-        gap = apart[np.uint64(center // LANES), np.uint64(center % LANES)]
-        if gap > reach:
-            nearest_skipped = min(nearest_skipped, gap)
-            continue
-        cost = (
-            lanes.load(found, _OWN) if center == group else squared_distances(tile, centers, center)
-        )
-        best = lanes.load(found, _BEST)
-        lanes.store(
-            found, _WINNER, lanes.where_less(cost, best, float(center), lanes.load(found, _WINNER))
-        )
-        lanes.store(
-            found, _SECOND, lanes.minimum(lanes.load(found, _SECOND), lanes.maximum(best, cost))
-        )
-        lanes.store(found, _BEST, lanes.minimum(best, cost))
-    runner_up = lanes.sqrt(lanes.load(found, _SECOND))
-    if nearest_skipped < np.inf:
-        runner_up = lanes.minimum(
-            runner_up, lanes.fill(nearest_skipped) - lanes.sqrt(lanes.load(found, _OWN))
-        )
-    lanes.store(found, _MARGIN, runner_up * _SAFETY - lanes.sqrt(lanes.load(found, _BEST)))
+def _nearest(center_tiles: Floats, rows: Floats, row: int) -> int:
+    """Find one row's nearest centre in double precision: the first, on a tie."""
+    nearest, least = 0, np.inf
+    for part in range(len(center_tiles)):
+        cost = squared_distances(center_tiles[part], rows, row)
+        lowest = lanes.smallest(cost)
+        if lowest < least:
+            lane = trailing_zeros(lanes.bits_at_most(cost, lanes.fill(lowest)))
+            nearest, least = part * LANES + int(np.int64(lane)), lowest
+    return nearest
 
 
 @kernel
