@@ -67,6 +67,29 @@ def ward_gap(first, second):
     return np.sqrt(weight) * np.linalg.norm(first.mean(axis=0) - second.mean(axis=0))
 
 
+def ward_chain(rows):
+    """Ward's merges by a chain that scans every group. A tie goes back, or else to the first."""
+    centers, sizes = rows - rows[0], np.ones(len(rows))
+    chain, pairs, costs = [], [], []
+    while len(pairs) < len(rows) - 1:
+        chain = chain or [np.flatnonzero(sizes)[0]]
+        top, inverses = chain[-1], 1 / np.maximum(sizes, 1)
+        cost = np.square(centers - centers[top]).sum(axis=1) / (inverses + inverses[top])
+        cost[sizes == 0] = cost[top] = np.inf
+        if len(chain) == 1 or cost.min() < cost[chain[-2]]:
+            chain.append(cost.argmin())
+            continue
+        gone, kept = sorted([chain.pop(), chain.pop()])
+        pairs.append((gone, kept))
+        costs.append(cost.min())
+        sizes[kept] += sizes[gone]
+        centers[kept] += (centers[gone] - centers[kept]) * sizes[gone] / sizes[kept]
+        sizes[gone] = 0
+        while gone in chain or kept in chain:
+            chain.pop()
+    return np.array(pairs), np.sqrt(2 * np.array(costs))
+
+
 def loss_after_the_best_swap(distances, medoids):
     return min(
         distances[:, [*np.delete(medoids, leaving), joining]].min(axis=1).sum()

@@ -7,6 +7,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 import bateia
+from bateia.clustering.hierarchy.linkage import from_merges
 from tests.clustering import naive
 from tests.clustering.tables import blobs, tables
 
@@ -30,6 +31,19 @@ def coefficient(linkage):
 @given(rows=tables(most_rows=300))
 def test_linkages_equal_scipys(method, rows):
     assert_allclose(tree(rows, method).linkage, hierarchy.linkage(rows, method), rtol=1e-9)
+
+
+@pytest.mark.parametrize(("features", "offset"), [(2, 0), (8, 1e9)])
+def test_ward_equals_scipys_across_many_boxes(features, offset):
+    rows = blobs(2500, features, 5, deviation=3)[0] + offset
+    assert_allclose(tree(rows, "ward").linkage, hierarchy.linkage(rows, "ward"), rtol=1e-9)
+
+
+@pytest.mark.parametrize("values", [4, 700])
+def test_ward_settles_ties_as_a_scan_of_every_group_does(values):
+    # In one column there is no sum of squares for a processor to round in its own way.
+    rows = np.random.default_rng(0).integers(values, size=(1200, 1)).astype(float)
+    assert tree(rows, "ward").linkage.tolist() == from_merges(*naive.ward_chain(rows)).tolist()
 
 
 @pytest.mark.parametrize("method", LINKAGES[1:])

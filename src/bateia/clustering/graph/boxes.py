@@ -33,7 +33,9 @@ def boxes_of(points: Floats) -> Boxes:
     while waiting:
         start, stop = waiting.pop()
         if stop - start > LANES:
-            middle = start + -(-(stop - start) // (2 * LANES)) * LANES
+            # Whole tiles, and whole sets of `LANES` tiles, so that each set lies close together.
+            unit = LANES if stop - start <= LANES**2 else LANES**2
+            middle = start + -(-(stop - start) // (2 * unit)) * unit
             _split(columns, order, start, middle, stop)
             waiting += [(start, middle), (middle, stop)]
     starts = np.arange(0, len(points), LANES)

@@ -6,14 +6,14 @@ from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.lanes import LANES
 
 # A judgement: a kernel returns within a fraction of a second, so that Ctrl-C acts.
-_TERMS_A_ROUND = 300_000_000
+TERMS_A_CALL = 300_000_000
 
 
 def rounds(points: Floats) -> list[slice]:
     """Divide the merges into rounds. Between two, merged points are dropped and Ctrl-C acts."""
     found, done = [], 0
     while (left := len(points) - 1 - done) > 0:
-        count = max(LANES, min(left // 16, _TERMS_A_ROUND // (left * points.shape[1])))
+        count = max(LANES, min(left // 16, TERMS_A_CALL // (left * points.shape[1])))
         found.append(slice(done, done := done + min(count, left)))
     return found
 
@@ -25,7 +25,8 @@ def from_merges(pairs: Ints, heights: Floats) -> Floats:
     """
     leaves = len(pairs) + 1
     order = np.argsort(heights, kind="stable")
-    parents, sizes, merges = list(range(2 * leaves - 1)), [1] * leaves, []
+    parents, sizes = list(range(2 * leaves - 1)), [1] * leaves
+    merges: list[int] = []
 
     def root(node: int) -> int:
         while parents[node] != node:
@@ -33,11 +34,12 @@ def from_merges(pairs: Ints, heights: Floats) -> Floats:
             node = parents[node]
         return node
 
-    for node, (first, second) in enumerate(pairs[order].tolist(), leaves):
+    # Flat lists of numbers, since one list for each merge would set off the garbage collector.
+    for node, (first, second) in enumerate(zip(*pairs[order].T.tolist(), strict=True), leaves):
         left, right = root(first), root(second)
         parents[left] = parents[right] = node
         sizes.append(sizes[left] + sizes[right])
-        merges.append((left, right))
+        merges += left, right
     children = np.sort(np.reshape(merges, (-1, 2)), axis=1)
     return np.column_stack([children, heights[order], sizes[leaves:]])
 
