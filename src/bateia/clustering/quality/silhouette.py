@@ -88,8 +88,36 @@ def _mean_distances(
 
 
 @kernel_part
-def _add_total(sums: Floats, at: int, apart: Lanes, in_use: Floats) -> None:
-    sums[np.uint64(at)] += lanes.total(apart * lanes.load(in_use, 0))
+def _sum_both_ways(
+    tile: Floats,
+    in_use: Floats,
+    rows: Floats,
+    span: tuple[int, int, int],
+    metric: int,
+    sums: Floats,
+    start: int,
+) -> Lanes:
+    """Sum each lane's distances to a span of rows: its first, its end, and the tile's end.
+
+    A row past the tile also gets its distances to the lanes in use, in `sums[row - start]`.
+    """
+    begin, end, past_tile = span
+    summed = ahead = next_ahead = lanes.fill(0.0)
+    # Distances are added a turn late, so that their roots are taken while the next are measured.
+    for row in range(begin - POINTS_AT_ONCE, end, POINTS_AT_ONCE):
+        apart, next_apart, later = ahead, next_ahead, row + POINTS_AT_ONCE
+        if later < end:
+            ahead, next_ahead = distances_to_two(tile, rows, later, min(later + 1, end - 1), metric)
+        if row < begin:
+            continue
+        summed = summed + apart
+        if row >= past_tile:
+            sums[np.uint64(row - start)] += lanes.total(apart * lanes.load(in_use, 0))
+        if POINTS_AT_ONCE == 2 and row + 1 < end:
+            summed = summed + next_apart
+            if row + 1 >= past_tile:
+                sums[np.uint64(row + 1 - start)] += lanes.total(next_apart * lanes.load(in_use, 0))
+    return summed
 
 
 @kernel
@@ -113,17 +141,8 @@ def _sweep(
         best = lanes.fill(np.inf)
         for other in range(group, len(ends)):
             begin = first if other == group else ends[other - 1]
-            summed = lanes.fill(0.0)
-            last = ends[other] - 1
-            for row in range(begin, last + 1, POINTS_AT_ONCE):
-                apart, next_apart = distances_to_two(tile, rows, row, min(row + 1, last), metric)
-                summed = summed + apart
-                if row >= first + width:
-                    _add_total(sums, row - start, apart, in_use)
-                if POINTS_AT_ONCE == 2 and row < last:
-                    summed = summed + next_apart
-                    if row + 1 >= first + width:
-                        _add_total(sums, row + 1 - start, next_apart, in_use)
+            span = begin, ends[other], first + width
+            summed = _sum_both_ways(tile, in_use, rows, span, metric, sums, start)
             if other == group:
                 lanes.store(found, 0, summed)
             else:
