@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri, stdtrit
 
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.tables.inference.outcomes import OutcomeColumns, Reported
@@ -50,6 +49,8 @@ def separation(columns: OutcomeColumns, positions: Ints, labels: Codes) -> float
 
 def wilson_interval(rates: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """Give Wilson's (1927) interval, which holds also for small groups and rates near 0 or 1."""
+    from scipy.special import ndtri  # slow to import, and most fits have no outcome
+
     pull = ndtri(_UPPER) ** 2 / sizes
     middle = (rates + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * rates * (1 - rates) + pull**2 / 4) / (1 + pull)
@@ -79,6 +80,8 @@ class _KnownRows:
 
     def mean_interval(self, values: Floats) -> tuple[Floats, Floats]:
         """Give Student's interval, or NaN for a group of one row."""
+        from scipy.special import stdtrit
+
         means = self.means(values)
         gaps = values - np.r_[0, np.nan_to_num(means)][self._bins]
         freedom = np.where(self.effective_sizes > 1.1, self.effective_sizes - 1, np.nan)

@@ -136,13 +136,15 @@ def _first_copies(neighbours: Neighbours) -> Ints:
 
 def _link_components(points: Floats, components: Codes, form: int, workers: Workers) -> Floats:
     """Build the single-linkage tree of the components, from the gaps between their points."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     if not components.any():
         return np.empty((0, 4))
     ends, lengths = spanning_tree(points, form, workers)
     pairs = components[ends].astype(np.int64)
-    joined = DisjointSet(range(components.max() + 1))
-    crossing = np.flatnonzero(pairs[:, 0] != pairs[:, 1])
-    bridges = [edge for edge in crossing if joined.merge(*pairs[edge])]
+    # SciPy's DisjointSet would do, but takes longer to import than a small table takes to fit.
+    joined, bridges = np.arange(components.max() + 1), []
+    for edge in np.flatnonzero(pairs[:, 0] != pairs[:, 1]):
+        first, second = joined[pairs[edge]]
+        if first != second:
+            joined[joined == second] = first
+            bridges.append(edge)
     return linkage.from_merges(pairs[bridges], lengths[bridges])
