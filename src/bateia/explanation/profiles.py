@@ -13,6 +13,7 @@ import polars as pl
 from bateia.explanation.inputs import ExplanationInput
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.forks import require_polars_threads
+from bateia.tables.blanks import without_blanks
 from bateia.tables.inference.roles import are_whole
 from bateia.tables.preparing.features import NumericFeature
 from bateia.tables.surveys.order import AnswerOrder
@@ -169,8 +170,9 @@ def profile(
     numeric = {one.name: one for one in features if isinstance(one, NumericFeature)}
     as_fitted = prepared.preparation.centered(prepared.values)
     for used, table in ((True, prepared.values), (False, prepared.left_out)):
+        medians = _medians(table, inputs.labels, inputs.k) if weights is None else {}
         for column in table:
-            is_present, present = column.is_not_null().to_numpy(), column.drop_nulls()
+            present, is_present = without_blanks(column)
             own_weights = None if weights is None else weights[is_present]
             rows = _GroupedRows(inputs.labels[is_present], inputs.k, own_weights)
             feature, answers = numeric.get(column.name), prepared.answers.get(column.name)
@@ -179,8 +181,9 @@ def profile(
             elif column.dtype.is_numeric():
                 scaled = present.to_numpy()
                 if feature:
-                    scaled = feature.encode(as_fitted[column.name].filter(is_present))[0]
+                    scaled = feature.encode(as_fitted[column.name])[0][is_present]
                 part, share = _numbers(present, scaled, rows)
+                part["value"], part["overall"] = medians.get(column.name) or rows.medians(present)
                 part["summary"] = _summary(present, part["value"], feature, answers)
             else:
                 part, share = _categories(present, rows)
@@ -264,15 +267,28 @@ class _GroupedRows(NamedTuple):
             return float(values.mean())
         return float(_per(values @ self.weights, self.weights.sum()))
 
-    def medians(self, column: pl.Series) -> tuple[list[float | None], Any]:
-        """Give each group's median, and that of all the rows."""
-        if self.weights is None:
-            found = pl.DataFrame({"group": self.labels, "value": column}).group_by("group").median()
-            by_group = dict(found.iter_rows())
-            return [by_group.get(group) for group in range(self.k)], column.median()
+    def medians(self, column: pl.Series) -> tuple[list[float], float]:
+        """Give each group's weighted median, and that of all the rows."""
+        assert self.weights is not None
         values, members = column.to_numpy(), (self.labels == group for group in range(self.k))
         medians = [weighted_median(values[own], self.weights[own]) for own in members]
-        return list(medians), weighted_median(values, self.weights)
+        return medians, weighted_median(values, self.weights)
+
+
+def _medians(table: pl.DataFrame, labels: Codes, k: int) -> dict[str, tuple[list[Any], Any]]:
+    """Give each numeric column's median in each group, and in all the rows."""
+    numbers = [column for column in table if column.dtype.is_numeric()]
+    if not numbers:
+        return {}
+    # By position, since a column may have any name.
+    numbered = pl.DataFrame({str(at): column for at, column in enumerate(numbers)})
+    found = numbered.group_by(pl.Series("group", labels)).median().iter_rows()
+    by_group = {group: medians for group, *medians in found}
+    groups = [by_group.get(group, [None] * len(numbers)) for group in range(k)]
+    return {
+        column.name: ([medians[at] for medians in groups], column.median())
+        for at, column in enumerate(numbers)
+    }
 
 
 def _numbers(column: pl.Series, scaled: Floats, rows: _GroupedRows) -> tuple[Part, float]:
@@ -281,16 +297,13 @@ def _numbers(column: pl.Series, scaled: Floats, rows: _GroupedRows) -> tuple[Par
     scores /= np.sqrt(rows.mean(np.square(scores))) or 1
     sizes = rows.sums()[1:]
     effects = _per(rows.sums(scores)[1:], sizes)
-    medians, overall = rows.medians(column)
     grouped = scores[rows.labels >= 0]
     between = np.nansum(sizes * (effects - grouped.mean()) ** 2) if len(grouped) else 0
     share = between / (grouped.var() * len(grouped)) if between > 1e-20 else 0
-    values = column.cast(pl.Float64).to_numpy()
+    values = np.asarray(column.to_numpy(), float)
     part = {
         "cluster": list(range(rows.k)),
         "effect": effects.tolist(),
-        "value": medians,
-        "overall": overall,
         "mean": _per(rows.sums(values)[1:], sizes).tolist(),
         "overall_mean": rows.mean(values),
     }
@@ -306,7 +319,8 @@ def _summary(
     low, high = cast(float, column.min()), cast(float, column.max())
     if (feature and feature.is_date) or are_years(low, high):
         return "median"
-    has_two_values = ((column == low) | (column == high)).all()
+    values = column.to_numpy()
+    has_two_values = ((values == low) | (values == high)).all()
     if has_two_values and {low, high} <= {0, 1}:
         return "share"
     is_small = are_whole(column) and cast(float, (column.abs() <= _SMALL).mean()) >= _NEARLY_ALL

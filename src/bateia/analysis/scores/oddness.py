@@ -13,6 +13,7 @@ from bateia.models.scores.oddness import (
     unclipped,
 )
 from bateia.runtime.arrays import Codes, Flags, Floats
+from bateia.tables.blanks import without_blanks
 from bateia.tables.preparing.features import Feature, NumericFeature
 from bateia.tables.preparing.preparation import Preparation
 
@@ -37,8 +38,8 @@ def usual_values(
     is_tiny = (sizes < _LEAST_SHARE * sizes.sum()) | (sizes == 1)
     usual: list[UsualNumbers | UsualLevels] = []
     for feature in preparation.features:
-        cells = values[feature.name]
-        cells, own = cells.drop_nulls(), groups[cells.is_not_null().to_numpy()]
+        cells, is_present = without_blanks(values[feature.name])
+        own = groups[is_present]
         is_number = isinstance(feature, NumericFeature) and (
             not feature.scaling.two_valued or feature.name in centered
         )

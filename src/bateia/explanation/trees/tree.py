@@ -15,6 +15,7 @@ from bateia.runtime import progress
 from bateia.runtime.arrays import Codes, Flags
 from bateia.runtime.forks import require_polars_threads
 from bateia.runtime.workers import Workers
+from bateia.tables.blanks import filled
 from bateia.tables.preparing.features import (
     CategoryFeature,
     Feature,
@@ -195,7 +196,7 @@ def _measured(values: pl.DataFrame, feature: Feature, only: list[int] | None = N
     """
     column, wanted = values[feature.name], np.array(only or range(len(_choices(feature))))
     if isinstance(feature, NumericFeature):
-        return column.fill_null(feature.median).to_numpy()[None]
+        return filled(column, feature.median)[None]
     if isinstance(feature, TickBoxFeature):
         ticks, rows = feature.boxes.table(column)
         return np.pad(ticks[:, wanted], ((0, 1), (0, 0))).T[:, rows]

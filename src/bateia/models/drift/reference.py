@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from bateia.runtime.arrays import Floats, Ints
+from bateia.tables.blanks import without_blanks
 from bateia.tables.preparing.features import (
     CategoryFeature,
     Feature,
@@ -97,7 +98,7 @@ def _plain(counts: Ints) -> tuple[tuple[int, ...], ...]:
 
 
 def _count(feature: Feature, cuts: tuple[float, ...], values: pl.Series) -> Ints:
-    present, blanks = values.drop_nulls().cast(_dtype(feature)), values.null_count()
+    present, blanks = without_blanks(values)[0].cast(_dtype(feature)), values.null_count()
     if isinstance(feature, TickBoxFeature):
         ticks, rows = feature.boxes.table(present)
         ticked = (np.bincount(rows, minlength=len(ticks)) @ ticks).astype(np.int64)
@@ -115,7 +116,7 @@ def _cuts(feature: NumericFeature, values: pl.Series) -> tuple[float, ...]:
     """Cut at the tenths and at both ends, and on each side of a value as common as a tenth."""
     if feature.answers:
         return tuple(feature.answers.held[1:].tolist())
-    numbers = values.drop_nulls().to_numpy()
+    numbers = without_blanks(values)[0].to_numpy()
     if not len(numbers):
         return ()
     some = np.append(numbers[:: len(numbers) // ROWS_FOR_CUTS + 1], [numbers.min(), numbers.max()])

@@ -1,5 +1,6 @@
 """Decide what each column holds, and turn text into the numbers that it spells."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
@@ -121,7 +122,8 @@ def _as_numbers(
     mark = _decimal_mark(text, found.evidence, table, reading.decimal, file_mark, notes)
     if isinstance(found, PlainNumbers):
         if mark != ",":
-            values = found.values.fill_nan(None) if found.values.dtype.is_float() else found.values
+            has_nan = found.values.dtype.is_float() and math.isnan(found.values.sum())
+            values = found.values.fill_nan(None) if has_nan else found.values
             return Column(text.name, "number", values, mark, notes=notes)
         found = WrittenNumbers(text)
     values = found.values(mark or ".", reading.dash == "zero")

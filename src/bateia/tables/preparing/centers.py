@@ -5,6 +5,7 @@ import polars as pl
 
 from bateia.runtime.arrays import Codes
 from bateia.runtime.forks import require_polars_threads
+from bateia.tables.blanks import without_blanks
 from bateia.tables.preparing.features import CategoryFeature, Feature, TickBoxFeature
 
 
@@ -26,7 +27,7 @@ def center_tallies(
 
 
 def _tally(feature: Feature, values: pl.Series, labels: Codes, k: int) -> np.ndarray:
-    is_counted = values.is_not_null().to_numpy() & (labels >= 0)
+    is_counted = without_blanks(values)[1] & (labels >= 0)
     groups, present = labels[is_counted], values.filter(is_counted)
     if isinstance(feature, CategoryFeature):
         cells = groups * feature.width + feature.positions(present)

@@ -10,6 +10,7 @@ import polars as pl
 
 from bateia.runtime.arrays import Floats
 from bateia.runtime.magnitudes import require_measurable
+from bateia.tables.blanks import filled, without_blanks
 from bateia.tables.inference.dates import as_date
 from bateia.tables.inference.roles import Role, are_whole
 from bateia.tables.preparing.scaling import DUMMY_HEIGHT, Scaling, fit_scaling
@@ -44,7 +45,7 @@ class NumericFeature:
 
     def encode(self, values: pl.Series) -> Floats:
         """The feature's matrix columns, one a row."""
-        scaled = self.scaling.apply(values.fill_null(self.median).to_numpy())
+        scaled = self.scaling.apply(filled(values, self.median))
         scaled *= self.weight
         return scaled[None]
 
@@ -200,7 +201,7 @@ def fit_feature(
     role: Role, scale: str, weight: float, centered: pl.Series | None = None
 ) -> Feature:
     """Learn how a column goes into the matrix. Any `centered` values are what is scaled."""
-    present = role.values.drop_nulls()
+    present, _ = without_blanks(role.values)
     if isinstance(role.answers, TickBoxes):
         return _fit_tick_boxes(role.answers, present.rename(role.name), scale, weight)
     if role.role == "category":
@@ -247,4 +248,5 @@ def _fit_tick_boxes(
 
 def typical_size(values: pl.Series) -> float:
     """Give the geometric mean of the values' sizes, zeros aside. Outliers hardly move it."""
-    return math.exp(np.log(values.filter(values != 0).abs().to_numpy()).mean())
+    sizes = np.abs(filled(values, 0))
+    return math.exp(np.log(sizes[sizes != 0]).mean())
