@@ -22,6 +22,7 @@ SUITES = (
     "drift",
     "serving",
     "growth",
+    "wide",
     "scale_out",
 )
 

@@ -7,13 +7,15 @@ import numpy as np
 from bateia.clustering.base import FitConfig, Method
 from bateia.clustering.kmeans.breathing import breathe
 from bateia.clustering.kmeans.lloyd import Fit, lloyd, row_blocks
+from bateia.clustering.kmeans.sparse import sparse_blocks, sparse_start
 from bateia.clustering.kmeans.starts import STARTS, kmeans_plus_plus
+from bateia.clustering.kmeans.weights import SparseRows
 from bateia.clustering.metric import EUCLIDEAN_ONLY
 from bateia.clustering.partition import Partition
 from bateia.clustering.predictors import Nearest
 from bateia.clustering.rows import distinct_rows, sample_positions
 from bateia.runtime.arrays import Floats, frozen_floats
-from bateia.runtime.blocks import spans
+from bateia.runtime.blocks import ThreadBlocks, spans
 from bateia.runtime.workers import Workers
 from bateia.text import Message
 
@@ -29,12 +31,13 @@ def best_of_restarts(
 ) -> Fit:
     """Fit from several starts, and keep the best. Any `weights` are over 0, and average about 1."""
     tolerance = absolute_tolerance(rows, config.tolerance)
-    blocks = row_blocks(rows, workers, weights)
+    sparse = sparse_blocks(rows) if weights is None else None
+    blocks = ThreadBlocks(sparse, workers) if sparse else row_blocks(rows, workers, weights)
     settle = partial(lloyd, blocks, max_iter=config.max_iter, tolerance=tolerance)
     kept: dict[tuple[float, int], Fit] = {}
 
     def run(restart: int) -> float:
-        fit = settle(drawn_start(rows, k, config, restart, workers, weights))
+        fit = settle(drawn_start(rows, k, config, restart, workers, weights, sparse))
         kept[fit.inertia, restart] = fit
         for beaten in sorted(kept.copy())[1:]:
             kept.pop(beaten, None)
@@ -55,9 +58,12 @@ def drawn_start(
     restart: int,
     workers: Workers,
     weights: Floats | None = None,
+    sparse: list[SparseRows] | None = None,
 ) -> Floats:
     """Draw the centres of the start that has this number."""
     random = np.random.default_rng([config.seed, restart])
+    if sparse and STARTS[config.init] is kmeans_plus_plus:
+        return sparse_start(sparse, rows, k, random, workers)
     return STARTS[config.init](rows, k, random, workers, weights)
 
 

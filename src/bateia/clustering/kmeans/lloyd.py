@@ -11,7 +11,8 @@ from functools import reduce
 import numpy as np
 
 from bateia.clustering.kmeans.assignment import Assignment, FarRow, Totals
-from bateia.clustering.kmeans.weights import Block, WeightedRows
+from bateia.clustering.kmeans.sparse import SparseAssignment
+from bateia.clustering.kmeans.weights import Block, SparseRows, WeightedRows
 from bateia.runtime.arrays import Codes, Floats
 from bateia.runtime.blocks import Blocks, ThreadBlocks, spans
 from bateia.runtime.workers import Workers
@@ -72,7 +73,7 @@ class Run:
         self.iterations = 0
         self.converged = False
         self.is_done = False
-        self._blocks = blocks.derive(Assignment, len(start))
+        self._blocks = blocks.derive(_assignment, len(start))
         self._max_iter = max_iter
         self._tolerance = tolerance
         self._spent = np.zeros(len(start) + 1)
@@ -81,7 +82,7 @@ class Run:
 
     def assign(self) -> Totals:
         """Make a pass for this run alone: give each row its nearest centre."""
-        return reduce(Totals.plus, self._blocks.map(Assignment.update, self.centers, self._spent))
+        return reduce(Totals.plus, self._blocks.map(_update, self.centers, self._spent))
 
     def step(self, totals: Totals) -> None:
         """Take the totals at the present centres, then move the centres or end the run."""
@@ -105,7 +106,7 @@ class Run:
     def fit(self) -> Fit:
         """Collect the labels and inertias, from blocks that remember what `assign` gave them."""
         labels = np.concatenate(self._blocks.map(Assignment.get_labels))
-        inertias = np.sum(self._blocks.map(Assignment.inertias, self.centers), axis=0)
+        inertias = np.sum(self._blocks.map(_inertias, self.centers), axis=0)
         return Fit(self.centers, labels, inertias, self.iterations, self.converged)
 
     def _move_centers(self) -> float:
@@ -148,6 +149,18 @@ class Run:
         self._spent[:-1] += loss
         self.centers = centers
         return float(squared.sum())
+
+
+def _assignment(block: Block, k: int) -> Assignment:
+    return SparseAssignment(block, k) if isinstance(block, SparseRows) else Assignment(block, k)
+
+
+def _update(block: Assignment, centers: Floats, spent: Floats) -> Totals:
+    return block.update(centers, spent)
+
+
+def _inertias(block: Assignment, centers: Floats) -> Floats:
+    return block.inertias(centers)
 
 
 def _farthest(block: Assignment, centers: Floats, spent: Floats, count: int) -> list[FarRow]:

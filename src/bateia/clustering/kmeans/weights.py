@@ -1,6 +1,6 @@
 """Blocks of rows for k-means, in which a row may count more or less than once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,21 @@ class WeightedRows(NamedTuple):
     weights: Floats
 
 
-Block = Floats | WeightedRows
+class SparseRows(NamedTuple):
+    """Rows, their cells that are not zero as SciPy's `csr_array`, and their squared lengths."""
+
+    rows: Floats
+    cells: Any
+    lengths: Floats
+
+
+Block = Floats | WeightedRows | SparseRows
 
 
 def rows_and_weights(block: Block) -> tuple[Floats, Floats | None]:
     """Take a block apart. Its weights are None if every row counts once."""
+    if isinstance(block, SparseRows):
+        return block.rows, None
     return block if isinstance(block, WeightedRows) else (block, None)
 
 
