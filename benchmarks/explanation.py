@@ -51,7 +51,7 @@ def wide_importance(rows):
     return len(bateia.cluster(rows, k=4).importance())
 
 
-def main():
+def against_scikit_learn():
     table = Comparison()
     table.add(
         "exact silhouette, 20,000 x 10",
@@ -69,6 +69,10 @@ def main():
         same=partial(np.allclose, atol=1e-3),
         repeats=1,
     )
+
+
+def main():
+    against_scikit_learn()
     print()
     header("work", "seconds", "peak MB")
     for columns in (20, 200):

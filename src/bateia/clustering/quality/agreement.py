@@ -18,12 +18,29 @@ def adjusted_rand(first: Codes, second: Codes) -> float:
 
 
 def rand_of_counts(shared: Ints, first: Ints, second: Ints) -> float:
-    """The adjusted Rand index, from the cells of a contingency table and its two margins.
+    """The adjusted Rand index, from the cells of a contingency table and its two margins."""
+    return _rand_of_pairs(_pairs(shared), _pairs(first), _pairs(second), int(first.sum()))
 
-    It works in Python's integers, which cannot overflow.
-    """
-    together, in_first, in_second = map(_pairs, (shared, first, second))
-    pairs = math.comb(int(first.sum()), 2)
+
+def adjusted_rand_with_each(labels: Codes, groupings: Codes) -> list[float]:
+    """The `adjusted_rand` between `labels` and each row of `groupings`, all of few groups."""
+    shape = len(groupings), int(groupings.max()) + 1, int(labels.max()) + 1
+    cells = (np.arange(shape[0])[:, None] * shape[1] + groupings) * shape[2] + labels
+    tables = np.bincount(cells.ravel(), minlength=math.prod(shape)).reshape(shape)
+    together, within = (
+        (sizes * (sizes - 1) // 2).sum(axis=1).tolist()
+        for sizes in (tables.reshape(shape[0], -1), tables.sum(axis=2))
+    )
+    own = _pairs(np.bincount(labels))
+    return [
+        _rand_of_pairs(both, own, other, len(labels))
+        for both, other in zip(together, within, strict=True)
+    ]
+
+
+def _rand_of_pairs(together: int, in_first: int, in_second: int, rows: int) -> float:
+    """Work out the index from counts of pairs, in Python's integers, which cannot overflow."""
+    pairs = math.comb(rows, 2)
     chance = 2 * in_first * in_second
     best = (in_first + in_second) * pairs - chance
     return (2 * together * pairs - chance) / best if best else 1.0

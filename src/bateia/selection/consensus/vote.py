@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from bateia.clustering.kmeans.fitting import KMEANS
-from bateia.clustering.quality.agreement import adjusted_rand
+from bateia.clustering.quality.agreement import adjusted_rand_with_each
 from bateia.runtime.arrays import Codes, Flags, Floats
 from bateia.selection.candidates import TINY_SHARE
 from bateia.selection.consensus.measures import Measured
@@ -73,7 +73,7 @@ class Vote:
 
     def support_of(self, labels: Codes) -> float:
         """The support for any grouping of the same rows."""
-        likeness = [adjusted_rand(labels, entry.labels) for entry in self.entries]
+        likeness = adjusted_rand_with_each(labels, np.stack([one.labels for one in self.entries]))
         return float(np.clip(likeness @ self.says, 0, 1))
 
     def best_forms(self) -> dict[tuple[str, int], tuple[Entry, float]]:
