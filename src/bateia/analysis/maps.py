@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from bateia.clustering.quality.sampling import stratified_sample
 from bateia.clustering.rows import sample_positions
@@ -132,6 +131,8 @@ class MapProjection:
 
 def renumbered_like(labels: Codes, known: Codes) -> Codes:
     """Give each group the number of the known group that it shares most rows with, if free."""
+    from scipy.optimize import linear_sum_assignment
+
     k, grouped = int(labels.max()) + 1, (labels >= 0) & (known >= 0)
     shared = np.zeros((k, max(k, int(known.max()) + 1)))
     np.add.at(shared, (labels[grouped], known[grouped]), 1)

@@ -1,8 +1,7 @@
 """How rarely a random deal of customers would give a group so high a total of scores."""
 
 import numpy as np
-from scipy.special import expit, ndtri_exp
-from scipy.stats import binom
+from scipy.special import expit, gammaln, ndtri_exp
 
 from bateia.runtime.arrays import Flags, Floats
 
@@ -32,8 +31,14 @@ def dealt_deviate(scores: Floats, inside: Flags) -> float:
     wald = slope * np.sqrt(max(information, 1e-300) / (drawn * (1 - drawn / total)))
     approximate = root + np.log(wald / root) / root
     # The approximation fails where the group holds all the highest scores. Chernoff's bound holds.
-    log_bound = -gain - binom.logpmf(drawn, total, drawn / total)
+    log_bound = -gain - _log_chance_of_size(drawn, total)
     return float(max(approximate, -ndtri_exp(min(log_bound, np.log(0.5)))))
+
+
+def _log_chance_of_size(drawn: int, total: int) -> float:
+    """Give the log binomial chance of `drawn` in `total`, at the rate that makes it the mean."""
+    ways = gammaln(total + 1) - (gammaln(drawn + 1) + gammaln(total - drawn + 1))
+    return float(ways + drawn * np.log(drawn / total) + (total - drawn) * np.log1p(-drawn / total))
 
 
 def _tilt(values: Floats, counts: Floats, chosen: Floats) -> tuple[float, float, float]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.special import ndtr, ndtri
-from scipy.stats import rankdata
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.orders.groups.contrast import (
@@ -88,7 +87,8 @@ class GroupedBaskets:
     def shortlist(self) -> GroupShortlist:
         """Rules are sought among the items that rank highest in the sales of some group."""
         sales = [(self.weights * (self.groups == group)) @ self.held for group in self.judged]
-        ranks = rankdata(-np.array(sales)[:, self.testable], "max", axis=1).min(axis=0)
+        falling = -np.array(sales)[:, self.testable]
+        ranks = np.min([np.searchsorted(np.sort(row), row, "right") for row in falling], axis=0)
         paired = self.testable[np.argsort(ranks, kind="stable")[:MOST_PAIRED]]
         return GroupShortlist(self.held, self.weights, self.sizes, np.sort(paired))
 
