@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from bateia.association.data.baskets import Baskets
+from bateia.association.orders.reductions import highest, sum_of
 from bateia.association.rules.generation import RuleSet
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel, kernel_part
@@ -85,15 +86,20 @@ def _intersect(
 ) -> tuple[Codes, Ints, Floats]:
     found, ends = np.empty(1024, np.int32), np.zeros(len(bounds), np.int64)
     values = np.zeros(len(bounds) - 1)
-    sums = np.empty(len(lists) and lists.max() + 1)
+    sums = np.empty(highest(lists) + 1)
     for pattern in range(len(values)):
         members, used = items[bounds[pattern] : bounds[pattern + 1]], ends[pattern]
         size = 0
         if len(members):
-            rarest = members[np.argmin(starts[members + 1] - starts[members])]
-            size = starts[rarest + 1] - starts[rarest]
+            rarest, size = members[0], len(lists) + 1
+            for item in members:
+                if starts[item + 1] - starts[item] < size:
+                    rarest, size = item, starts[item + 1] - starts[item]
             if used + size > len(found):
-                found = np.concatenate((found, np.empty(used + size, np.int32)))
+                larger = np.empty(len(found) + used + size, np.int32)
+                for at in range(used):
+                    larger[at] = found[at]
+                found = larger
             for at in range(size):
                 found[used + at], sums[at] = (
                     lists[starts[rarest] + at],
@@ -103,7 +109,7 @@ def _intersect(
                 if item != rarest:
                     own = slice(starts[item], starts[item + 1])
                     size = _narrow(found[used : used + size], sums, lists[own], amounts[own])
-        ends[pattern + 1], values[pattern] = used + size, sums[:size].sum()
+        ends[pattern + 1], values[pattern] = used + size, sum_of(sums[:size])
     return found[: ends[-1]], ends, values
 
 

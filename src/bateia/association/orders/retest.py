@@ -15,6 +15,7 @@ from bateia.association.data.baskets import Baskets
 from bateia.association.data.strata import size_bins
 from bateia.association.mining.budget import LEAST_COUNT
 from bateia.association.orders.holders import ItemIndex, buyers_of, patterns_at
+from bateia.association.orders.reductions import highest, sum_of
 from bateia.association.orders.trends import cut_periods
 from bateia.association.rules.generation import RuleSet, list_subsets
 from bateia.association.rules.significance import RuleTests, shorter_rules
@@ -158,10 +159,10 @@ def _compare(holders: Codes, bounds: Ints, lists: Ints, order: Ints, places: _Pl
     In `order`, the comparisons with one shorter "if" side come together, and share its counts.
     """
     sums = np.zeros((6, 2, len(order)))
-    bins, periods = places.bins.max() + 1, places.periods.max() + 1
+    bins, periods = highest(places.bins) + 1, highest(places.periods) + 1
     pool, joined = np.zeros((periods, bins)), np.zeros(periods, np.int64)
     sized, in_pool = np.zeros(bins), np.zeros(periods)
-    by_buyer = np.zeros((places.buyers.max() + 1, 3))
+    by_buyer = np.zeros((highest(places.buyers) + 1, 3))
     used, pooled = 0, -1
     for at in order:
         left = holders[bounds[lists[0, at]] : bounds[lists[0, at] + 1]]
@@ -170,7 +171,9 @@ def _compare(holders: Codes, bounds: Ints, lists: Ints, order: Ints, places: _Pl
             pooled = lists[2, at]
             rest = holders[bounds[pooled] : bounds[pooled + 1]]
             used = _fill_pool(rest, places, joined, pool, sized, in_pool)
-        rates, among, hits, due = np.zeros(bins), sized.copy(), np.zeros(used), np.zeros(used)
+        rates, among, hits, due = np.zeros(bins), np.zeros(bins), np.zeros(used), np.zeros(used)
+        for size in range(bins):
+            among[size] = sized[size]
         for basket in holders[bounds[lists[3, at]] : bounds[lists[3, at] + 1]]:
             rates[places.bins[basket]] += 1
             hits[joined[places.periods[basket]]] += 1
@@ -185,10 +188,10 @@ def _compare(holders: Codes, bounds: Ints, lists: Ints, order: Ints, places: _Pl
             change = rates[places.bins_less_one[basket]] - rates[places.bins[basket]]
             due[joined[places.periods[basket]]] += change
         _add_up(left, whole, places, joined, rates, hits, due, by_buyer, sums[:, 0, at])
-        rates[:] = hits.sum() / sized.sum()
-        _add_up(
-            left, whole, places, joined, rates, hits, in_pool * rates[0], by_buyer, sums[:, 1, at]
-        )
+        rates[:] = sum_of(hits) / sum_of(sized)
+        for period in range(used):
+            due[period] = in_pool[period] * rates[0]
+        _add_up(left, whole, places, joined, rates, hits, due, by_buyer, sums[:, 1, at])
     return sums
 
 
@@ -255,12 +258,13 @@ def _add_up(
         by_buyer[buyer, 2] += chance
         sums[0] += chance
         sums[5] += rates[places.bins_less_one[basket]]
-        apart += (is_hit - chance) ** 2
+        apart += (is_hit - chance) * (is_hit - chance)
     for basket in left:
         buyer = places.buyers[basket]
         orders = by_buyer[buyer, 0]
         if orders:
-            together += (by_buyer[buyer, 1] - by_buyer[buyer, 2]) ** 2
+            excess = by_buyer[buyer, 1] - by_buyer[buyer, 2]
+            together += excess * excess
             sums[2] += by_buyer[buyer, 1] / orders
             sums[3] += by_buyer[buyer, 2] / orders
             sums[4] += 1

@@ -15,6 +15,7 @@ from scipy import special
 from bateia.association.data.baskets import Baskets
 from bateia.association.data.strata import size_bins
 from bateia.association.orders.holders import buyers_of
+from bateia.association.orders.reductions import highest, sum_of
 from bateia.association.rules.measures import TRENDS
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel, kernel_part
@@ -126,24 +127,35 @@ def _departures(
     The patterns' baskets are end to end in `periods`, `sizes` and `buyers`.
     """
     kinds, squares = np.zeros((2, len(bounds) - 1), np.int64), np.zeros((2, len(bounds) - 1))
-    sums, count = np.zeros(len(buyers) and buyers.max() + 1), len(places)
+    sums, count = np.zeros(highest(buyers) + 1), len(places)
+    dated = np.empty(len(periods), np.int64)
     for pattern in range(len(bounds) - 1):
-        own = np.arange(bounds[pattern], bounds[pattern + 1])
-        own = own[periods[own] >= 0]
+        size = 0
+        for basket in range(bounds[pattern], bounds[pattern + 1]):
+            dated[size] = basket
+            size += int(periods[basket] >= 0)
+        own = dated[:size]
         seen, expected = np.zeros(count), np.zeros(count)
         for basket in own:
             seen[periods[basket]] += 1
             for period in range(count):
                 expected[period] += shares[sizes[basket], period]
-        shift = ((seen - expected) * places).sum()
+        shift = middle = spread = 0.0
+        for period in range(count):
+            shift += (seen[period] - expected[period]) * places[period]
+            middle += expected[period] * places[period]
         if abs(shift) > _LEAST_SHIFT * len(own):
-            spread = (expected * (places - (expected * places).sum() / len(own)) ** 2).sum()
+            for period in range(count):
+                gap = places[period] - middle / len(own)
+                spread += expected[period] * (gap * gap)
             repeats = _repetition(own, periods, sizes, buyers, shares, places, sums)
             kinds[0, pattern] = RISING if shift > 0 else FADING
-            squares[0, pattern] = shift**2 / spread / repeats
+            squares[0, pattern] = shift * shift / spread / repeats
         deviance, first, width = _best_run(seen, expected)
         if width:
-            inside = ((np.arange(count) - first) % count < width).astype(np.float64)
+            inside = np.zeros(count)
+            for period in range(first, first + width):
+                inside[period % count] = 1
             repeats = _repetition(own, periods, sizes, buyers, shares, inside, sums)
             kinds[1, pattern] = _kind_of_run(first, width, count)
             squares[1, pattern] = deviance / repeats
@@ -156,7 +168,7 @@ def _best_run(seen: Floats, expected: Floats) -> tuple[float, int, int]:
 
     A run may go round from the end to the start, as one season does in a year of data.
     """
-    count, total = len(seen), seen.sum()
+    count, total = len(seen), sum_of(seen)
     best = 0.0, 0, 0
     for first in range(count):
         inside = due = 0.0
@@ -207,8 +219,8 @@ def _repetition(
         for period in range(len(scores)):
             residual -= shares[sizes[basket], period] * scores[period]
         sums[buyers[basket]] += residual
-        apart += residual**2
+        apart += residual * residual
     for basket in own:
-        together += sums[buyers[basket]] ** 2
+        together += sums[buyers[basket]] * sums[buyers[basket]]
         sums[buyers[basket]] = 0
     return max(together / apart, 1.0) if apart else 1.0
