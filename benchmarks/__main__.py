@@ -39,6 +39,8 @@ if __name__ == "__main__":
         "RAYON_NUM_THREADS",
     ):
         os.environ[name] = "2"
+    # Warm-ups must compile, or that would be left for a timed call.
+    os.environ["BATEIA_COMPILE"] = "always"
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     for suite in sys.argv[1:] or SUITES:

@@ -1,4 +1,8 @@
-"""Whole commands, from the start of the process to its end."""
+"""Whole commands, from the start of the process to its end.
+
+To compare with another checkout, such as the first release, give `BATEIA_BASELINE` the PYTHONPATH
+that imports it: its `src`, and any folder of packages that only it needs.
+"""
 
 import os
 import statistics
@@ -15,7 +19,7 @@ STUDENTS = "--columns age,health,absences,G1,G2,G3 --scale minmax --k 2"
 
 
 def run(words, cache):
-    return run_command(words, os.environ | {"NUMBA_CACHE_DIR": cache})
+    return run_command(words, os.environ | {"NUMBA_CACHE_DIR": cache, "BATEIA_COMPILE": ""})
 
 
 def timed(words):
@@ -28,7 +32,37 @@ def timed(words):
     return f"{first:.2f}", f"{statistics.median(seconds):.2f}", f"{max(peaks):.0f}"
 
 
+def over_baseline(words, seconds):
+    """Divide by the baseline's later runs, which use its usual cache. It has no `sales`."""
+    path = os.environ.get("BATEIA_BASELINE")
+    if not path or words[0] == "sales":
+        return ""
+    runs = [run_command(words, os.environ | {"PYTHONPATH": path})[0] for _ in range(4)]
+    return f"{seconds / statistics.median(runs[1:]):.2f}x"
+
+
+def first_runs():
+    """The store and the README's commands, on an empty cache and in the three runs after it."""
+    header("command", "first, s", "second, s", "later, s", "first / later", "later / baseline")
+    with TemporaryDirectory() as folder:
+        report, out = ["--report", Path(folder, "page.html")], ["--out", Path(folder, "plan.xlsx")]
+        commands = {
+            "the store": ["rules", "examples/store.csv", *STORE.split()],
+            "README: rules": ["rules", "examples/bakery.csv", *report],
+            "README: cluster": ["cluster", "examples/customers.csv", *report],
+            "README: sales": ["sales", "examples/orders.csv", *report, *out],
+        }
+        for name, words in commands.items():
+            with TemporaryDirectory() as cache:
+                first, *rest = (run(words, cache)[0] for _ in range(4))
+            later = statistics.median(rest)
+            times = (f"{seconds:.2f}" for seconds in (first, rest[0], later))
+            row(name, *times, f"{first / later:.2f}x", over_baseline(words, later))
+
+
 def main():
+    first_runs()
+    print()
     header("command", "first time, s", "compiled, s", "peak MB")
     with TemporaryDirectory() as folder:
         million = Path(folder, "million.csv")
@@ -37,7 +71,6 @@ def main():
             pool.submit(write_csv, million, 1_000_000, 10).result()
         commands = {
             "`--help`": ["--help"],
-            "the store": ["rules", "examples/store.csv", *STORE.split()],
             "the students": ["cluster", data_file("tables/student-por.csv"), *STUDENTS.split()],
             "cc-general.csv, no options": ["cluster", data_file("tables/cc-general.csv")],
             "online-retail, no thresholds": [

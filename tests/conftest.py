@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ from bateia.cli import main
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
+
+# Small inputs would run as Python. The tests are of the machine code, also in their subprocesses.
+os.environ.setdefault("BATEIA_COMPILE", "always")
 
 # No deadline: a property's first example may compile a kernel.
 settings.register_profile(

@@ -10,6 +10,7 @@ import uuid
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,6 +20,8 @@ from platformdirs import user_cache_path
 
 from bateia.runtime import progress
 from bateia.runtime.fingerprints import kernel_fingerprint, toolchain_fingerprint
+from bateia.runtime.first_run import second_compiler
+from bateia.runtime.first_run.calls import FirstCalls
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,12 +41,16 @@ _TOOLCHAIN = toolchain_fingerprint()
 
 
 def kernel(function: Function) -> Function:
-    """Compile a serial function that Python calls, on first use. It releases the GIL."""
+    """Compile a serial function that Python calls, once that pays. It releases the GIL."""
     compiled: Any = numba.njit(**_OPTIONS)(function)
     if compiled is function:
         # NUMBA_DISABLE_JIT is set. Hashes overflow on purpose, and machine code does not warn.
         return np.errstate(all="ignore")(function)
-    compiled._cache = _DiskCache(function)
+    cache = compiled._cache = _DiskCache(function)
+    with suppress(AttributeError):
+        # Numba asks this method for a function whenever it has no code for a call's types.
+        path = partial(cache.path, context=compiled.targetctx)
+        compiled._compile_for_args = FirstCalls(compiled, compiled._compile_for_args, path)
     return cast(Function, compiled)
 
 
@@ -67,6 +74,16 @@ class _DiskCache:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        self._paths: dict[Any, Path | None] = {}
+
+    def path(self, signature: Any, context: Any) -> Path | None:
+        """Give the file for a signature, as first worked out, or None if there can be none."""
+        if signature not in self._paths:
+            try:
+                self._paths[signature] = self._path(signature, context.codegen())
+            except Exception:
+                self._paths[signature] = None
+        return self._paths[signature]
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         function = self._function
@@ -75,15 +92,22 @@ class _DiskCache:
         return Path(root, _TOOLCHAIN, f"{function.__module__}.{function.__name__}.{key}")
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        announced = False
         with suppress(Exception):
             from numba.core.compiler import CompileResult
             from numba.core.runtime import rtsys
 
             # Loading needs only Numba's allocator. Its own cache sets up the whole compiler first.
             rtsys.initialize(target_context)
-            stored = self._path(sig, target_context.codegen()).read_bytes()
+            path = self._path(sig, target_context.codegen())
+            if not path.exists():
+                progress.announce_compiling()
+                announced = True
+                second_compiler.claim_or_wait(path)
+            stored = path.read_bytes()
             return CompileResult._rebuild(target_context, *pickle.loads(zlib.decompress(stored)))
-        progress.announce_compiling()
+        if not announced:
+            progress.announce_compiling()
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:

@@ -143,5 +143,15 @@ def cluster(
         unused += [Message("row_scores.no_effect")] if scores and not output.out else []
         inputs = [file, Path(init) if os.path.exists(init) else None]
         run(
-            inputs, output, fit, write, show_all, reasons, snapshot, bool(connection), unused, plots
+            inputs,
+            output,
+            fit,
+            write,
+            show_all,
+            reasons,
+            snapshot,
+            bool(connection),
+            unused,
+            plots,
+            rehearsal="cluster" if method == AUTO and not connection else None,
         )

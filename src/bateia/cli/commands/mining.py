@@ -1,5 +1,6 @@
 """What `bateia itemsets` and `bateia rules` share: some flags, and the run of a miner."""
 
+import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -12,6 +13,9 @@ from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.commands.running import Writer, connected, one_file, run
 from bateia.cli.flags import Address, RunFlags, Seed, flag
 from bateia.cli.terminal import Terminal
+
+# A judgement: a smaller file is mined mostly in Python, so a second compiler would not help.
+_SMALL_BYTES = 50_000
 
 
 @Parameter(name="*")
@@ -48,4 +52,7 @@ def run_miner(
     with connected(miner.scheduler, file, output) as (connection, snapshot):
         work = partial(mine, file, **asdict(miner) | {"scheduler": connection})
         write = write or one_file(lambda found, _: found.table)
-        run([file, miner.taxonomy], output, work, write, show, more_facts, snapshot, plots=plots)
+        inputs = [file, miner.taxonomy]
+        is_small = os.path.isfile(file) and os.path.getsize(file) < _SMALL_BYTES
+        job = None if is_small or connection or miner.algorithm != "auto" else "rules"
+        run(inputs, output, work, write, show, more_facts, snapshot, plots=plots, rehearsal=job)

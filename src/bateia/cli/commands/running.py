@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,12 +40,16 @@ def run(
     out_is_folder: bool = False,
     more_notes: Sequence[Message] = (),
     plots: PlotFlags = PlotFlags(),
+    rehearsal: str | None = None,
 ) -> None:
-    """Do the work, write the files asked for, and print. `inputs` are all read, the data first."""
+    """Do the work, write the files asked for, and print. `inputs` are all read, the data first.
+
+    `rehearsal` names the job in `cli/rehearsal.py` that needs the same kernels as this work.
+    """
     terminal = Terminal()
     check_destinations(output, inputs, out_is_folder=out_is_folder)
     plots.check(inputs, _destinations(output))
-    with terminal.progress():
+    with terminal.progress(), second_compiler(rehearsal, output):
         found = work(limits=output.limits(), threads=output.threads)
         if snapshot:
             snapshot.require_unchanged()
@@ -58,6 +62,16 @@ def run(
     finish(found, notes + on_plots, output, terminal, show, more_facts(found))
     for path in drawn:
         terminal.aside(say("terminal.wrote", path=str(path)))
+
+
+def second_compiler(rehearsal: str | None, output: RunFlags) -> AbstractContextManager[None]:
+    """Share any compiling with a second process, if the command may use a second core."""
+    from bateia.runtime.first_run.second_compiler import compiling_beside
+    from bateia.runtime.workers import thread_count
+
+    if rehearsal and min(thread_count(output.threads), thread_count(None)) > 1:
+        return compiling_beside("bateia.cli.rehearsal", rehearsal)
+    return nullcontext()
 
 
 def one_file(rows: Callable[[Any, Path], "pl.DataFrame"]) -> Writer:

@@ -8,7 +8,13 @@ from cyclopts import Parameter
 
 import bateia
 from bateia.cli.commands.plotting import PlotFlags
-from bateia.cli.commands.running import as_typed, check_destinations, connected, lines_of
+from bateia.cli.commands.running import (
+    as_typed,
+    check_destinations,
+    connected,
+    lines_of,
+    second_compiler,
+)
 from bateia.cli.flags import (
     Address,
     BasketFlags,
@@ -56,7 +62,11 @@ def sales(
     options: dict[str, Any] = baskets.given() | orders.given() | reading.given()
     options |= {"k": parse_k(k), "like": like, "seed": seed}
     options["never"] = lines_of(never, output) if never else None
-    with connected(scheduler, file, output) as (connection, snapshot), terminal.progress():
+    with (
+        connected(scheduler, file, output) as (connection, snapshot),
+        terminal.progress(),
+        second_compiler(None if connection else "sales", output),
+    ):
         limits, threads = output.limits(), output.threads
         shop = bateia.sales(file, scheduler=connection, limits=limits, threads=threads, **options)
         if snapshot:

@@ -10,6 +10,7 @@ import bateia
 from bateia.cli.commands.running import seekable
 from bateia.cli.flags import BasicFlags, ModelFile, flag
 from bateia.cli.terminal import Terminal
+from bateia.runtime.first_run import compile_always
 from bateia.text import Message, say
 
 
@@ -30,6 +31,7 @@ def serve(
     except ModuleNotFoundError as error:
         raise bateia.InputError(Message("server.no_extra", package=error.name)) from None
 
+    compile_always()
     terminal, limits, token = Terminal(), output.limits(), os.environ.get("BATEIA_TOKEN")
     with terminal.progress(), seekable(model, limits.model_bytes) as source:
         app = application(bateia.load(source, threads=threads, limits=limits), limits, token)
