@@ -54,7 +54,7 @@ def ten_starts(k, rows):
     return KMeans(k, n_init=10, random_state=0).fit(rows).inertia_
 
 
-def main():
+def linkages():
     table = Comparison()
     for method in ("ward", "single"):
         table.add(
@@ -65,6 +65,29 @@ def main():
             same=partial(np.allclose, rtol=1e-9),
             repeats=3,
         )
+    return table
+
+
+def leaves_of_whole_ward(rows):
+    from bateia import Limits
+    from bateia.estimators import AgglomerativeClustering
+
+    return AgglomerativeClustering(limits=Limits(linkage_rows=len(rows))).fit(rows).linkage_[-1, 3]
+
+
+def large_ward(rows=1_000_000):
+    """Ward's whole tree, at a size that would take fastcluster hours."""
+    header("work", "leaves", "seconds", "peak MB")
+    for features in (2, 8):
+        (ours,) = measure(
+            partial(blobs, rows, features, 10, 3.0), [leaves_of_whole_ward], repeats=1
+        )
+        cells = f"{ours.answer:,.0f}", f"{ours.seconds:.1f}", f"{ours.megabytes:.0f}"
+        row(f"ward, {rows:,} x {features}", *cells)
+
+
+def main():
+    table = linkages()
     table.add(
         "k-medoids, 10,000 x 8, k 10",
         partial(blobs, 10_000, 8, 10, 3.0),
@@ -73,6 +96,8 @@ def main():
         same=lambda ours, theirs: ours <= 1.005 * theirs,
         repeats=3,
     )
+    print()
+    large_ward()
     print()
     header("set", "k", "Bateia, over the best", "s", "scikit-learn's 10 starts, over the best", "s")
     for name, (k, best) in BEST_KNOWN.items():

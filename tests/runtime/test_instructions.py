@@ -30,7 +30,7 @@ def lane_operations(tile, scalar, out):
 
 
 def single_operations(rows, starts, points, tile, out):
-    lanes.tile_gaps(tile, 1, rows, starts, points, points.shape[1])
+    lanes.tile_gaps(tile, 1, lanes.STRIP - 1, rows, starts, points[1])
     a, b = lanes.load(tile, 1), lanes.load(tile, 2)
     lanes.store(out, 0, lanes.multiply_add(a, lanes.fill(np.float32(2)), b) - np.float32(1))
     lanes.store(out, 1, lanes.to_singles(lanes.load(rows, 0)))
@@ -81,11 +81,11 @@ def test_singles(operations):
     random, width = np.random.default_rng(0), lanes.STRIP + 2
     rows, points = (1e9 + random.integers(99, size=(count, width)) for count in (50, 2))
     chosen = random.integers(50, size=LANES)
-    tile, out = np.zeros((width, LANES), np.float32), np.empty((2, LANES), np.float32)
+    tile, out = np.ones((width, LANES), np.float32), np.empty((2, LANES), np.float32)
     gaps = (rows[chosen] - points[1]).T
     assert operations[4](rows, chosen * width, points, tile, out) == gaps[1].min()
-    assert_array_equal(tile[1:-1], gaps[1:-1])
-    assert not tile[[0, -1]].any()
+    assert_array_equal(tile[1:-2], gaps[1:-2])
+    assert (tile[[0, -2, -1]].T == [1, 0, 1]).all()
     assert_array_equal(out, [2 * gaps[1] + gaps[2] - 1, rows.flat[:LANES].astype(np.float32)])
 
 

@@ -158,17 +158,22 @@ def _narrowed(builder: Any, vector: Any) -> Any:
 
 
 def _tile_gaps(
-    builder: Any, tile: Any, column: Any, rows: Any, starts: Any, points: Any, origin: Any
+    builder: Any, tile: Any, column: Any, count: Any, rows: Any, starts: Any, point: Any
 ) -> None:
+    steps = ir.VectorType(count.type, STRIP)(list(range(STRIP)))
+    wanted = builder.icmp_signed("<", steps, repeated(builder, count, STRIP))
+
     def strip(data: Any, start: Any) -> Any:
-        return builder.load(cells_at(builder, data, builder.add(start, column), STRIP), align=8)
+        cells = cells_at(builder, data, builder.add(start, column), STRIP)
+        vector, name = ir.VectorType(ir.DoubleType(), STRIP), f"llvm.masked.load.v{STRIP}f64.p0"
+        return call_intrinsic(builder, name, vector, cells, _INDEX(8), wanted, vector(None))
 
     def shuffled(vectors: list[Any], picks: range) -> list[Any]:
         mask = ir.VectorType(_INDEX, len(picks))(list(picks))
         pairs = zip(vectors[::2], vectors[1::2], strict=True)
         return [builder.shuffle_vector(*pair, mask) for pair in pairs]
 
-    base, width = strip(points, origin), 2 * STRIP
+    base, width = strip(point, column.type(0)), 2 * STRIP
     for first in range(0, LANES, width):
         at = [builder.load(builder.gep(starts, [_INDEX(first + lane)])) for lane in range(width)]
         gaps = [_narrowed(builder, builder.fsub(strip(rows, start), base)) for start in at]
@@ -313,14 +318,15 @@ def to_singles(value: Lanes) -> Lanes:
 
 @compiled_as(_tile_gaps, types.none)
 def tile_gaps(
-    tile: Singles, column: int, rows: Floats, starts: Ints, points: Floats, origin: int
+    tile: Singles, column: int, count: int, rows: Floats, starts: Ints, point: Floats
 ) -> None:
-    """Subtract a point from `LANES` rows, in `STRIP` columns from `column` on, and tile the gaps.
+    """Fill `STRIP` rows of a tile, from `column` on, with the gaps from a point to `LANES` rows.
 
-    `starts` and `origin` count the cells before each of those rows, and before the point.
+    Past the first `count` columns they are 0. `starts` counts the cells before each of the rows.
     """
-    columns = column + np.arange(STRIP)
-    tile[columns] = (rows.flat[starts[:, None] + columns] - points.flat[origin + columns]).T
+    columns = column + np.arange(min(count, STRIP))
+    tile[column + np.arange(STRIP)] = 0
+    tile[columns] = (rows.flat[starts[:, None] + columns] - point[columns]).T
 
 
 @compiled_as(_prefetch, types.none)

@@ -8,6 +8,9 @@ from scipy.spatial.distance import pdist, squareform
 
 import bateia
 from bateia.clustering.hierarchy.linkage import from_merges
+from bateia.clustering.hierarchy.ward import ward_linkage
+from bateia.clustering.tiles import EUCLIDEAN
+from bateia.runtime.workers import Workers
 from tests.clustering import naive
 from tests.clustering.tables import blobs, tables
 
@@ -37,6 +40,14 @@ def test_linkages_equal_scipys(method, rows):
 def test_ward_equals_scipys_across_many_boxes(features, offset):
     rows = blobs(2500, features, 5, deviation=3)[0] + offset
     assert_allclose(tree(rows, "ward").linkage, hierarchy.linkage(rows, "ward"), rtol=1e-9)
+
+
+def test_ward_on_many_rows_equals_scipys_on_each_distant_part():
+    random = np.random.default_rng(0)
+    parts = random.random((150, 300, 2)) + random.uniform(0, 1e5, (150, 1, 2))
+    expected = np.sort([hierarchy.linkage(part, "ward")[:, 2] for part in parts], axis=None)
+    found = ward_linkage(random.permutation(np.vstack(parts)), EUCLIDEAN, Workers.inline())
+    assert_allclose(found[: len(expected), 2], expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("values", [4, 700])

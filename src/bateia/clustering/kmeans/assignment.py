@@ -4,7 +4,7 @@ Each row keeps one bound, after Hamerly: its margin, by how much its second cent
 than its own. Moving centres use up margins, by one amount for a whole group, so only a row
 whose margin is spent is looked at again. Those rows are tiled by group, and screened in single
 precision. A row that this leaves in doubt is measured in double precision, so the labels are
-exactly those of a full search.
+exactly those of a full search, which is what a small block gets.
 """
 
 from typing import NamedTuple
@@ -26,12 +26,12 @@ from bateia.runtime import lanes
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.bits import trailing_zeros
 from bateia.runtime.jit import kernel, kernel_part
-from bateia.runtime.lanes import LANES
+from bateia.runtime.lanes import LANES, STRIP
 
 # Rounding must never make a margin look larger than it is.
 _SAFETY = 1 - 1e-10
-# A judgement: up to this many cells a plain search is quick enough, and it compiles much sooner.
-PLAIN_CELLS = 8_000
+# A judgement: up to these sizes a plain search is quick enough, and it compiles much sooner.
+PLAIN_ROWS, PLAIN_CELLS = 700, 8_000
 
 
 class FarRow(NamedTuple):
@@ -70,7 +70,7 @@ class Assignment:
         `spent[c]` is all the margin that group c has lost since the first step.
         """
         state = self.rows, self.labels, self._sums, self._sizes, centers
-        if self.rows.size <= PLAIN_CELLS:
+        if len(self.rows) <= PLAIN_ROWS and self.rows.size <= PLAIN_CELLS:
             _reassign_all(*state)
         else:
             _reassign_stale(*state, self._expiry, spent)
@@ -144,7 +144,8 @@ def _reassign_stale(
     )
     for part in range(parts):
         tile_range(around.tiles[part], centers, part * LANES, k)
-    tile, found = np.empty((features, LANES), np.float32), np.empty((2, LANES), np.float32)
+    tile = np.empty((features + STRIP, LANES), np.float32)
+    found = np.empty((2, LANES), np.float32)
     starts, near = np.empty(LANES, np.int64), np.empty(k + AT_ONCE, np.int64)
 
     for group in range(k + 1):
@@ -155,8 +156,8 @@ def _reassign_stale(
         origin = group % k  # any centre will do for the rows that have none yet
         survey(around, centers, origin)
         for start in range(first, stop, LANES):
-            tile_from(tile, rows, by_group, start, stop, centers, origin, starts)
-            screen(tile, around, k, origin, near, found)
+            tile_from(tile, rows, by_group, start, stop, centers[origin], starts)
+            screen(tile[:features], around, k, origin, near, found)
             for lane in range(min(LANES, stop - start)):
                 row = np.uint32(by_group[start + lane])
                 winner, margin = np.uint32(found[WINNER, lane]), np.float64(found[MARGIN, lane])

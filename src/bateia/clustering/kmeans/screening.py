@@ -66,29 +66,23 @@ def survey(around: Surroundings, centers: Floats, origin: int) -> None:
 
 @kernel_part
 def tile_from(
-    tile: Singles,
-    rows: Floats,
-    chosen: Codes,
-    start: int,
-    stop: int,
-    centers: Floats,
-    origin: int,
-    starts: Ints,
+    tile: Singles, rows: Floats, chosen: Codes, start: int, stop: int, origin: Floats, starts: Ints
 ) -> None:
-    """Tile up to `LANES` rows of `chosen[start:stop]`, less the origin. Spare lanes repeat one."""
+    """Tile up to `LANES` rows of `chosen[start:stop]`, less the origin. Spare lanes repeat one.
+
+    The tile has room for whole strips of columns.
+    """
     features = rows.shape[1]
     for lane in range(LANES):
-        # Scattered rows defeat the processor's own look-ahead, so ask for the next tile's.
-        upcoming = chosen[np.uint64(min(start + lane + LANES, stop - 1))] * features
-        for line in range(features // 8 + 1):
-            lanes.prefetch(rows, upcoming + min(8 * line, features - 1))
-        row = chosen[np.uint64(min(start + lane, stop - 1))]
-        starts[lane] = row * features
-        for feature in range(features if features < STRIP else 0):
-            tile[feature, lane] = rows[np.uint64(row), feature] - centers[origin, feature]
-    for column in range(0, features if features >= STRIP else 0, STRIP):
-        within = min(column, features - STRIP)
-        lanes.tile_gaps(tile, within, rows, starts, centers, origin * features)
+        starts[lane] = chosen[np.uint64(min(start + lane, stop - 1))] * features
+    # Scattered rows defeat the processor's own look-ahead, so ask for the next tile's.
+    upcoming = chosen[start + LANES : min(start + 2 * LANES, stop)]
+    for at in range(len(upcoming)):
+        lanes.prefetch(rows, upcoming[at] * features + features - 1)
+    for column in range(0, features, STRIP):
+        for at in range(len(upcoming)):
+            lanes.prefetch(rows, upcoming[at] * features + column)
+        lanes.tile_gaps(tile, column, features - column, rows, starts, origin)
 
 
 @kernel_part
