@@ -67,27 +67,26 @@ def _triangles(
     """
     triangles = np.zeros(rows[-1])
     shared = np.zeros(len(use_bounds) - 1)
-    met = np.empty(len(shared) + 1, np.int32)
     for item in range(len(shared)):
         if use_bounds[item] == use_bounds[item + 1] or stopped[0]:
             continue
-        meetings = 0
+        own_links = uses[use_bounds[item] : use_bounds[item + 1]]
+        # Only the cells that will be read need to start at zero.
+        for link in own_links:
+            for back in range(rows[link + 1] - rows[link]):
+                shared[np.uint32(items[np.uint64(link - back)])] = 0.0
         start, stop = history.holder_bounds[item], history.holder_bounds[item + 1]
         for basket in history.holders[start:stop]:
-            if weights[basket] == 0:
-                continue
-            at, other = history.bounds[basket], -1
+            at, other, weight = history.bounds[basket], -1, weights[basket]
             while other != item:
                 other = history.items[np.uint64(at)]
-                met[np.uint64(meetings)] = other
-                meetings += shared[np.uint32(other)] == 0
-                shared[np.uint32(other)] += weights[basket]
+                shared[np.uint32(other)] += weight
                 at += 1
-        for link in uses[use_bounds[item] : use_bounds[item + 1]]:
+        for link in own_links:
+            last = rows[link + 1] - 1
             for back in range(rows[link + 1] - rows[link]):
-                triangles[rows[link + 1] - 1 - back] = shared[items[link - back]]
-        for other in met[:meetings]:
-            shared[other] = 0.0
+                other = items[np.uint64(link - back)]
+                triangles[np.uint64(last - back)] = shared[np.uint32(other)]
     return triangles
 
 
