@@ -48,9 +48,9 @@ def _falling_places(level: Level) -> Codes:
     keys = level.counts.max() - level.counts
     if keys.max() >= _MOST_CELLS:
         keys = np.unique(keys, return_inverse=True)[1]
-    keys = keys.astype(np.int32, copy=False)
-    _to_places(keys, np.zeros(keys.max() + 2, np.int32))
-    return keys
+    places: Codes = keys.astype(np.int32, copy=False)
+    _to_places(places, np.zeros(keys.max() + 2, np.int32))
+    return places
 
 
 @kernel

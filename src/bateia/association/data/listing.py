@@ -9,6 +9,7 @@ from bateia.association.data.baskets import ranks_of
 from bateia.association.data.itemset_rows import find_rows, relabelled
 from bateia.association.data.lattice import Lattice, Level, single_items
 from bateia.runtime.arrays import Codes, Flags, Ints
+from bateia.runtime.workers import Workers
 
 
 class Counted(NamedTuple):
@@ -52,8 +53,11 @@ class Listing:
     def __len__(self) -> int:
         return sum(len(part.counts) for part in self.parts)
 
-    def relabelled(self, labels: Codes) -> "Listing":
-        return Listing([Counted(relabelled(rows, labels), counts) for rows, counts in self.parts])
+    def relabelled(self, labels: Codes, workers: Workers | None = None) -> "Listing":
+        def relabel(part: Counted) -> Counted:
+            return Counted(relabelled(part.members, labels), part.counts)
+
+        return Listing((workers or Workers.inline()).map(relabel, self.parts))
 
     def as_lattice(self, distinct: int) -> Lattice:
         """Convert a listing that holds all its subsets, in the order that every miner gives."""

@@ -10,6 +10,7 @@ from bateia.association.data.listing import Counted, Listing, stacked
 from bateia.association.mining.job import Job
 from bateia.association.mining.tidsets import count_by_tidsets
 from bateia.runtime.arrays import Codes, Flags
+from bateia.runtime.workers import Workers
 
 KINDS = ("all", "closed", "maximal")
 
@@ -26,12 +27,16 @@ def _subsumed(part: Counted, longer: Counted, kind: str, columns: Sequence[int])
     return found
 
 
-def of_kind(frequent: Listing, kind: str, columns: Sequence[int] = ()) -> Listing:
+def of_kind(
+    frequent: Listing, kind: str, columns: Sequence[int] = (), workers: Workers | None = None
+) -> Listing:
     """Keep the closed or maximal itemsets. `columns` limits which subsets are looked for."""
-    kept = [
-        part.only(~_subsumed(part, longer, kind, columns or range(longer.size)))
-        for part, longer in pairwise(frequent.parts)
-    ]
+
+    def keep(pair: tuple[Counted, Counted]) -> Counted:
+        part, longer = pair
+        return part.only(~_subsumed(part, longer, kind, columns or range(longer.size)))
+
+    kept = (workers or Workers.inline()).map(keep, list(pairwise(frequent.parts)))
     return Listing.of(kept + frequent.parts[-1:])
 
 

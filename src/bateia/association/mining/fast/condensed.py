@@ -36,7 +36,9 @@ from bateia.association.mining.job import Job
 from bateia.association.mining.kinds import of_kind
 from bateia.runtime.arrays import Codes, Flags, Index, Ints, Words
 from bateia.runtime.bits import trailing_zeros
+from bateia.runtime.blocks import BLOCK_ROWS
 from bateia.runtime.jit import kernel, kernel_part
+from bateia.runtime.workers import Workers
 
 
 def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
@@ -57,7 +59,8 @@ def mine(job: Job, kind: str) -> tuple[Listing, Stats]:
         "intersections": sum(part["intersections"] for part in work),
         "records": len(found),
     }
-    return of_kind(found, kind, columns=[0]).relabelled(job.frequent_items), stats
+    workers = job.workers if len(found) > BLOCK_ROWS else Workers.inline()
+    return of_kind(found, kind, [0], workers).relabelled(job.frequent_items, workers), stats
 
 
 @kernel
