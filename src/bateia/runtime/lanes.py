@@ -83,7 +83,7 @@ def compiled_as(emit: Callable[..., Any], result: Any = _lanes) -> Callable[[Fun
     """Make kernels replace a call to the decorated function with the instructions of `emit`."""
 
     def register(function: Function) -> Function:
-        typer = functools.wraps(function)(lambda first, *_: _in_precision_of(first, result))
+        typer = functools.wraps(function)(lambda first=None, *_: _in_precision_of(first, result))
         type_callable(function)(lambda _: typer)
         lower_builtin(function, types.VarArg(types.Any))(_lowered(emit))
         return function
