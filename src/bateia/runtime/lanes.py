@@ -249,7 +249,7 @@ def store(tile: Floats | Singles, row: int, value: Lanes) -> None:
 
 @compiled_as(_intrinsic("fmuladd"))
 def multiply_add(left: Lanes, right: Lanes, addend: Lanes) -> Lanes:
-    return left * right + addend
+    return np.asarray(left * right + addend)
 
 
 @compiled_as(_intrinsic("sqrt"))
