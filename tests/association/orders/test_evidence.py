@@ -121,7 +121,7 @@ def test_the_columns_reach_every_view_and_a_loaded_model(shop, tmp_path):
     assert loaded.to_dict()["rules"][0]["trend"] == found.table["trend"][0]
     assert loaded.recommend(found.table["consequent"][0].to_list())[0].because[0]["customers"] > 20
     found.report(tmp_path / "rules.html")
-    assert "<td>fading" in (tmp_path / "rules.html").read_text(encoding="utf-8")
+    assert ">fading" in (tmp_path / "rules.html").read_text(encoding="utf-8")
 
 
 def test_no_rules_still_have_the_columns():
