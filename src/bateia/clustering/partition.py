@@ -119,7 +119,7 @@ def group_means(rows: Floats, labels: Codes, k: int) -> Floats:
     else:
         bins = _bins(labels)
         sums = np.column_stack([np.bincount(bins, column, k + 1)[1:] for column in rows.T])
-    return sums / np.maximum(group_sizes(labels, k), 1)[:, None]
+    return np.asarray(sums / np.maximum(group_sizes(labels, k), 1)[:, None])
 
 
 def squared_errors(rows: Floats, labels: Codes) -> Floats:

@@ -99,18 +99,18 @@ def silhouette_slopes(inputs: ExplanationInput, sample: Sample, workers: Workers
         return np.zeros(inputs.table.rows.shape[1])
     order = np.argsort(labels, kind="stable")
     rows = _centered(inputs.table.rows[drawn[order]])
-    pairs = _Pairs(rows, np.square(rows), labels[order], weights[order] / weights.sum())
+    pairs = _GroupedPairs(rows, np.square(rows), labels[order], weights[order] / weights.sum())
     strips = spans(len(rows), max(32, _DISTANCES_AT_ONCE // len(rows)))
     return np.asarray(np.sum(workers.map(pairs.slopes, strips, Message("progress.silhouette")), 0))
 
 
 @dataclass(frozen=True)
-class _Pairs:
+class _GroupedPairs:
     """Centred rows in the order of their groups, and each one's weight in the mean silhouette."""
 
     rows: Floats
     squares: Floats
-    labels: Codes
+    labels: np.ndarray
     weights: Floats
 
     def slopes(self, strip: slice) -> Floats:
@@ -155,6 +155,6 @@ def _costs(rows: Floats, means: Floats) -> Floats:
     return np.asarray(np.square(means).sum(axis=1) - 2 * rows @ means.T)
 
 
-def _over(amounts: Floats, sizes: Floats) -> Floats:
+def _over(amounts: Floats, sizes: np.ndarray) -> Floats:
     """Divide, with 0 where the size is 0."""
     return np.divide(amounts, sizes, out=np.zeros(amounts.shape), where=sizes > 0)

@@ -71,7 +71,8 @@ class Trials:
 
     def _silhouettes(self, labels: Codes, workers: Workers) -> Floats:
         if self._distances is None or labels.min() == NO_GROUP or not np.ptp(labels):
-            return silhouettes_in(self.metric, self.rows, labels, workers)[labels != NO_GROUP]
+            found = silhouettes_in(self.metric, self.rows, labels, workers)
+            return np.asarray(found[labels != NO_GROUP])
         codes = np.unique(labels, return_inverse=True)[1].astype(np.int32)
         return stored_silhouettes(self._distances, codes)
 

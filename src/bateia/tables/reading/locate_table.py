@@ -70,7 +70,8 @@ def find_table(grid: Grid, reading: Reading, has_end: bool = True) -> tuple[Tabl
     fact = Message("fact.header", line=line) if line else Message("fact.no_header")
     kept = _kept_columns(rows, names, grid.widths.get(line or 0, len(names)), notes)
     unique = unique_names(names[position] or f"column_{at + 1}" for at, position in enumerate(kept))
-    cells = pl.DataFrame({name: rows.cells[:, at] for name, at in zip(unique, kept, strict=True)})
+    columns = rows.cells.get_columns()
+    cells = pl.DataFrame({name: columns[at] for name, at in zip(unique, kept, strict=True)})
     return Table(cells, "text", rows.lines, facts=[fact], notes=notes, header_line=line), kept
 
 

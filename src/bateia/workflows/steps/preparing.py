@@ -77,7 +77,7 @@ def prepare(
     preparation, values = fit_preparation(
         roles, column_options.scale, column_options.weights, workers, center_rows
     )
-    rows = preparation.matrix(values, limits, workers)
+    rows, used = preparation.matrix(values, limits, workers), set(values.columns)
     return Prepared(
         preparation,
         values,
@@ -85,7 +85,7 @@ def prepare(
             {
                 role.name: role.values
                 for role in roles + set_aside
-                if role.role != "ignored" and role.name not in values.columns
+                if role.role != "ignored" and role.name not in used
             }
         ),
         rows,
