@@ -157,4 +157,4 @@ def _costs(rows: Floats, means: Floats) -> Floats:
 
 def _over(amounts: Floats, sizes: np.ndarray) -> Floats:
     """Divide, with 0 where the size is 0."""
-    return np.divide(amounts, sizes, out=np.zeros(amounts.shape), where=sizes > 0)
+    return np.asarray(np.divide(amounts, sizes, out=np.zeros(amounts.shape), where=sizes > 0))
