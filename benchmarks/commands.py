@@ -32,6 +32,16 @@ def timed(words):
     return f"{first:.2f}", f"{statistics.median(seconds):.2f}", f"{max(peaks):.0f}"
 
 
+def taking_turns(words, repeats):
+    """Give the cells of a row of `later_runs`. The first round, which may compile, is dropped."""
+    path = os.environ.get("BATEIA_BASELINE")
+    sides = [os.environ, *([os.environ | {"PYTHONPATH": path}] if path else [])]
+    rounds = [[run_command(words, side) for side in sides] for _ in range(repeats + 1)][1:]
+    ours, *theirs = (statistics.median(s for s, _ in side) for side in zip(*rounds, strict=True))
+    compared = (f"{theirs[0]:.2f}", f"{ours / theirs[0]:.2f}x") if theirs else ("", "")
+    return f"{ours:.2f}", f"{max(one[0][1] for one in rounds):.0f}", *compared
+
+
 def over_baseline(words, seconds):
     """Divide by the baseline's later runs, which use its usual cache. It has no `sales`."""
     path = os.environ.get("BATEIA_BASELINE")
@@ -60,10 +70,9 @@ def first_runs():
             row(name, *times, f"{first / later:.2f}x", over_baseline(words, later))
 
 
-def main():
-    first_runs()
-    print()
-    header("command", "first time, s", "compiled, s", "peak MB")
+def later_runs(repeats=2):
+    """Larger jobs once their kernels are cached. This checkout and the baseline take turns."""
+    header("command", "seconds", "peak MB", "baseline, s", "over the baseline")
     with TemporaryDirectory() as folder:
         million = Path(folder, "million.csv")
         # Made elsewhere: a child's peak memory starts from its parent's.
@@ -81,4 +90,10 @@ def main():
             "1,000,000 x 10, no options": ["cluster", million],
         }
         for name, words in commands.items():
-            row(name, *timed(words))
+            row(name, *taking_turns(words, repeats))
+
+
+def main():
+    first_runs()
+    print()
+    later_runs()

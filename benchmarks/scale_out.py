@@ -65,9 +65,46 @@ def timed(name, words, workers, output):
     return seconds, json.loads(output.read_text())
 
 
-def main():
+def start_table():
     network = "passes", "MB sent, median pass", "largest pass", "workers lost"
     header("data", "workers", "seconds", "client, MB", *network)
+
+
+def written_rows(folder, files, as_csv):
+    """Write 500,000 rows a file, in another process, since a child's peak starts from ours."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_row_parts, folder / "rows", files, as_csv=as_csv).result()
+    return folder / "rows"
+
+
+def large_csv(files=44):
+    """CSV text of over four times the two workers' memory."""
+    with TemporaryDirectory() as name:
+        rows = written_rows(Path(name), files, as_csv=True)
+        size = sum(path.stat().st_size for path in rows.iterdir()) / 1e9
+        title = f"{files * 500_000:,} x 10, {size:.1f} GB of CSV"
+        _, found = timed(title, ["cluster", rows], 2, Path(name, "out.json"))
+    if sum(found["sizes"]) != files * 500_000:
+        sys.exit("Not every row of the CSV files was given a group.")
+
+
+def other_methods(files=5):
+    """The methods that fit a sample, and then give every row its group on the workers."""
+    with TemporaryDirectory() as name:
+        rows = written_rows(Path(name), files, as_csv=False)
+        for method in ("mixture", "spectral", "genie", "hdbscan"):
+            words = ["cluster", rows, "--method", method, "--no-explain"]
+            words += ["--k", 5] * (method != "hdbscan")
+            title = f"{files * 500_000:,} x 10, {method}, not explained"
+            _, found = timed(title, words, 2, Path(name, "out.json"))
+            if found["rows"] != files * 500_000:
+                sys.exit(f"{method} did not place every row.")
+
+
+def main():
+    start_table()
+    large_csv()
+    other_methods()
     for name, per_file, write, command, answer in JOBS:
         with TemporaryDirectory() as folder:
             small, large, output = (Path(folder, part) for part in ("small", "large", "out.json"))

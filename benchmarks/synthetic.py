@@ -24,7 +24,7 @@ def write_csv(path, rows, features, decimals=None):
     return path
 
 
-def write_row_parts(folder, files, rows=500_000, features=10):
+def write_row_parts(folder, files, rows=500_000, features=10, as_csv=False):
     """Five groups, with each file's rows from one of them, as in a sorted export."""
     import polars as pl
 
@@ -34,7 +34,11 @@ def write_row_parts(folder, files, rows=500_000, features=10):
     for part in range(files):
         table = np.random.default_rng([1, part]).normal(0, 2, (rows, features))
         table += centers[5 * part // files]
-        pl.DataFrame(table, names).write_parquet(folder / f"{part:03}.parquet", compression="lz4")
+        frame = pl.DataFrame(table, names)
+        if as_csv:
+            frame.write_csv(folder / f"{part:03}.csv")
+        else:
+            frame.write_parquet(folder / f"{part:03}.parquet", compression="lz4")
 
 
 def order_lines(baskets, part=0):
