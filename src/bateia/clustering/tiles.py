@@ -5,11 +5,8 @@ are squared: the x² - 2xy + y² form loses everything at large offsets.
 """
 
 import math
-from contextlib import suppress
 
-import numba
 import numpy as np
-from llvmlite import binding
 
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Floats
@@ -20,17 +17,8 @@ FORMS = ("euclidean", "sqeuclidean", "manhattan")
 EUCLIDEAN, SQUARED, MANHATTAN = range(3)
 
 
-def _has_avx512() -> bool:
-    """Ask as Numba does: its own setting, if there is one, goes before the host."""
-    features = getattr(numba.config, "CPU_FEATURES", None)
-    if features is None:
-        with suppress(RuntimeError):
-            features = binding.get_host_cpu_features().flatten()
-    return "+avx512f" in (features or "").split(",")
-
-
 # One point's sums leave AVX-512 waiting, and fill smaller registers. The answers are the same.
-POINTS_AT_ONCE = 2 if _has_avx512() else 1
+POINTS_AT_ONCE = 2 if lanes.has_avx512() else 1
 
 
 def ranking_form(form: int) -> int:

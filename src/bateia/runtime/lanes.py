@@ -12,11 +12,12 @@ operation, scalars included, must all have the same precision.
 import functools
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
@@ -30,6 +31,15 @@ Lanes = NDArray[Any]
 STRIP = 8
 
 _INDEX = ir.IntType(32)
+
+
+def has_avx512() -> bool:
+    """Ask as Numba does: its own setting, if there is one, goes before the host."""
+    features = getattr(config, "CPU_FEATURES", None)
+    if features is None:
+        with suppress(RuntimeError):
+            features = binding.get_host_cpu_features().flatten()
+    return "+avx512f" in (features or "").split(",")
 
 
 class _LanesType(types.Type):
