@@ -51,7 +51,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev .venv/bench: .venv/%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) --editable '.[$*]'
 	touch $@
 
 $(LOWEST)/installed: pyproject.toml .ci/lowest.py

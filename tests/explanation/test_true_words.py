@@ -148,7 +148,7 @@ def test_only_groups_that_are_all_apart_are_called_distinct():
     assert "not all of these are well defined" in repr(cut)
     assert cut.to_dict()["evidence"].endswith("but not between groups 2 and 3.")
     with in_language("pt"):
-        assert cut.to_dict()["evidence"].endswith("mas não entre os grupos 2 e 3.")
+        assert cut.to_dict()["evidence"].endswith("mas não há lacuna entre os grupos 2 e 3.")
 
 
 def test_groups_that_do_not_come_back_are_not_called_distinct():

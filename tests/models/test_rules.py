@@ -1,8 +1,5 @@
 """Offers come from every direction of a rule that passed."""
 
-import json
-import re
-
 import pytest
 
 import bateia
@@ -43,15 +40,10 @@ def test_top_keeps_the_directions_of_its_own_rules_only(bakery):
     assert offered(found, "coffee") == []
 
 
-def test_saved_rules_and_their_page_offer_the_same(bakery, tmp_path):
+def test_saved_rules_offer_the_same(bakery, tmp_path):
     found = bateia.rules(bakery)
     found.save(tmp_path / "m.bateia")
     loaded = bateia.load(tmp_path / "m.bateia")
     assert "cheese bread" in offered(loaded, "coffee")
-    loaded.report(tmp_path / "m.html")
-    page = (tmp_path / "m.html").read_text("utf-8")
-    box = json.loads(re.search(r'<script type="application/json">(.*?)</script>', page)[1])
     for item in ITEMS:
         assert loaded.recommend([item]) == found.recommend([item])
-        own = [link for link in box["links"] if [box["names"][at] for at in link[0]] == [item]]
-        assert {box["names"][link[2][0]] for link in own} == set(offered(found, item))

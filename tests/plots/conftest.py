@@ -10,6 +10,7 @@ matplotlib.use("agg")
 
 @pytest.fixture(autouse=True)
 def _close_figures():
+    pyplot.close("all")  # the manual's examples leave theirs open
     yield
     pyplot.close("all")
 

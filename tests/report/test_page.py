@@ -1,7 +1,5 @@
 """What the page holds, and the geometry behind its charts."""
 
-import re
-
 import numpy as np
 import polars as pl
 import pytest
@@ -98,12 +96,9 @@ def test_a_tree_that_is_one_long_chain_is_drawn():
 @pytest.mark.parametrize("method", ["ward", "diana", "bisecting"])
 def test_the_cut_crosses_one_branch_for_each_group(examples, method):
     found = bateia.cluster(examples / "customers.csv", k=4, method=method)
-    *branches, cut = (
-        ([int(x) for x in re.findall(r"[ML](\d+)", mark.path)], mark.style)
-        for mark in found._page().dendrogram.plot.marks
-    )
-    crossed = [style for xs, style in branches if xs[0] < cut[0][0] <= xs[1]]
-    assert sorted(crossed) == [f"line g{group}" for group in range(4)]
+    *branches, cut = found._page().dendrogram.plot.marks
+    crossed = [one.style for one in branches if one.xs[0] < cut.xs[0] <= one.xs[1]]
+    assert sorted(crossed) == [f"g{group}" for group in range(4)]
 
 
 def test_a_cut_through_tied_heights_says_so():

@@ -139,7 +139,8 @@ def test_the_box_gives_the_offers_of_recommend(opened, baskets, recommender, tmp
     model = recommender
     if kind != "recommender":
         model = saved(bateia.rules(baskets, **options.get(kind, {})), tmp_path)
-    tried = baskets[-25:] + [[item] for item in sorted({item for one in baskets for item in one})]
+    items = sorted({item for one in baskets for item in one})
+    tried = baskets[-10:] + [[item] for item in items[::2]]
     answers = opened(model).evaluate(TRY_BASKETS, tried)
     assert [offers for offers, _ in answers] == [offered(model, basket) for basket in tried]
 

@@ -59,7 +59,7 @@ def test_killed_workers_change_nothing(three_workers, in_parts, blobs, small_sam
     orders = in_parts(lines, range(1000, 20_000, 1000), name="orders")
 
     def groups():
-        found = bateia.cluster(table, k=4, scheduler=client)
+        found = bateia.cluster(table, k=4, method="kmeans", scheduler=client)
         return found.importance().with_columns(inertia=found.inertia), found.labels
 
     def rules():

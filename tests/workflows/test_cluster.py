@@ -33,7 +33,7 @@ def test_offsets_and_single_precision_lose_nothing(rows):
         ({"a": SIX[:, 0]}, {"k": 2.5}, "k must be a whole number"),
         ({"a": SIX[:, 0]}, {"k": range(1, 4)}, "range for k"),
         ({"a": SIX[:, 0]}, {"scale": "zscore"}, "scale must be one of"),
-        ({"a": SIX[:, 0]}, {"init": "first"}, "init must be one of"),
+        ({"a": SIX[:, 0]}, {"init": "first"}, "init must be k-means"),
         ({"a": SIX[:, 0]}, {"method": "kmeans", "metric": "cosine"}, "metric"),
         ({"a": SIX[:, 0]}, {"threads": 0}, "threads"),
     ],
