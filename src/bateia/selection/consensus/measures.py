@@ -77,7 +77,7 @@ class _Measurer:
         self.categories = [columns for variable, columns in placed if variable.kind != "number"]
         self._mixtures, self._islands = pool.mixtures, pool.islands
         self._forms = {
-            form: form if self._mixtures.numbers <= most else "diag"
+            form: form if 0 < self._mixtures.numbers <= most else "diag"
             for form, most in NUMBERS_FOR.items()
         }
         self._one_group = self._mixtures.fit(np.zeros(len(rows), np.int32), self._forms["tied"], 1)
@@ -123,9 +123,9 @@ class _Measurer:
         }
 
     def _of_mixtures(self, labels: Codes) -> dict[str, float]:
-        tied, full, diagonal = (
-            self._mixtures.fit(labels, form, 1) for form in (*self._forms.values(), "diag")
-        )
+        forms = (*self._forms.values(), "diag")
+        fits = {form: self._mixtures.fit(labels, form, 1) for form in set(forms)}
+        tied, full, diagonal = (fits[form] for form in forms)
         return {
             "tied_icl": np.arcsinh((tied.icl - self._one_group.icl) / len(labels)),
             "full_entropy": full.entropy,
