@@ -75,9 +75,19 @@ def is_date(cell: str) -> bool:
     return len(cell) <= _LONGEST_VALUE and re.match(DATE, cell) is not None
 
 
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number or a date."""
+    return is_number(cell) or is_date(cell)
+
+
 def is_gap(cell: str) -> bool:
     """Whether the cell is one of the ways to write a missing number."""
     return cell.lower() in GAPS or cell in DASHES
+
+
+def are_gaps(text: pl.Series) -> pl.Series:
+    """Mark the cells that are ways to write a missing number. A null is not marked."""
+    return text.str.to_lowercase().is_in([*GAPS, *DASHES]).fill_null(False)
 
 
 def spelled(values: pl.Series) -> pl.Series:

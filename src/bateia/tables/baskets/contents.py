@@ -12,7 +12,7 @@ from bateia.tables.grid import Row, Table
 from bateia.tables.options import Reading
 from bateia.tables.orders.exports import Export, read_export
 from bateia.tables.reading.sources import Source, TextFile, table_of
-from bateia.tables.spelling import is_date, is_gap, is_number
+from bateia.tables.spelling import is_gap, is_number, is_value
 
 # Judgements, as are the shares below. A scale has at most eleven answers, from 0 to 10.
 _SHEET_ROWS = 300
@@ -108,17 +108,17 @@ def _hold_measurements(rows: list[Row]) -> bool:
 def _have_typed_columns(rows: list[Row], body: list[Row]) -> bool:
     """Whether some columns hold only values, with names above them or words beside them."""
     columns = [[cell for cell in column if not is_gap(cell)] for column in zip(*body, strict=True)]
-    valued = [at for at, cells in enumerate(columns) if cells and all(map(_is_value, cells))]
+    valued = [at for at, cells in enumerate(columns) if cells and all(map(is_value, cells))]
     if valued in ([], [0]):  # numbers that only lead the lines may be receipts
         return False
     above = ([row[at] for at in valued if row[at]] for row in rows[:_HEADER_ROWS])
     rows_with = Counter(cell for row in rows for cell in set(row))
     has_names = any(
         len(cells) > len(valued) / 2
-        and not any(_is_value(cell) or rows_with[cell] > 1 for cell in cells)
+        and not any(is_value(cell) or rows_with[cell] > 1 for cell in cells)
         for cells in above
     )
-    has_words = any(cells and not any(map(_is_value, cells)) for cells in columns)
+    has_words = any(cells and not any(map(is_value, cells)) for cells in columns)
     return has_names or (has_words and len(body) > 2)
 
 
@@ -130,7 +130,3 @@ def _hold_answers(rows: list[Row]) -> bool:
     repeating = sum(len(set(row)) < len(row) for row in filled)
     short = sum(len(set(column) - {""}) <= _MOST_ANSWERS for column in zip(*rows, strict=True))
     return repeating > len(rows) / 4 and short > len(rows[0]) / 2
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)

@@ -12,7 +12,7 @@ from bateia.tables.baskets.one_hot import amounts, item_columns
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference import dates
 from bateia.tables.orders.columns import OrderColumns, ReadingsQuestion
-from bateia.tables.spelling import is_date, is_gap, is_number
+from bateia.tables.spelling import is_gap, is_number, is_value
 from bateia.text import Message
 
 LAYOUTS = ("rows", "long", "onehot", "table")
@@ -110,10 +110,7 @@ def _holds_values(column: pl.Series) -> bool:
     if column.dtype != pl.String:
         return column.dtype.is_numeric() or column.dtype.is_temporal()
     cells = [cell for cell in column.drop_nulls().head(50).str.strip_chars() if not is_gap(cell)]
-    return (
-        not is_number(column.name)
-        and sum(is_number(cell) or is_date(cell) for cell in cells) > len(cells) * 0.8
-    )
+    return not is_number(column.name) and sum(map(is_value, cells)) > len(cells) * 0.8
 
 
 def basket_columns(table: Table) -> list[str]:

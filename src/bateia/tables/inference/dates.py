@@ -27,7 +27,7 @@ def as_date(days: float) -> date:
 def holds_dates(cells: pl.Series) -> bool:
     """Whether the text is dates, judged on the first thousand cells that are not gaps."""
     text = cells.drop_nulls().head(1000).str.strip_chars()
-    text = text.filter(~text.str.to_lowercase().is_in([*spelling.GAPS, *spelling.DASHES]))
+    text = text.filter(~spelling.are_gaps(text))
     return len(text) > 0 and text.str.contains(spelling.DATE).sum() >= _DATE_SHARE * len(text)
 
 

@@ -14,7 +14,7 @@ from bateia.tables.inference.columns import reading_notes, typed_columns
 from bateia.tables.inference.roles import require_finite
 from bateia.tables.options import Reading
 from bateia.tables.orders.details import UNKNOWN, Keys
-from bateia.tables.spelling import DASHES, GAPS, unify
+from bateia.tables.spelling import are_gaps, unify
 from bateia.text import Count, Message
 
 _SECONDS_A_DAY = 86_400
@@ -122,7 +122,7 @@ def keys_of(ids: pl.Series, is_file: bool) -> Keys:
         written = ids.drop_nulls().value_counts(name="uses")
         typed = written[ids.name]
         names = unify(typed, uses=written["uses"].to_numpy())[0]
-        names = names.set(names.str.to_lowercase().is_in([*GAPS, *DASHES]).fill_null(False), None)
+        names = names.set(are_gaps(names), None)
         if names.drop_nulls().str.contains(_WHOLE_NUMBER).all():
             names = names.str.extract(_WHOLE_NUMBER).cast(pl.Int64)
         ids = ids.replace_strict(typed, names, default=None, return_dtype=names.dtype)

@@ -18,7 +18,7 @@ from bateia.tables.parts.notes import MismatchNote, ReorderedNote
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
 from bateia.tables.preparing.new_numbers import TELLING_CELLS, check_percentages, read_numbers
 from bateia.tables.preparing.preparation import Preparation
-from bateia.tables.spelling import DASHES, GAPS, folded, is_number, spelled, unify
+from bateia.tables.spelling import are_gaps, folded, is_number, spelled, unify
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.tables.surveys.tick_boxes import TickBoxes
 from bateia.text import Message
@@ -158,9 +158,7 @@ def _categories(
         values = numbers.zip_with(unknown & pl.Series(feature.positions(numbers) >= 0), values)
         values = values.set(unknown & values.is_in(PLACEHOLDERS).fill_null(False), None)
         if all(map(is_number, feature.categories)):
-            values = values.set(
-                values.str.to_lowercase().is_in([*GAPS, *DASHES]).fill_null(False), None
-            )
+            values = values.set(are_gaps(values), None)
     unseen = values.filter(feature.positions(values) < 0).drop_nulls().unique().sort()
     if len(unseen):
         notes.append(MismatchNote("predict.unseen", column=cells.name, values=unseen.to_list()))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from bateia.tables.grid import Row
-from bateia.tables.spelling import is_date, is_gap, is_number
+from bateia.tables.spelling import is_date, is_gap, is_value
 
 TOTAL = r"(?i)^\s*((grand |sub-?)?tota(l|ls|is)( geral| general)?|soma|sum)\s*:?\s*$"
 _REMARK = re.compile(
@@ -31,10 +31,6 @@ _YEARS = range(1900, 2101)
 _TITLES_WITH_NUMBERS = 5
 
 
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
-
-
 class Body:
     """What the rows of a table look like, learned from a sample of non-empty ones."""
 
@@ -50,7 +46,7 @@ class Body:
         self.valued = {
             position
             for position, cells in enumerate(self.columns)
-            if cells and sum(map(_is_value, cells[-40:])) >= len(cells[-40:]) / 2
+            if cells and sum(map(is_value, cells[-40:])) >= len(cells[-40:]) / 2
         }
 
     def is_wide(self, row: Row) -> bool:
@@ -59,12 +55,12 @@ class Body:
 
     def values(self, row: Row) -> int:
         """Count the row's numbers and dates where the body has values."""
-        return sum(_is_value(row[position]) for position in self.valued)
+        return sum(is_value(row[position]) for position in self.valued)
 
     def words(self, row: Row) -> int:
         """Count the row's words where the body has values."""
         cells = (row[position] for position in self.valued)
-        return sum(not _is_value(cell) and not is_gap(cell) for cell in cells)
+        return sum(not is_value(cell) and not is_gap(cell) for cell in cells)
 
     def repeats_a_label(self, row: Row) -> bool:
         """Whether the row has a text that recurs in its column, as no header's does."""
@@ -77,7 +73,7 @@ class Body:
     def is_remark(self, row: Row) -> bool:
         """Whether the row opens with text unlike that of its column."""
         position, cell = next((position, cell) for position, cell in enumerate(row) if cell)
-        if is_gap(cell) or _is_value(cell):
+        if is_gap(cell) or is_value(cell):
             return False
         others = [other for other in self.columns[position] if other != cell]
         if self.columns[position].count(cell) > 1 or any(
@@ -108,9 +104,7 @@ def find_header(head: list[Row], body: Body) -> tuple[int | None, int]:
 def _header_above_values(head: list[Row], wide: list[int], body: Body) -> tuple[int | None, int]:
     header, rows_with_values = None, 0
     for position, row in enumerate(head):
-        names_every_value = all(
-            row[column] and not _is_value(row[column]) for column in body.valued
-        )
+        names_every_value = all(row[column] and not is_value(row[column]) for column in body.valued)
         if position not in wide and not (names_every_value and not row[0]):
             continue
         if header is not None and names_units(row, head[header], body):
@@ -140,12 +134,12 @@ def _header_above_values(head: list[Row], wide: list[int], body: Body) -> tuple[
 
 def _continues(row: Row, header: Row, body: Body) -> bool:
     """Whether the row is the next line of a header whose first cell spans them both."""
-    if _is_value(row[0]) or row[0] not in ("", header[0]):
+    if is_value(row[0]) or row[0] not in ("", header[0]):
         return False
     if not row[0]:
         return body.values(row) > 1 and _names_years(row, body)
     return any(not is_gap(row[at]) for at in body.valued) and all(
-        not _is_value(row[at]) or (_is_period(row[at]) and not _holds_periods(body.columns[at]))
+        not is_value(row[at]) or (_is_period(row[at]) and not _holds_periods(body.columns[at]))
         for at in body.valued
     )
 
@@ -160,7 +154,7 @@ def _holds_periods(cells: list[str]) -> bool:
 
 def _names_years(row: Row, body: Body) -> bool:
     """Whether the row has a label, and years in order over columns that hold something else."""
-    years = {at: row[at] for at in sorted(body.valued) if _is_value(row[at])}
+    years = {at: row[at] for at in sorted(body.valued) if is_value(row[at])}
     if not years or 0 in years or not all(map(_is_year, years.values())):
         return False
     under = [cell for at, year in years.items() for cell in body.columns[at] if cell != year]
@@ -210,14 +204,14 @@ def _is_header(row: Row, below: list[Row], body: Body) -> bool:
 
 def _names_periods(row: Row, body: Body) -> bool:
     """Whether the row has years, dates or 0, 1, 2 as the names of columns."""
-    cells = [row[position] for position in sorted(body.valued) if _is_value(row[position])]
+    cells = [row[position] for position in sorted(body.valued) if is_value(row[position])]
     if len(cells) > 1 and all(map(is_date, cells)):
         return not any(is_date(body.columns[position][-1]) for position in body.valued)
     if not all(cell.isdecimal() for cell in cells):
         return False
     numbers = [int(cell) for cell in cells]
     steps = {after - before for before, after in pairwise(numbers)}
-    last = [body.columns[position][-1] for position in body.valued if _is_value(row[position])]
+    last = [body.columns[position][-1] for position in body.valued if is_value(row[position])]
     if len(steps) == 1 and steps <= {-1, 1, 2, 5, 10} and all(year in _YEARS for year in numbers):
         return True
     return steps == {1} and numbers[0] == 0 and not any(cell.isdecimal() for cell in last)
@@ -252,7 +246,7 @@ def find_end(tail: list[Row], after_gap: list[bool], body: Body) -> int:
 def is_total(row: Row, body: Body) -> bool:
     """Whether the row is labelled as a total, and no other row has its label."""
     position, label = next(
-        ((at, cell) for at, cell in enumerate(row) if cell and not _is_value(cell)), (0, "")
+        ((at, cell) for at, cell in enumerate(row) if cell and not is_value(cell)), (0, "")
     )
     return bool(body.valued and re.match(TOTAL, label)) and body.columns[position].count(label) < 2
 
