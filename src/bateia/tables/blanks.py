@@ -13,6 +13,11 @@ def without_blanks(column: pl.Series) -> tuple[pl.Series, Flags]:
     return column.drop_nulls(), column.is_not_null().to_numpy()
 
 
+def nan_as_blank(column: pl.Series) -> pl.Series:
+    """Give a column of any type with a blank for each NaN."""
+    return column.fill_nan(None) if column.dtype.is_float() else column
+
+
 def filled(column: pl.Series, value: float) -> Floats:
     """Give a column of numbers with `value` for each blank."""
     return np.asarray((column.fill_null(value) if column.has_nulls() else column).to_numpy(), float)

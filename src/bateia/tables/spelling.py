@@ -96,6 +96,12 @@ def spelled(values: pl.Series) -> pl.Series:
     return text.str.strip_suffix(".0") if values.dtype.is_float() else text
 
 
+def commonest_first(text: pl.Series) -> dict[str, int]:
+    """Count the rows of each distinct cell, the commonest first and ties in sorted order."""
+    counts = text.drop_nulls().rename("cell").value_counts()
+    return dict(counts.sort("count", "cell", descending=[True, False]).iter_rows())
+
+
 def tidy(cells: pl.Series) -> pl.Series:
     """Remove stray spaces, and put accents in one form."""
     return cells.str.normalize("NFC").str.replace_all(r"[\s\u200b]+", " ").str.strip_chars()

@@ -12,7 +12,7 @@ from bateia.tables.inference.columns import Column, as_text
 from bateia.tables.inference.loading import Loaded
 from bateia.tables.inference.roles import MOST_CATEGORIES, Role, are_whole, require_finite
 from bateia.tables.names import Names, resolve, resolve_all
-from bateia.tables.spelling import folded
+from bateia.tables.spelling import commonest_first, folded
 from bateia.text import Message
 
 _YES = ("1", "true", "yes", "y", "t", "sim", "s", "verdadeiro")
@@ -112,8 +112,7 @@ def _outcome(column: Column, table: Table, is_category: bool) -> Reported:
 
 def _counted(text: pl.Series) -> list[str]:
     """List the values, the commonest first. Of two, give only the one that means yes."""
-    counts = text.drop_nulls().rename("cell").value_counts()
-    cells: list[str] = counts.sort("count", "cell", descending=[True, False])["cell"].to_list()
+    cells = list(commonest_first(text))
     if len(cells) > 2:
         return cells
     # "F" beside "M", or "S" beside "L", is no answer to a question.

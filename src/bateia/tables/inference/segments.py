@@ -9,6 +9,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.runtime.arrays import Codes
 from bateia.runtime.limits import Limits, limit_error
+from bateia.tables.blanks import nan_as_blank
 from bateia.tables.inference.loading import Loaded
 from bateia.tables.inference.outcomes import is_id_like
 from bateia.tables.names import resolve
@@ -71,7 +72,7 @@ def _as_series(labels: Any) -> pl.Series:
 def _numbered(cells: pl.Series, column: str | None, limits: Limits) -> Segments:
     notes, cells = [], cells.rename("cell")
     if cells.dtype.is_numeric():
-        cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+        cells = nan_as_blank(cells)
         if (cells < 0).any() and (cells.filter(cells < 0) == -1).all():
             cells = cells.replace(-1, None)
         text, names = spelled(cells), spelled(cells.drop_nulls().unique().sort())

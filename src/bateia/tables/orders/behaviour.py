@@ -8,6 +8,7 @@ import polars as pl
 
 from bateia.runtime.arrays import Floats, Ints
 from bateia.tables import spelling
+from bateia.tables.blanks import nan_as_blank
 from bateia.tables.grid import has_text_form
 from bateia.tables.inference import dates
 from bateia.tables.names import sounds_like_date
@@ -21,7 +22,7 @@ NEARLY_ALL = 0.9
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Give the cells as bare text, with null for a blank."""
-    text = spelling.spelled(cells.fill_nan(None) if cells.dtype.is_float() else cells)
+    text = spelling.spelled(nan_as_blank(cells))
     return text.str.strip_chars().replace("", None)
 
 

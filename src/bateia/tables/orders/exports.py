@@ -6,6 +6,7 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
+from bateia.tables.blanks import nan_as_blank
 from bateia.tables.grid import Table
 from bateia.tables.orders import roles
 from bateia.tables.orders.behaviour import (
@@ -196,6 +197,4 @@ def with_days(table: Table, columns: OrderColumns) -> Table:
 
 
 def _without_blanks(cells: pl.Series) -> pl.Series:
-    if cells.dtype == pl.String:
-        return as_text(cells)
-    return cells.fill_nan(None) if cells.dtype.is_float() else cells
+    return as_text(cells) if cells.dtype == pl.String else nan_as_blank(cells)

@@ -8,12 +8,13 @@ import polars as pl
 
 from bateia.errors import InputError
 from bateia.runtime.limits import Limits, limit_error
+from bateia.tables.blanks import nan_as_blank
 from bateia.tables.grid import Table, has_text_form
 from bateia.tables.inference.columns import Column, quoted
 from bateia.tables.inference.loading import Loaded
 from bateia.tables.inference.roles import Role, assign_roles
 from bateia.tables.names import Names, resolve, resolve_all
-from bateia.tables.spelling import spelled
+from bateia.tables.spelling import commonest_first, spelled
 from bateia.tables.surveys import ordered
 from bateia.tables.surveys.order import AnswerOrder
 from bateia.tables.surveys.raters import columns_to_center
@@ -91,14 +92,14 @@ def _given(
     for name, listed in orders.items():
         if name not in settled:
             text = _text(table.cells[name])
-            order = ordered.given_order(name, listed, cells := list(_uses(text)))
+            order = ordered.given_order(name, listed, cells := list(commonest_first(text)))
             roles[name] = _ordered_role(by_name[name], text, cells, order, table)
     for name, separator in separators.items():
         if not (isinstance(separator, str) and separator):
             raise InputError(Message("survey.bad_multiple"))
         if name not in settled:
             text = _text(table.cells[name])
-            boxes = given_boxes(uses := _uses(text), separator)
+            boxes = given_boxes(uses := commonest_first(text), separator)
             if len(boxes.options) > limits.categories:
                 raise limit_error(limits, "categories", column=name, found=len(boxes.options))
             roles[name] = _multiple_role(by_name[name], text, uses, boxes)
@@ -126,13 +127,13 @@ def _recognised(
             continue
         cells = table.cells[column.name]
         sample = _text(cells.gather_every(1 + len(cells) // _FIRST_LOOK))
-        seen = _uses(sample)
+        seen = commonest_first(sample)
         if isinstance(cells.dtype, pl.Enum):
-            held = list(_uses(text := _text(cells)))
+            held = list(commonest_first(text := _text(cells)))
             order = ordered.typed_order(cells.dtype, held)
             roles[column.name] = _ordered_role(column, text, held, order, table)
         elif ordered.may_be_ordered(list(seen)):
-            held = list(_uses(_text(cells)))
+            held = list(commonest_first(_text(cells)))
             if len(held) <= ordered.MOST_ANSWERS and _has_own_words(column, held):
                 candidates[column.name] = column, held
         elif column.kind != "text":
@@ -140,7 +141,9 @@ def _recognised(
         elif column.name not in chosen and seen and sample.str.contains(_EMAIL).all():
             reason = Message("role.email")
             roles[column.name] = Role(column, "ignored", reason, column.values, cause="email")
-        elif recognised_boxes(seen) and (boxes := recognised_boxes(uses := _uses(column.values))):
+        elif recognised_boxes(seen) and (
+            boxes := recognised_boxes(uses := commonest_first(column.values))
+        ):
             roles[column.name] = _multiple_role(column, column.values, uses, boxes)
     orders, doubts = ordered.recognised_orders({n: held for n, (_, held) in candidates.items()})
     for name, order in orders.items():
@@ -159,13 +162,7 @@ def _has_own_words(column: Column, cells: list[str]) -> bool:
 def _text(cells: pl.Series) -> pl.Series:
     if not has_text_form(cells.dtype):
         raise InputError(Message("survey.not_answers", column=cells.name))
-    return spelled(cells.fill_nan(None) if cells.dtype.is_float() else cells)
-
-
-def _uses(text: pl.Series) -> dict[str, int]:
-    """Count the rows of each distinct cell, the commonest first."""
-    counts = text.drop_nulls().rename("cell").value_counts()
-    return dict(counts.sort("count", "cell", descending=[True, False]).iter_rows())
+    return spelled(nan_as_blank(cells))
 
 
 def _ordered_role(
