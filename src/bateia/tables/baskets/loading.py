@@ -95,6 +95,11 @@ class BasketReading(Reading):
         if self.item_separator == "" or not isinstance(self.item_separator, str | None):
             raise InputError(Message("baskets.bad_item_separator", value=self.item_separator))
 
+    def columns_of(self, table: Table, *roles: str) -> dict[str, Any]:
+        """Find the table's column for each of these roles that has one named."""
+        given, names = {role: getattr(self, role) for role in roles}, table.cells.columns
+        return {role: resolve(name, names) for role, name in given.items() if name is not None}
+
 
 def load_baskets(data: Any, reading: BasketReading, limits: Limits) -> CodedBaskets:
     """Read baskets from a file, a frame, a sparse matrix or lists."""
@@ -182,11 +187,7 @@ def settled_contents(source: Source, reading: BasketReading, limits: Limits) -> 
 def export_columns(table: Table, contents: Contents, reading: BasketReading) -> OrderColumns:
     """Work out the columns of order lines, or raise an error that gives the choices."""
     export = contents.export if contents.table else exports.read_export(table)
-    names = table.cells.columns
-    given = {role: getattr(reading, role) for role in OTHER_ROLES}
-    named: dict[str, Any] = {
-        role: resolve(name, names) for role, name in given.items() if name is not None
-    }
+    named = reading.columns_of(table, *OTHER_ROLES)
     if named.keys() & {"price", "amount"}:
         named = {"price": None, "amount": None} | named
     if len(readings := [replace(one, **named) for one in export.readings]) != 1:
@@ -284,10 +285,7 @@ def _wanted_details(
     table: Table, reading: BasketReading, guessed: OrderColumns | None
 ) -> WantedDetails:
     names = table.cells.columns
-    given = {role: getattr(reading, role) for role in ("item", "by", *OTHER_ROLES)}
-    named: dict[str, Any] = {
-        role: resolve(name, names) for role, name in given.items() if name is not None
-    }
+    named = reading.columns_of(table, "item", "by", *OTHER_ROLES)
     by = named.pop("by", None)
     if guessed is None:
         return WantedDetails(OrderColumns(tuple(resolve_all(reading.basket, names)), **named), by)

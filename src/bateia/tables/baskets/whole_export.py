@@ -30,8 +30,7 @@ def all_columns(table: Table, reading: BasketReading) -> OrderColumns:
     names = table.cells.columns
     basket = () if reading.basket is None else tuple(resolve_all(reading.basket, names))
     item = None if reading.item is None else resolve(reading.item, names)
-    given = {role: getattr(reading, role) for role in OTHER_ROLES}
-    named = {role: resolve(name, names) for role, name in given.items() if name is not None}
+    named = reading.columns_of(table, *OTHER_ROLES)
     readings = [_with_named(one, named) for one in readings_with(table, basket, item)]
     if not readings:
         raise InputError(Message("sales.not_an_export", columns=names))
