@@ -1,7 +1,7 @@
 """From the user's data to coded baskets, whatever the layout."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -82,6 +82,8 @@ class BasketReading(Reading):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.exclude_items, Iterator):
+            self.exclude_items = list(self.exclude_items)  # it is read more than once
         if self.price is not None and self.amount is not None:
             raise InputError(Message("details.price_and_amount"))
         if self.by is not None and self.layout not in (None, "long"):
