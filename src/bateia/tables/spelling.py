@@ -12,7 +12,7 @@ import polars as pl
 from bateia.runtime.arrays import Ints
 
 DASHES = ("-", "–", "—")
-# Among numbers these mean "missing". Among categories only a blank does: NA is also a region.
+# Among numbers these mean "missing". Among categories they need not: NA is also a region.
 GAPS = (
     *("", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "nd", "n/d", "n.d.", "x"),
     *("?", ".", "..", "...", "…", "--", "#n/a", "#n/d", "#div/0!", "#value!", "#valor!"),

@@ -179,7 +179,7 @@ class TickBoxFeature:
         return self.likeliest(columns / (self.tick * self.weight))
 
     def likeliest(self, shares: Floats) -> pl.Series:
-        """Tick, for each row of shares, the options that have half or more, or else the first."""
+        """Tick, for each row of shares, the options that have half or more, or else the most."""
         least = np.minimum(shares.max(axis=1, keepdims=True), 0.5)
         chosen = (compress(self.boxes.options, row) for row in shares >= least)
         return pl.Series([self.boxes.separator.join(options) for options in chosen])
