@@ -6,7 +6,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.fitting import BEST_SELLERS, WEIGHTED_CONFIDENCE, Scorer, fit
-from bateia.association.recommending.trials import HiddenItems, PairedHits
+from bateia.association.recommending.trials import HiddenItems, PairedHits, leads
 from bateia.runtime import progress
 from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.workers import Workers
@@ -114,5 +114,4 @@ def _choose(
             gains[scorer] = by_trial.reshape(rounds, -1).mean(axis=0)
             advance()
     best = max(_CANDIDATES, key=lambda scorer: gains[scorer].mean())
-    lead = gains[best] - gains[BEST_SELLERS]
-    return best if lead.mean() > lead.std() / np.sqrt(len(lead)) else BEST_SELLERS
+    return best if leads(gains[best], gains[BEST_SELLERS]) else BEST_SELLERS

@@ -7,7 +7,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.association.recommending.model import ItemLinks
-from bateia.runtime.arrays import Codes, Flags, Ints
+from bateia.runtime.arrays import Codes, Flags, Floats, Ints
 from bateia.runtime.blocks import spans
 from bateia.runtime.workers import Workers
 
@@ -63,3 +63,9 @@ class PairedHits:
         differing = self.model_only + self.sellers_only + 1
         margin = _Z * math.sqrt(differing - lead**2 / trials)
         return max((lead - margin) / trials, -1.0), min((lead + margin) / trials, 1.0)
+
+
+def leads(gains: Codes | Floats, others: Codes | Floats) -> bool:
+    """Whether the first gains, paired with the others, are ahead by more than a standard error."""
+    lead = gains - others
+    return bool(lead.mean() > lead.std() / np.sqrt(len(lead)))

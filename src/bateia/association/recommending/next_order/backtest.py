@@ -13,6 +13,7 @@ from bateia.association.recommending.next_order.habits import Habits, positions_
 from bateia.association.recommending.next_order.ranker import Ranker
 from bateia.association.recommending.next_order.records import OFFERS, NextOrderTest, Way
 from bateia.association.recommending.next_order.timeline import OrderSequence
+from bateia.association.recommending.trials import leads
 from bateia.runtime.arrays import Codes, Flags, Floats, Ints
 from bateia.runtime.workers import Workers
 from bateia.text import Message
@@ -155,12 +156,6 @@ def _way_to_serve(earlier: dict[Way, Codes], later: dict[Way, Codes]) -> Way:
     """
     served: Way = "own_most_ordered"
     for way in ("best_sellers", "ranker"):
-        if _leads(earlier[way], earlier[served]) and later[way].sum() > later[served].sum():
+        if leads(earlier[way], earlier[served]) and later[way].sum() > later[served].sum():
             served = way
     return served
-
-
-def _leads(hits: Codes, others: Codes) -> bool:
-    """Whether the first hits are ahead by more than a standard error."""
-    lead = hits - others
-    return bool(lead.mean() > lead.std() / np.sqrt(len(lead)))
