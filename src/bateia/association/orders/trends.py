@@ -60,9 +60,9 @@ class Timeline:
         customers = details.customers.codes if details.customers else None
         return cls(periods, sizes, buyers_of(customers, len(sizes)))
 
-    def trends(self, holders: Baskets, lengths: Ints | int = 2) -> list[str]:
+    def trends(self, holders: Baskets) -> list[str]:
         """Name the trend of each pattern, from its baskets. Give all the patterns at once."""
-        return [TRENDS[trend] for trend in confirmed(*self.departures(holders, lengths))]
+        return [TRENDS[trend] for trend in confirmed(*self.departures(holders))]
 
     def departures(self, holders: Baskets, lengths: Ints | int = 2) -> tuple[Ints, Floats]:
         """Give the trend that fits each pattern best, and its p-value, for `confirmed`.

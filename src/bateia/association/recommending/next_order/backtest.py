@@ -29,7 +29,6 @@ _MISSES_KEPT = 0.25
 class Replay:
     """Holds the candidates at one cut, and which of them each customer went on to buy."""
 
-    cut: float
     listed: Shortlist
     features: Floats
     bought: Flags
@@ -115,7 +114,6 @@ def replay(
     keys = habits.keys_of(returning[wanted.owners], wanted.items)
     bought = positions_in(keys, habits.keys_of(listed.customers, listed.items)) >= 0
     return Replay(
-        cut=cut,
         listed=listed,
         features=shortlister.features(listed),
         bought=bought,
