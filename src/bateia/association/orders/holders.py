@@ -15,6 +15,7 @@ from bateia.association.orders.reductions import highest, sum_of
 from bateia.association.rules.generation import RuleSet
 from bateia.runtime.arrays import Codes, Floats, Ints
 from bateia.runtime.jit import kernel, kernel_part
+from bateia.tables.baskets.coding import bounds_of
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def lists_from(lists: Iterable[Sequence[int] | Codes | Ints]) -> Baskets:
 def patterns_at(nodes: Codes, rules: RuleSet) -> Baskets:
     """List the item codes of these nodes of the rules' tree."""
     tree, sizes = rules.tree, rules.sizes(nodes)
-    bounds = np.concatenate([[0], np.cumsum(sizes)])
+    bounds = bounds_of(sizes)
     items, above = np.empty(bounds[-1], np.int32), nodes
     for depth in range(sizes.max(initial=0)):
         longer = sizes > depth

@@ -8,6 +8,7 @@ import numpy as np
 
 from bateia.association.data.baskets import Baskets
 from bateia.runtime.arrays import Codes, Floats, Ints
+from bateia.tables.baskets.coding import bounds_of
 
 
 @dataclass(frozen=True)
@@ -79,4 +80,4 @@ class Families:
     @cached_property
     def _members(self) -> Baskets:
         items = np.lexsort((-self.item_counts, self.of_item)).astype(np.int32)
-        return Baskets(items, np.concatenate([[0], np.cumsum(self.sizes)]))
+        return Baskets(items, bounds_of(self.sizes))

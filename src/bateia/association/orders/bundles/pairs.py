@@ -8,6 +8,7 @@ from bateia.association.mining import budget
 from bateia.association.mining.miners import Mining
 from bateia.association.rules.criteria import Criteria, Side
 from bateia.association.rules.generation import RuleSet, generate_rules
+from bateia.association.rules.measures import FURTHER
 from bateia.association.rules.significance import RuleTests, weigh_rules
 from bateia.runtime.arrays import Codes, Floats
 
@@ -40,8 +41,7 @@ class WeighedPairs:
     @property
     def similarity(self) -> Floats:
         """The cosine of each pair: 1 if its items are never apart."""
-        counts = self.rules.counts
-        return np.asarray(counts.both / np.sqrt(counts.left * counts.right))
+        return np.asarray(FURTHER["cosine"](self.rules.counts), np.float64)
 
     def _item_of(self, nodes: Codes) -> Codes:
         return self.rules.lattice.codes[self.rules.tree.items[nodes]]
