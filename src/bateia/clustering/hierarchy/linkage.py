@@ -3,19 +3,9 @@
 import numpy as np
 
 from bateia.runtime.arrays import Codes, Floats, Ints
-from bateia.runtime.lanes import LANES
 
 # A judgement: a kernel returns within a fraction of a second, so that Ctrl-C acts.
 TERMS_A_CALL = 300_000_000
-
-
-def rounds(points: Floats) -> list[slice]:
-    """Divide the merges into rounds. Between two, merged points are dropped and Ctrl-C acts."""
-    found, done = [], 0
-    while (left := len(points) - 1 - done) > 0:
-        count = max(LANES, min(left // 16, TERMS_A_CALL // (left * points.shape[1])))
-        found.append(slice(done, done := done + min(count, left)))
-    return found
 
 
 def from_merges(pairs: Ints, heights: Floats) -> Floats:

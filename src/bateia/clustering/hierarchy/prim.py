@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.clustering.hierarchy.linkage import rounds
+from bateia.clustering.hierarchy.linkage import TERMS_A_CALL
 from bateia.clustering.tiles import distances, first_lowest, in_lanes
 from bateia.runtime import lanes, progress
 from bateia.runtime.arrays import Floats, Ints
@@ -32,7 +32,7 @@ def prim(points: Floats, form: int, floors: Floats, workers: Workers) -> Edges:
     gaps = np.full(len(outside), np.inf)
     sources = np.zeros(len(outside))
     newest = 0
-    with progress.task(Message("progress.tree"), len(plan := rounds(points))) as advance:
+    with progress.task(Message("progress.tree"), len(plan := _rounds(points))) as advance:
         for span in plan:
             workers.raise_if_stopped()
             tiles = in_lanes(points[outside], np.inf)
@@ -45,6 +45,15 @@ def prim(points: Floats, form: int, floors: Floats, workers: Workers) -> Edges:
             sources = state[:, _SOURCE].ravel()[left]
             advance()
     return Edges(ends, lengths)
+
+
+def _rounds(points: Floats) -> list[slice]:
+    """Divide the edges into rounds. Between two, joined points are dropped and Ctrl-C acts."""
+    found, done = [], 0
+    while (left := len(points) - 1 - done) > 0:
+        count = max(LANES, min(left // 16, TERMS_A_CALL // (left * points.shape[1])))
+        found.append(slice(done, done := done + min(count, left)))
+    return found
 
 
 # What is kept for each point outside the tree: its shortest edge to the tree, the point at the
