@@ -1,4 +1,4 @@
-"""Counting distinct rows, and drawing samples that keep enough of them."""
+"""Counting distinct rows, and taking samples, rows or columns of a matrix."""
 
 from collections.abc import Sequence
 

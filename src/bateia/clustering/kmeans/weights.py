@@ -1,4 +1,4 @@
-"""Blocks of rows for k-means, in which a row may count more or less than once."""
+"""The blocks of rows that k-means takes: plain, weighted or sparse."""
 
 from typing import Any, NamedTuple
 
