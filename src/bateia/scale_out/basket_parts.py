@@ -27,6 +27,7 @@ from bateia.tables.baskets.loading import (
 from bateia.tables.baskets.order_lines import orders_in
 from bateia.tables.grid import Table
 from bateia.tables.names import resolve
+from bateia.tables.orders.columns import OrderColumns
 from bateia.tables.parts.file_parts import TextRange
 from bateia.tables.parts.notes import located
 from bateia.tables.reading.delimited import Delimited
@@ -75,15 +76,20 @@ def layout_of(part: AnyPart, reading: BasketReading, limits: Limits) -> Layout:
     return Layout("onehot", [name for name in table.cells.columns if name not in items], reading)
 
 
+def require_plain_ids(columns: OrderColumns) -> None:
+    """Refuse orders whose ids are filled down from the line above, or made from the day."""
+    if columns.filled_ids:
+        raise InputError(Message("orders.no_filling_on_dask", columns=columns.filled_ids))
+    if columns.by_day:
+        raise InputError(Message("orders.no_days_on_dask", time=columns.basket[-1]))
+
+
 def _of_order_lines(table: Table, contents: Contents, reading: BasketReading) -> Layout:
     notes = []
     wants_details, reading = reading.with_details, replace(reading, with_details=False)
     if reading.basket is None and reading.item is None:
         columns = export_columns(table, contents, reading)
-        if columns.filled_ids:
-            raise InputError(Message("orders.no_filling_on_dask", columns=columns.filled_ids))
-        if columns.by_day:
-            raise InputError(Message("orders.no_days_on_dask", time=columns.basket[-1]))
+        require_plain_ids(columns)
         reading, notes = naming(reading, columns), columns.notes()
         details = columns.amount or columns.price, columns.customer, columns.time
         unused = [name for name in details if name and name not in columns.basket]

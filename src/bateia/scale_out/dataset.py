@@ -51,6 +51,15 @@ class Dataset:
         numbered = self.parts.derive_each(_with_number, range(len(self.parts)))
         return numbered.map(_in_numbered_part, work, *shared)
 
+    def of_largest(self, work: Callable[..., Result], *shared: Any) -> Result:
+        """Work on one part, of the largest file, since a few lines can look like anything."""
+        sizes = [path.stat().st_size if path else 0 for path in self.paths]
+        for part in sorted(range(len(sizes)), key=lambda part: -sizes[part]):
+            found: Result | None = self.parts.only([part]).map(in_part, work, *shared)[0]
+            if found:
+                return found
+        raise InputError(Message("reading.no_rows"))
+
     def only(self, chosen: list[int]) -> "Dataset":
         if not chosen:
             raise InputError(Message("reading.no_rows"))

@@ -11,7 +11,7 @@ from bateia.errors import InputError, LimitError
 from bateia.runtime.arrays import Codes, Words
 from bateia.runtime.distributed.dask_blocks import DaskBlocks
 from bateia.runtime.limits import Limits
-from bateia.scale_out.basket_parts import Layout, PartBaskets, baskets_in, layout_of
+from bateia.scale_out.basket_parts import PartBaskets, baskets_in, layout_of
 from bateia.scale_out.dataset import Dataset, in_part
 from bateia.scale_out.slices import ShuffleBatch, Slices, shuffle, slice_counts, with_targets
 from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
@@ -41,7 +41,7 @@ def distribute_baskets(
     The catalogue has a basket for each name as typed, holding the item that it stands for, if any.
     So whatever merges, renames or drops items on one machine does it here for all the slices.
     """
-    layout = _layout(dataset, reading, limits)
+    layout = dataset.of_largest(layout_of, reading, limits)
     parts = dataset.parts.derive(in_part, baskets_in, layout).kept()
     if (counts := parts.reduce(_item_counts, _added)) is None:
         raise InputError(Message("reading.no_rows"))
@@ -59,15 +59,6 @@ def distribute_baskets(
     if (total := sum(blocks.map(len))) > _MOST_BASKETS:
         raise LimitError(Message("spread.too_many_baskets", most=_MOST_BASKETS))
     return catalogue, Slices(blocks, fewest, total, items)
-
-
-def _layout(dataset: Dataset, reading: BasketReading, limits: Limits) -> Layout:
-    """Told from the largest file, since a few lines can look like anything."""
-    sizes = [path.stat().st_size if path else 0 for path in dataset.paths]
-    for part in sorted(range(len(sizes)), key=lambda part: -sizes[part]):
-        if layout := dataset.parts.only([part]).map(in_part, layout_of, reading, limits)[0]:
-            return Layout(*layout)
-    raise InputError(Message("reading.no_rows"))
 
 
 def _count_emptied(parts: DaskBlocks[PartBaskets | None]) -> int:

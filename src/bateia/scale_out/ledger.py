@@ -4,7 +4,9 @@ import numpy as np
 import polars as pl
 
 from bateia.errors import InputError
+from bateia.scale_out.basket_parts import require_plain_ids
 from bateia.scale_out.dataset import AnyPart, Dataset, in_part
+from bateia.tables.baskets import packed
 from bateia.tables.baskets.coding import Vocabulary
 from bateia.tables.baskets.detail_lines import read_details
 from bateia.tables.baskets.ledger import Ledger, different_items
@@ -20,22 +22,14 @@ from bateia.text import Message
 
 def columns_on_cluster(dataset: Dataset, reading: BasketReading) -> OrderColumns:
     """Work out the export's columns from its largest file."""
-    sizes = [path.stat().st_size if path else 0 for path in dataset.paths]
-    for part in sorted(range(len(sizes)), key=lambda part: -sizes[part]):
-        found: OrderColumns | None = dataset.parts.only([part]).map(in_part, _columns, reading)[0]
-        if found:
-            return found
-    raise InputError(Message("reading.no_rows"))
+    return dataset.of_largest(_columns, reading)
 
 
 def _columns(part: AnyPart, reading: BasketReading) -> OrderColumns:
     table = part.table()
     columns = all_columns(table, reading)
-    if columns.filled_ids:
-        raise InputError(Message("orders.no_filling_on_dask", columns=columns.filled_ids))
-    if columns.by_day:
-        raise InputError(Message("orders.no_days_on_dask", time=columns.basket[-1]))
-    if reading.item_separator not in (None, "none"):
+    require_plain_ids(columns)
+    if reading.item_separator not in (None, packed.NEVER):
         raise InputError(Message("sales.no_cells_on_dask"))
     wanted = long_columns(table, naming(reading, columns), guessed=columns).details
     assert wanted
