@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ import polars as pl
 from bateia.association.recommending.next_order.records import OFFERS, Way
 from bateia.models.next_order import NextOrderModel
 from bateia.runtime.arrays import Codes
+from bateia.tables.inference.dates import as_date
 from bateia.text import Message, say
 from bateia.text.figures import figure
 
@@ -159,5 +160,5 @@ def _precision(hits: Codes) -> float:
 
 def _moment(time: float, is_dated: bool) -> str:
     if is_dated:
-        return (date(1970, 1, 1) + timedelta(days=time // 1)).isoformat()
+        return as_date(time).isoformat()
     return f"{time:.15g}"

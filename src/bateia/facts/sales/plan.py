@@ -1,7 +1,7 @@
 """All that a shop's plan shows, and the sentences that lead it."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,12 +13,12 @@ from bateia.facts.records import records
 from bateia.facts.sales.offers import PlannedOffers
 from bateia.facts.sales.segments import Segment
 from bateia.tables.baskets.ledger import Ledger
+from bateia.tables.inference.dates import as_date
 from bateia.tables.orders.columns import OTHER_ROLES, OrderColumns
 from bateia.tables.orders.details import UNKNOWN
 from bateia.text import Message, say
 from bateia.text.figures import figure, percent
 
-_EPOCH = date(1970, 1, 1)
 # The trends of what is still worth setting up.
 _LASTING = (None, "steady", "rising")
 # The kinds of segment that are worth winning back.
@@ -46,7 +46,7 @@ class ShopTotals:
             return round(float(rows["amount"].sum()), 8) if ledger.has_money else None
 
         period = ledger.period if ledger.is_dated else None
-        first, last = (_EPOCH + timedelta(day) for day in period) if period else (None, None)
+        first, last = map(as_date, period) if period else (None, None)
         return cls(
             orders=len(ledger.orders),
             customers=None if ledger.customers is None else len(ledger.customers),
