@@ -110,8 +110,12 @@ class GroupModel:
     def predict_values(self, values: pl.DataFrame) -> tuple[Codes, list[Message]]:
         """The same, for rows that were already read."""
         rows, labels = self.place(values)
+        return labels, self.notes_on(values, rows, labels)
+
+    def notes_on(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> list[Message]:
+        """Give the notes on rows that were placed in these groups."""
         far = self.count_far(values, rows, labels)
-        return labels, placing_notes(far, int(np.count_nonzero(labels == NO_GROUP)))
+        return placing_notes(far, int(np.count_nonzero(labels == NO_GROUP)))
 
     def count_far(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> int:
         """Count the rows that were given a group, though they are unlike any fitted one."""

@@ -11,7 +11,7 @@ import polars as pl
 from bateia.clustering.mixture.predictor import Mixture
 from bateia.clustering.predictors import NO_GROUP, Nearest, nearest
 from bateia.explanation.radii import is_out_of_range
-from bateia.models.groups import GroupModel, placing_notes
+from bateia.models.groups import GroupModel
 from bateia.models.scores.gaussians import GroupGaussians
 from bateia.models.scores.oddness import (
     VERY_ODD,
@@ -100,9 +100,9 @@ class RowScorer:
         """Read, place and score new rows. Give their scores, and the notes on them."""
         values, notes = self.model.read(data, reading)
         rows, labels = self.model.place(values)
-        far, ungrouped = self.model.count_far(values, rows, labels), int((labels == NO_GROUP).sum())
+        placed = self.model.notes_on(values, rows, labels)
         scored = self.score(values, rows, labels)
-        return scored.table, notes + placing_notes(far, ungrouped) + self.notes(scored.blank_rows)
+        return scored.table, notes + placed + self.notes(scored.blank_rows)
 
     def score(self, values: pl.DataFrame, rows: Floats, labels: Codes) -> Scored:
         """Score rows, given as values and in prepared form, that are in these groups."""
