@@ -27,8 +27,6 @@ from bateia.sql.nodes import (
 )
 from bateia.tables.inference.numbers import OTHER_MARK
 
-WIDE_SPACES = "\xa0\u2002\u2003\u2009\u200b\u202f\u3000"
-"""The usual spaces beyond ASCII."""
 # Stands for any number too large to be placed. Sums of it still fit a float.
 HUGE = 1e300
 # PostgreSQL fails on thousands of digits, and the longest float has about 330.

@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from string import digits
 
-from bateia.sql.engines import WIDE_SPACES
 from bateia.sql.nodes import (
     Node,
     among,
@@ -33,6 +32,8 @@ from bateia.tables.surveys.wording import no_answers, plain, spelling_of
 # These are looked for in any column, besides the other forms of its own letters: Western accents,
 # raised digits, dashes, ligatures, and full-width letters.
 _USUAL_VARIANTS = "".join(map(chr, [*range(0xC0, 0x100), *range(0xFF01, 0xFF5F)])) + "ºª¹²³´–—−…ﬁﬂ"
+# The usual spaces beyond ASCII.
+_WIDE_SPACES = "\xa0\u2002\u2003\u2009\u200b\u202f\u3000"
 # It closes each part of an answer, and nobody types it.
 _END = "\1"
 # What `spelling_of` ignores anywhere, and what it ignores at the end of a word or an answer.
@@ -113,7 +114,7 @@ def _variants(words: Iterable[str], fold: Callable[[str], str]) -> dict[str, str
 
 def _tidied(query: SqlQuery, text: Node, variants: Mapping[str, str]) -> Node:
     """Put text in lower case, with single spaces and with its variants replaced."""
-    changes = {**variants, **dict.fromkeys(WIDE_SPACES, " ")}
+    changes = {**variants, **dict.fromkeys(_WIDE_SPACES, " ")}
     # Those that are to be dropped come last.
     olds = sorted(
         (old for old in changes if len(changes[old]) < 2), key=lambda old: not changes[old]
