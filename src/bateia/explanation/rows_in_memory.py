@@ -1,4 +1,4 @@
-"""The rows of a table that is held in memory, and what any other source of rows must do."""
+"""A fit carried to all the rows, and the rows of a table that is held in memory."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -25,7 +25,7 @@ _ABOUT = "baskets", "vocabulary", "min_count", "stats", "notes"
 
 
 def recommender_of_state(state: dict[str, Any]) -> RecommenderFacts:
-    """Check a saved recommender, whose state is its model as it is."""
+    """Check and rebuild a saved recommender, with its offers for next orders if it has any."""
     as_pandas = bool(state.get("as_pandas") and find_spec("pandas"))
     facts = RecommenderFacts(state["trained"], state.get("next_order"), as_pandas)
     model = facts.model.model

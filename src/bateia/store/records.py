@@ -4,7 +4,7 @@ a change to either needs a default for old files, or a new version with a migrat
 from bateia.association.data.lattice import Level
 from bateia.association.data.taxonomy import Taxonomy
 from bateia.association.recommending.fitting import Scorer
-from bateia.association.recommending.model import ItemLinks as Links
+from bateia.association.recommending.model import ItemLinks
 from bateia.association.recommending.next_order.records import NextOrderTest, RankedOffers
 from bateia.association.recommending.trials import PairedHits
 from bateia.association.rules.criteria import Criteria, Side
@@ -76,7 +76,7 @@ RECORDS: dict[str, type] = {
     "side": Side,
     "by_group": ByGroupFacts,
     "recommender": RecommenderModel,
-    "links": Links,
+    "links": ItemLinks,
     "scorer": Scorer,
     "comparison": PairedHits,
     "next_order": NextOrderModel,

@@ -88,10 +88,10 @@ class _Yardstick:
         usual = self.everyone
         is_big = (one.monetary or 0) > max(_BIG * (usual.monetary or 0), 0)
         is_big = is_big and _mean_spend(customers) > self.mean_spend
-        # Those who come back are judged by their own rhythm, and the rest by the shop's.
-        own_gap = _usual_gap(customers) if one.frequency >= _FEWEST_REGULAR_ORDERS else None
-        late = max(min(_LATE_GAPS * (own_gap or self.gap), self.days / 4), _SOONEST_LATE)
         is_regular = one.frequency >= _FEWEST_REGULAR_ORDERS
+        # Those who come back are judged by their own rhythm, and the rest by the shop's.
+        own_gap = _usual_gap(customers) if is_regular else None
+        late = max(min(_LATE_GAPS * (own_gap or self.gap), self.days / 4), _SOONEST_LATE)
         is_frequent = is_regular and one.frequency > usual.frequency
         if one.recency is not None and one.recency > late:
             if one.recency > max(2 * late, _SOONEST_LOST):
