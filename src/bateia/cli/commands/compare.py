@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-import bateia
-from bateia.cli.commands.running import as_typed, seekable
+from bateia.cli.commands.running import as_typed, load_groups
 from bateia.cli.flags import File, LookFlags, ModelFile, ReadingFlags, flag
 from bateia.cli.terminal import Terminal
-from bateia.text import Message, say
+from bateia.text import say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,10 +39,7 @@ def compare(
     if report:
         check_destination(report, *(path.expanduser() for path in (file, model, before) if path))
         check_extension(report, "report")
-    with seekable(model, output.limits().model_bytes) as source:
-        found = bateia.load(source, threads=output.threads, limits=output.limits())
-    if not isinstance(found, bateia.Segmentation):
-        raise bateia.InputError(Message("store.not_groups"))
+    found = load_groups(model, output, output.threads)
     options: Any = replace(reading, categories=None).given()
     with terminal.progress():
         result = found.compare(file, before=before, id=id, **options)

@@ -4,8 +4,7 @@ from collections import deque
 from dataclasses import replace
 from typing import Annotated, Any
 
-import bateia
-from bateia.cli.commands.running import check_destinations, connected, finish, seekable
+from bateia.cli.commands.running import check_destinations, connected, finish, load_groups
 from bateia.cli.flags import Address, CsvLikeInput, File, ModelFile, ReadingFlags, RunFlags, flag
 from bateia.cli.terminal import Terminal
 from bateia.text import Message
@@ -34,10 +33,7 @@ def predict(
     terminal, out = Terminal(), output.out and output.out.expanduser()
     in_parts = scheduler is not None or bool(out and not out.suffix and is_many(file.expanduser()))
     check_destinations(output, [file, model], out_is_folder=in_parts)
-    with seekable(model, output.limits().model_bytes) as source:
-        found = bateia.load(source, threads=output.threads, limits=output.limits())
-    if not isinstance(found, bateia.Segmentation):
-        raise bateia.InputError(Message("store.not_groups"))
+    found = load_groups(model, output, output.threads)
     options: Any = replace(reading, categories=None).given()
     scoring, written = Scoring(found, options, why, keeps_all=output.json, scores=scores), []
     style = CsvStyle(csv_like_input, reading.decimal)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import bateia
 from bateia.cli.commands.plotting import PlotFlags
-from bateia.cli.flags import ResultFlags, RunFlags
+from bateia.cli.flags import BasicFlags, ResultFlags, RunFlags
 from bateia.cli.terminal import Terminal
 from bateia.errors import InputError
 from bateia.text import Message, say
@@ -130,6 +131,18 @@ def seekable(path: Path, most_bytes: int) -> Iterator["FilePath"]:
             while file.tell() <= most_bytes and (chunk := pipe.read(_CHUNK_BYTES)):
                 file.write(chunk)
         yield _Copy(path, copy)
+
+
+def load_groups(
+    model: Path, output: BasicFlags, threads: int | None = None
+) -> "bateia.Segmentation":
+    """Open a saved model of groups, and refuse any other kind."""
+    limits = output.limits()
+    with seekable(model, limits.model_bytes) as source:
+        found = bateia.load(source, threads=threads, limits=limits)
+    if not isinstance(found, bateia.Segmentation):
+        raise InputError(Message("store.not_groups"))
+    return found
 
 
 def check_destinations(

@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-import bateia
-from bateia.cli.commands.running import seekable
+from bateia.cli.commands.running import load_groups
 from bateia.cli.flags import LookFlags, ModelFile, flag
 from bateia.cli.terminal import Terminal
-from bateia.text import Message, say
+from bateia.text import say
 
 
 def sql(
@@ -22,11 +21,7 @@ def sql(
     from bateia.results.segmentation import model_of
     from bateia.sql import label_column
 
-    terminal, limits = Terminal(), output.limits()
-    with seekable(model, limits.model_bytes) as source:
-        found = bateia.load(source, limits=limits)
-    if not isinstance(found, bateia.Segmentation):
-        raise bateia.InputError(Message("store.not_groups"))
+    terminal, found = Terminal(), load_groups(model, output)
     query = (found.tree() if tree else found).to_sql(table, dialect)
     column = label_column(model_of(found).preparation)
     notes = [say("sql.of_tree", agreement=found.tree().agreement)] if tree else []
