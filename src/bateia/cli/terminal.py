@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -56,6 +57,12 @@ class Terminal:
 
     def line(self, text: object = "", style: str = "") -> None:
         self._out.print(self._fitted(text, style))
+
+    def trace(self, lines: Iterable[tuple[str, bool]]) -> None:
+        """Print the lines of a trace, each of which says whether it is a title."""
+        for line, is_title in lines:
+            self.line(line, "bold" if is_title else "")
+        self.line()
 
     def command(self, text: str) -> None:
         """Print a command without wrapping it, so that it can be copied."""
@@ -111,6 +118,11 @@ class Terminal:
 
     def aside(self, text: str) -> None:
         self._errors.print(plain(text, "dim"), soft_wrap=True)
+
+    def wrote(self, paths: Iterable[Path]) -> None:
+        """Name the files that were written."""
+        for path in paths:
+            self.aside(say("terminal.wrote", path=str(path)))
 
     def error(self, text: str, commands: Sequence[str] = ()) -> None:
         """Print an error, and under it any commands that would settle it."""

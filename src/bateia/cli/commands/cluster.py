@@ -130,9 +130,7 @@ def cluster(
 
     def show_all(found: bateia.Segmentation, terminal: Terminal) -> None:
         if trace:
-            for line, is_title in facts_of_steps(found.trace()).lines():
-                terminal.line(line, "bold" if is_title else "")
-            terminal.line()
+            terminal.trace(facts_of_steps(found.trace()).lines())
         show(found, terminal)
         show_fitted_counts(facts_of(found, in_full=True)[1], found.k, terminal)
         if why is not None:

@@ -54,4 +54,4 @@ def compare(
         show(result, terminal)
     terminal.notes(notes)
     if report:
-        terminal.aside(say("terminal.wrote", path=str(report)))
+        terminal.wrote([report])

@@ -13,7 +13,7 @@ from bateia.cli.commands.plotting import PlotFlags
 from bateia.cli.flags import BasicFlags, ResultFlags, RunFlags
 from bateia.cli.terminal import Terminal
 from bateia.errors import InputError
-from bateia.text import Message, say
+from bateia.text import Message
 
 if TYPE_CHECKING:
     import polars as pl
@@ -61,8 +61,7 @@ def run(
             hand_over(found, output)
         drawn, on_plots = plots.write(found)
     finish(found, notes + on_plots, output, terminal, show, more_facts(found))
-    for path in drawn:
-        terminal.aside(say("terminal.wrote", path=str(path)))
+    terminal.wrote(drawn)
 
 
 def second_compiler(rehearsal: str | None, output: RunFlags) -> AbstractContextManager[None]:
@@ -190,8 +189,7 @@ def finish(
     else:
         show(found, terminal)
     terminal.notes(notes)
-    for path in _destinations(output):
-        terminal.aside(say("terminal.wrote", path=str(path)))
+    terminal.wrote(_destinations(output))
 
 
 def hand_over(result: Any, output: ResultFlags) -> None:

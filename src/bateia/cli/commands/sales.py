@@ -80,8 +80,7 @@ def sales(
     else:
         show(facts_of_plan(shop), terminal, has_files=bool(output.report or output.out))
     terminal.notes(notes if output.json else brief_notes(facts_of_plan(shop)) + warnings)
-    for path in written:
-        terminal.aside(say("terminal.wrote", path=str(path)))
+    terminal.wrote(written)
 
 
 def _check_destinations(output: PlanFlags, inputs: list[Path | None]) -> None:

@@ -16,9 +16,7 @@ def show(overview: RuleOverview, terminal: Terminal) -> None:
     """Print the trace if there is one, and then the first screen."""
     rules, summary = overview.rules, overview.summary
     if overview.trace:
-        for line, is_title in overview.trace.lines():
-            terminal.line(line, "bold" if is_title else "")
-        terminal.line()
+        terminal.trace(overview.trace.lines())
     terminal.headline(rules.headline)
     if overview.passing:
         terminal.line(overview.passing)
