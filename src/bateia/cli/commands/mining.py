@@ -10,9 +10,10 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from bateia.cli.commands.plotting import PlotFlags
-from bateia.cli.commands.running import Writer, connected, one_file, run
+from bateia.cli.commands.running import Writer, connected, run
 from bateia.cli.flags import Address, RunFlags, Seed, flag
 from bateia.cli.terminal import Terminal
+from bateia.text import Message
 
 # A judgement: a smaller file is mined mostly in Python, so a second compiler would not help.
 _SMALL_BYTES = 50_000
@@ -38,6 +39,12 @@ class MinerFlags:
     scheduler: Address = None
 
 
+def _write_table(found: Any, out: Path) -> list[Message]:
+    from bateia.tables.writing.formats import write_batches
+
+    return write_batches([found.table], out)
+
+
 def run_miner(
     file: Path,
     mine: Callable[..., Any],
@@ -45,13 +52,12 @@ def run_miner(
     output: RunFlags,
     show: Callable[[Any, Terminal], None],
     more_facts: Callable[[Any], dict[str, Any]] = lambda _: {},
-    write: Writer | None = None,
+    write: Writer = _write_table,
     plots: PlotFlags = PlotFlags(),
 ) -> None:
     """Call `mine` on the file with the miner's flags, here or on a cluster; write and print."""
     with connected(miner.scheduler, file, output) as (connection, snapshot):
         work = partial(mine, file, **asdict(miner) | {"scheduler": connection})
-        write = write or one_file(lambda found, _: found.table)
         inputs = [file, miner.taxonomy]
         is_small = os.path.isfile(file) and os.path.getsize(file) < _SMALL_BYTES
         job = None if is_small or connection or miner.algorithm != "auto" else "rules"

@@ -16,8 +16,6 @@ from bateia.errors import InputError
 from bateia.text import Message
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from bateia.runtime.distributed.scheduler import Scheduler
     from bateia.tables.parts.snapshot import Snapshot
     from bateia.tables.reading.files import FilePath
@@ -72,13 +70,6 @@ def second_compiler(rehearsal: str | None, output: RunFlags) -> AbstractContextM
     if rehearsal and min(thread_count(output.threads), thread_count(None)) > 1:
         return compiling_beside("bateia.cli.rehearsal", rehearsal)
     return nullcontext()
-
-
-def one_file(rows: Callable[[Any, Path], "pl.DataFrame"]) -> Writer:
-    """Make a writer that puts the table given by `rows` in a single file."""
-    from bateia.tables.writing.formats import write_batches
-
-    return lambda found, out: write_batches([rows(found, out)], out)
 
 
 @contextmanager

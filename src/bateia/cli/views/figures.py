@@ -1,9 +1,8 @@
 """Numbers, bars and histograms that fit in a table cell."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from bateia.text.figures import items_text
 from bateia.text.labels import short_labels
 
 _HEIGHTS = "▁▂▃▄▅▆▇█"
@@ -36,8 +35,3 @@ def fitted_cells(cells: Sequence[str], width: int) -> list[str]:
     texts = list(map(str.removesuffix, cells, tails))
     forms = short_labels(texts, width - max(map(len, tails)))
     return [forms[text] + tail for text, tail in zip(texts, tails, strict=True)]
-
-
-def listed(items: Iterable[object]) -> str:
-    """Join items with plus signs."""
-    return items_text(items)

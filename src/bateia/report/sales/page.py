@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bateia.facts.sales.plan import PlanFacts, money, trend_mark
-from bateia.text.figures import item_text
+from bateia.text.figures import item_text, items_text
 from bateia.text.labels import ShortLabels
 
 _LETTERS = 80
@@ -19,6 +19,7 @@ class PlanView:
     """How many bundles, and how many cross-sells."""
     money = staticmethod(money)
     mark = staticmethod(trend_mark)
+    joined = staticmethod(items_text)
 
     facts: PlanFacts
 
@@ -38,10 +39,6 @@ class PlanView:
                 item for one in facts.segments for item, _ in offers.most_offered(one.cluster)
             ]
         return ShortLabels(map(item_text, items), _LETTERS)
-
-    @staticmethod
-    def joined(items: list[object]) -> str:
-        return " + ".join(map(item_text, items))
 
     @property
     def notes(self) -> list[str]:

@@ -73,8 +73,3 @@ class Bundling(MiningResult):
     @property
     def _bundles(self) -> BundleFacts:
         raise NotImplementedError
-
-
-def bundles_of(rules: Bundling) -> BundleFacts:
-    """Give the bundles and cross-sells as facts, for a view."""
-    return rules._bundles  # noqa: SLF001

@@ -1,10 +1,9 @@
 """Itemsets in the terminal."""
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import listed
 from bateia.facts.baskets.itemsets import ItemsetFacts
 from bateia.text import say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure, items_text, percent
 
 _SHOWN = 15  # a display limit
 
@@ -18,7 +17,7 @@ def show(facts: ItemsetFacts, terminal: Terminal) -> None:
     terminal.line(say("itemsets.by_size", sizes=", ".join(counted)))
     top = facts.commonest(_SHOWN)
     rows = [
-        (listed(items), figure(count), percent(support))
+        (items_text(items), figure(count), percent(support))
         for items, count, support in top.iter_rows()
     ]
     headers = say("heading.items"), say("heading.baskets"), say("heading.support")

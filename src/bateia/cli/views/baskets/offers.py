@@ -1,12 +1,12 @@
 """Recommendations in the terminal."""
 
 from bateia.cli.terminal import Terminal
-from bateia.cli.views.figures import listed
 from bateia.facts.baskets.next_order import CustomerOffers, NextOrderEvaluation
 from bateia.facts.baskets.offers import BasketOffers, reason_for
 from bateia.facts.baskets.recommender import Evaluation
 from bateia.models.next_order import id_text
 from bateia.text import number, say
+from bateia.text.figures import items_text
 
 _CUSTOMERS_SHOWN = 10  # a display limit
 
@@ -17,9 +17,9 @@ def show(offers: BasketOffers, terminal: Terminal) -> None:
         show_evaluation(evaluation, terminal)
     else:
         terminal.headline(offers.source.headline)
-    rows = [(offer.item, reason_for(offer, listed)) for offer in offers.recommendations]
+    rows = [(offer.item, reason_for(offer, items_text)) for offer in offers.recommendations]
     if offers.basket:
-        title = say("recommender.offers", basket=listed(offers.basket))
+        title = say("recommender.offers", basket=items_text(offers.basket))
     else:
         title = say("recommender.no_basket")
     if rows:

@@ -3,13 +3,12 @@
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.baskets.bundles import show_bundles
 from bateia.cli.views.baskets.offers import show_evaluation
-from bateia.cli.views.figures import listed
 from bateia.facts.baskets.rule_evidence import evidence_cells, evidence_headings, evidence_phrase
 from bateia.facts.baskets.rule_figures import figures_of
 from bateia.facts.baskets.rules import RuleOverview
 from bateia.models.offers import RuleRow
 from bateia.text import number, say
-from bateia.text.figures import percent
+from bateia.text.figures import items_text, percent
 
 
 def show(overview: RuleOverview, terminal: Terminal) -> None:
@@ -49,8 +48,8 @@ def _show_sentences(title: str, rules: list[RuleRow], is_table: bool, terminal: 
         sentence = say(
             "table_rules.sentence" if is_table else "rules.sentence",
             share=percent(rule["confidence"]),
-            antecedent=listed(rule["antecedent"]),
-            consequent=listed(rule["consequent"]),
+            antecedent=items_text(rule["antecedent"]),
+            consequent=items_text(rule["consequent"]),
             count=rule["count"],
             whole=figures.baskets,
             base=percent(figures.overall),
@@ -66,8 +65,8 @@ def _show_table(overview: RuleOverview, terminal: Terminal) -> None:
     facts, rules = overview.rules, overview.summary["highlights"]
     rows = [
         (
-            listed(rule["antecedent"]),
-            listed(rule["consequent"]),
+            items_text(rule["antecedent"]),
+            items_text(rule["consequent"]),
             say("rules.of", part=rule["count"], whole=figures_of(rule).baskets),
             percent(rule["confidence"]),
             ("! " if rule["lift"] < 1 else "") + number(rule["lift"], ".2f"),
