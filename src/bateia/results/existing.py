@@ -1,6 +1,6 @@
 """The result of `bateia.explain` for segments that already exist."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -13,12 +13,11 @@ from bateia.facts.records import records
 from bateia.results.explanation import Explanation
 from bateia.text import Message, say
 
-if TYPE_CHECKING:
-    from bateia.report import View
-
 
 class ExistingSegments(Explanation):
     """Segments that were given. Nothing says how they were made, so nothing is fitted again."""
+
+    _are_existing = True
 
     def __repr__(self) -> str:
         groups = self._groups
@@ -47,15 +46,7 @@ class ExistingSegments(Explanation):
     def _explained(self) -> pl.DataFrame:
         return explained_table(self._groups.explained)
 
-    def _page(self) -> "View":
-        from bateia.analysis.pictures import pictures_of
-        from bateia.report.groups import GroupsView
-
-        facts = facts_of_existing(self)
-        pictures = pictures_of(self._analysis, None, facts)
-        return GroupsView(repr(self), self.notes, facts, None, pictures, are_existing=True)
-
 
 def facts_of_existing(result: Explanation) -> GroupFacts:
-    """Give the facts that the command line and the page read."""
+    """Give the facts that the command line reads."""
     return gathered(GroupFacts, result._groups, in_full=True)  # noqa: SLF001

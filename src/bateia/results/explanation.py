@@ -45,6 +45,7 @@ class Explanation(Reportable, Plottable):
     """
 
     _kinds_of_plot = GROUP_KINDS
+    _are_existing = False
 
     def __init__(self, groups: GroupAnalysis | GroupFacts, as_pandas: bool) -> None:
         self._groups = groups
@@ -309,7 +310,7 @@ class Explanation(Reportable, Plottable):
 
         facts = gathered(GroupFacts, self._groups, in_full=True)
         pictures = pictures_of(self._analysis, None, facts)
-        return GroupsView(repr(self), self.notes, facts, None, pictures)
+        return GroupsView(repr(self), self.notes, facts, None, pictures, self._are_existing)
 
     def _painter(self, kind: str) -> "Painter":
         from bateia.results.plotting import painter_of_groups
