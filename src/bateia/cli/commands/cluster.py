@@ -139,7 +139,7 @@ def cluster(
     with connected(scheduler, file, output) as (connection, snapshot):
         unused = [] if output.out else style.notes(None)
         unused += [Message("row_scores.no_effect")] if scores and not output.out else []
-        inputs = [file, Path(init) if os.path.exists(init) else None]
+        inputs = [file, Path(init) if os.path.exists(os.path.expanduser(init)) else None]
         run(
             inputs,
             output,
