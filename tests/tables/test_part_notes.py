@@ -3,7 +3,7 @@
 import pickle
 from pathlib import Path
 
-from bateia.tables.parts.notes import FooterTotalNote, MismatchNote, located, merged
+from bateia.tables.part_notes import FooterTotalNote, MismatchNote, located, merged
 from bateia.text import Count, Location, Message
 
 

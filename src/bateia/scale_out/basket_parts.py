@@ -28,8 +28,8 @@ from bateia.tables.baskets.order_lines import orders_in
 from bateia.tables.grid import Table
 from bateia.tables.names import resolve
 from bateia.tables.orders.columns import OrderColumns
+from bateia.tables.part_notes import located
 from bateia.tables.parts.file_parts import TextRange
-from bateia.tables.parts.notes import located
 from bateia.tables.reading.delimited import Delimited
 from bateia.tables.reading.sources import Source, TextFile
 from bateia.text import Message

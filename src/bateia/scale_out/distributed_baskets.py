@@ -18,7 +18,7 @@ from bateia.tables.baskets.coding import CodedBaskets, Vocabulary
 from bateia.tables.baskets.lines import in_one_spelling
 from bateia.tables.baskets.loading import BasketReading, finished, layout_notes
 from bateia.tables.baskets.order_lines import emptied_notes, labelled
-from bateia.tables.parts.notes import SingleItemsNote, merged
+from bateia.tables.part_notes import SingleItemsNote, merged
 from bateia.text import Message
 
 _MOST_BASKETS = 2**31 - 1

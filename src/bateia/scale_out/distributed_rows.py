@@ -16,7 +16,7 @@ from bateia.scale_out.dataset import AnyPart, in_part
 from bateia.scale_out.distributed_table import DistributedTable, rows_of
 from bateia.scale_out.statistics import Statistic, measured, refined
 from bateia.tables.options import Reading
-from bateia.tables.parts.notes import MismatchNote, located, merged
+from bateia.tables.part_notes import MismatchNote, located, merged
 from bateia.tables.preparing.preparation import (
     Preparation,
     Prepared,

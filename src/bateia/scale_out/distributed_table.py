@@ -14,7 +14,7 @@ from bateia.tables.grid import Table, stacked
 from bateia.tables.inference.loading import with_types
 from bateia.tables.inference.totals import may_hold_totals
 from bateia.tables.options import Reading
-from bateia.tables.parts.notes import located, merged
+from bateia.tables.part_notes import located, merged
 from bateia.text import Message
 
 SAMPLE_ROWS = 200_000

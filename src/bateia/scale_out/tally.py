@@ -12,7 +12,7 @@ from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.limits import Limits
 from bateia.runtime.workers import Workers
 from bateia.scale_out.distributed_rows import matrix_of
-from bateia.tables.parts.notes import merged
+from bateia.tables.part_notes import merged
 from bateia.tables.preparing.centers import center_tallies
 from bateia.tables.preparing.preparation import Preparation, reshaping_notes
 from bateia.text import Message

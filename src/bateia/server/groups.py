@@ -8,7 +8,7 @@ from bateia.models.groups import GroupModel
 from bateia.models.scores.scorer import RowScorer
 from bateia.results.segmentation import Segmentation, model_of, scorer_of
 from bateia.runtime.limits import Limits, limit_error
-from bateia.tables.parts.notes import ReorderedNote
+from bateia.tables.part_notes import ReorderedNote
 from bateia.text import Message
 
 

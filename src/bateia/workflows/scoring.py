@@ -24,8 +24,8 @@ from bateia.runtime.arrays import Floats, Ints
 from bateia.runtime.distributed.scheduler import Scheduler
 from bateia.tables.grid import Table
 from bateia.tables.options import Reading, ReadOptions
+from bateia.tables.part_notes import located, merged
 from bateia.tables.parts.batches import batches
-from bateia.tables.parts.notes import located, merged
 from bateia.tables.parts.snapshot import Snapshot
 from bateia.tables.preparing.preparation import missing_notes
 from bateia.tables.preparing.transform_new import typed_values

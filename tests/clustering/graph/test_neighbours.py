@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
-from bateia.clustering.graph.boxes import boxes_of
+from bateia.clustering.boxes import boxes_of
 from bateia.clustering.graph.neighbours import nearest_neighbours
 from bateia.clustering.tiles import EUCLIDEAN, MANHATTAN, SQUARED
 from bateia.runtime.lanes import LANES

@@ -16,8 +16,8 @@ from bateia.models.groups import GroupModel, placing_notes
 from bateia.runtime.arrays import Codes
 from bateia.tables.grid import Table
 from bateia.tables.options import ReadOptions
+from bateia.tables.part_notes import located, merged
 from bateia.tables.parts.batches import batches
-from bateia.tables.parts.notes import located, merged
 from bateia.tables.parts.snapshot import Snapshot
 from bateia.tables.preparing.preparation import missing_notes
 from bateia.tables.preparing.transform_new import typed_values

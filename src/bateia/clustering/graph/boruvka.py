@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bateia.clustering.graph.boxes import Boxes, box_distances
+from bateia.clustering.boxes import Boxes, box_distances
 from bateia.clustering.graph.merging import root
 from bateia.clustering.graph.neighbours import Neighbours, query_spans
 from bateia.clustering.hierarchy.prim import Edges

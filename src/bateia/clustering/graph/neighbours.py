@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.clustering.graph.boxes import Boxes, box_distances, boxes_of
+from bateia.clustering.boxes import Boxes, box_distances, boxes_of
 from bateia.clustering.tiles import distances, first_lowest, from_ranking, ranking_form
 from bateia.runtime import lanes
 from bateia.runtime.arrays import Floats, Ints, frozen_floats

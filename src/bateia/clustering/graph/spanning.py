@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bateia.clustering.boxes import boxes_of
 from bateia.clustering.graph.boruvka import boruvka
-from bateia.clustering.graph.boxes import boxes_of
 from bateia.clustering.graph.neighbours import neighbours_within
 from bateia.clustering.hierarchy.prim import Edges, prim
 from bateia.clustering.tiles import from_ranking, ranking_form

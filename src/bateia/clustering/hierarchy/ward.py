@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bateia.clustering.graph.boxes import box_distances, boxes_of
+from bateia.clustering.boxes import box_distances, boxes_of
 from bateia.clustering.hierarchy.linkage import TERMS_A_CALL, from_merges
 from bateia.clustering.hierarchy.trees import tree_method
 from bateia.clustering.metric import EUCLIDEAN_ONLY

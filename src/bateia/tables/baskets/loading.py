@@ -25,7 +25,7 @@ from bateia.tables.options import Reading, ReadOptions, no_effect
 from bateia.tables.orders import exports
 from bateia.tables.orders.columns import OTHER_ROLES, OrderColumns
 from bateia.tables.orders.non_products import likely_non_products
-from bateia.tables.parts.notes import SingleItemsNote
+from bateia.tables.part_notes import SingleItemsNote
 from bateia.tables.reading import files, frames
 from bateia.tables.reading.locate_table import unique_names
 from bateia.tables.reading.sources import Source, TextFile, open_file, table_of

@@ -16,7 +16,7 @@ from bateia.tables.inference.columns import (
 )
 from bateia.tables.inference.numbers import OTHER_MARK, PlainNumbers, WrittenNumbers
 from bateia.tables.options import Reading
-from bateia.tables.parts.notes import MismatchNote
+from bateia.tables.part_notes import MismatchNote
 from bateia.tables.preparing.features import NumericFeature, typical_size
 from bateia.text import Message
 

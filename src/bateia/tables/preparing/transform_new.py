@@ -14,7 +14,7 @@ from bateia.tables.inference.numbers import OTHER_MARK, WrittenNumbers
 from bateia.tables.inference.roles import require_finite
 from bateia.tables.inference.totals import LABEL_COLUMNS, without_totals
 from bateia.tables.options import Reading
-from bateia.tables.parts.notes import MismatchNote, ReorderedNote
+from bateia.tables.part_notes import MismatchNote, ReorderedNote
 from bateia.tables.preparing.features import CategoryFeature, NumericFeature, TickBoxFeature
 from bateia.tables.preparing.new_numbers import TELLING_CELLS, check_percentages, read_numbers
 from bateia.tables.preparing.preparation import Preparation

@@ -8,7 +8,7 @@ import polars as pl
 from bateia.errors import InputError
 from bateia.tables.grid import Grid, Row, Table, excerpt, first_filled
 from bateia.tables.options import Reading
-from bateia.tables.parts.notes import FooterTotalNote
+from bateia.tables.part_notes import FooterTotalNote
 from bateia.tables.reading.failures import NoRowsError
 from bateia.tables.reading.headers import column_names
 from bateia.tables.reading.stray_lines import without_strays, without_units
