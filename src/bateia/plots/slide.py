@@ -20,6 +20,7 @@ from bateia.drawing.colours import INK, RULE, SOFT
 from bateia.errors import InputError
 from bateia.text import Message
 from bateia.text.labels import short_labels
+from bateia.text.screens import printable
 
 # A dollar sign in a user's text is no formula.
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -172,8 +173,7 @@ def write_image(paint: Painter, path: Path, image_format: str) -> None:
 
 def wrapped(texts: Iterable[object], letters: int, lines: int) -> list[str]:
     """Break each text into at most so many lines of so many letters, with nothing unprintable."""
-    printable = ("".join(s if s.isprintable() else " " for s in str(text)) for text in texts)
-    wholes = [" ".join(text.split()) for text in printable]
+    wholes = [" ".join(printable(str(text)).split()) for text in texts]
     done: dict[str, list[str]] = {}
     # Wrapping wastes the ends of lines, so a text may have to be shorter than the room.
     for most in range(letters * lines, letters - 1, -1):

@@ -78,7 +78,7 @@ def distribute_rows(
     features = [refined(feature, statistic, scale, limits) for feature, statistic in pairs]
     preparation = preparation.with_features(features, whole.blanks, scale)
 
-    at_most = max(1, _BLOCK_CELLS // sum(feature.width for feature in features))
+    at_most = max(1, _BLOCK_CELLS // preparation.width)
     pieces = [
         (part, span)
         for part, rows in enumerate(np.diff(table.bounds).tolist())

@@ -43,7 +43,7 @@ class SqlRows:
     def __init__(self, query: SqlQuery, preparation: Preparation, dash: str) -> None:
         self._query, self._preparation, self._dash = query, preparation, dash
         self._columns_read = 0
-        width = sum(feature.width for feature in preparation.features)
+        width = preparation.width
         self._is_narrow = width <= _MOST_NAMED_DUMMIES or query.engine.most_columns is None
 
     def value(self, feature: NumericFeature) -> Node:

@@ -36,7 +36,7 @@ def groups_of_state(
 ) -> tuple[GroupFacts, FitFacts]:
     """Check and rebuild what `state_of_groups` gave."""
     preparation, figures = state["preparation"], state["figures"]
-    width = sum(feature.width for feature in preparation.features)
+    width = preparation.width
     k = len(figures["sizes"])
     radii = figures["reach"]
     require(width > 0 and isinstance(state["landmarks"], Nearest))

@@ -279,3 +279,8 @@ def test_online_retail(data):
     shown = found.vocabulary.names[found.vocabulary.find("85123A")]
     assert shown.startswith("WHITE HANGING HEART")
     assert "DOTCOM POSTAGE" in str(found.notes[-1])
+
+
+def test_items_to_exclude_may_be_a_generator():
+    bought = [["DOTCOM POSTAGE", "tea"], ["Manual", "jam"]]
+    assert notes(bought, exclude_items=iter(["tea"])) == notes(bought, exclude_items=["tea"])

@@ -100,7 +100,7 @@ def take_census(
 
 def _placed(model: GroupModel, values: pl.DataFrame) -> tuple[Codes, int]:
     """Give the rows' groups, and count those that are far from theirs."""
-    width = sum(feature.width for feature in model.preparation.features)
+    width = model.preparation.width
     labels, far = [], 0
     for some in values.iter_slices(max(1, _CELLS_AT_ONCE // width)):
         rows, own = model.place(some)

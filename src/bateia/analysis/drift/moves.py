@@ -14,6 +14,7 @@ from bateia.errors import InputError
 from bateia.facts.drift.comparison import Moves
 from bateia.runtime.arrays import Codes
 from bateia.runtime.blocks import spans
+from bateia.tables.blanks import nan_as_blank
 from bateia.tables.grid import has_text_form
 from bateia.tables.names import resolve
 from bateia.tables.spelling import spelled
@@ -71,7 +72,7 @@ class RosterBuilder:
         ids = cells[resolve(self._column, cells.columns)]
         if not has_text_form(ids.dtype):
             raise InputError(Message("compare.not_ids", column=ids.name))
-        ids = spelled(ids.fill_nan(None) if ids.dtype.is_float() else ids).str.strip_chars()
+        ids = spelled(nan_as_blank(ids)).str.strip_chars()
         return ids.replace("", None)
 
 

@@ -9,6 +9,7 @@ from bateia.facts.baskets.rules import RuleFacts
 from bateia.models.offers import RuleRow
 from bateia.text import number, say
 from bateia.text.figures import figure, items_text, percent
+from bateia.text.screens import printable
 
 # These are display limits.
 _RULES = 10
@@ -60,8 +61,7 @@ def _beside(rows: list[list[str]], column: list[str]) -> list[list[str]]:
 def _cells(rule: RuleRow) -> list[str]:
     sides = [items_text(rule[side]) for side in ("antecedent", "consequent")]
     return [
-        # An item's name must not steer the terminal.
-        *("".join(sign if sign.isprintable() else " " for sign in side) for side in sides),
+        *map(printable, sides),
         figure(rule["count"]),
         percent(rule["confidence"]),
         number(rule["lift"], ",.2f"),

@@ -47,8 +47,7 @@ class ScoreBasis:
 
     def is_valid(self, preparation: Preparation, k: int) -> bool:
         """Whether a loaded one is whole, for these columns and k groups."""
-        features = preparation.features
-        width = sum(feature.width for feature in features)
+        features, width = preparation.features, preparation.width
         return (
             (self.gaussians is None or self.gaussians.is_valid(width, k))
             and len(self.usual) == len(features)

@@ -22,7 +22,7 @@ class PlainRows:
         self._needs_table = preparation.centering is not None or any(
             isinstance(one, TickBoxFeature) for one in features
         )
-        self._width = sum(feature.width for feature in features)
+        self._width = preparation.width
         self._numbers = [one for one in features if isinstance(one, NumericFeature)]
         self._places = np.array([columns[feature.name].start for feature in self._numbers], int)
         self._dummies = [

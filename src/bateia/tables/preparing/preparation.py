@@ -55,6 +55,11 @@ class Preparation:
     decimal: str | None
     centering: RowCentering | None = None
 
+    @property
+    def width(self) -> int:
+        """How many columns the matrix has."""
+        return sum(feature.width for feature in self.features)
+
     def centered(self, values: pl.DataFrame) -> pl.DataFrame:
         """Give the values as the features take them: less each row's own mean, if asked."""
         return self.centering.apply(values) if self.centering else values
@@ -71,15 +76,14 @@ class Preparation:
     def matrix(self, values: pl.DataFrame, limits: Limits, workers: Workers) -> Floats:
         """Encode typed columns as the matrix that is clustered."""
         require_polars_threads()
-        width = sum(feature.width for feature in self.features)
-        require_cells(len(values), width, limits)
-        matrix, values = np.empty((len(values), width)), self.centered(values)
+        require_cells(len(values), self.width, limits)
+        matrix, values = np.empty((len(values), self.width)), self.centered(values)
 
         def fill(span: slice) -> None:
             parts = [feature.encode(values[feature.name][span]) for feature in self.features]
             matrix[span] = np.concatenate(parts).T
 
-        workers.map(fill, spans(len(values), max(4096, _CELLS_AT_ONCE // width)))
+        workers.map(fill, spans(len(values), max(4096, _CELLS_AT_ONCE // self.width)))
         return frozen_floats(matrix)
 
     def with_features(

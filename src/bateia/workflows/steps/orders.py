@@ -25,8 +25,6 @@ def open_orders(
     """Read the export. Postage and fees count in the ledger, but are in no basket."""
     if reading.layout not in (None, "long"):
         raise InputError(Message("sales.not_long", layout=reading.layout))
-    if not isinstance(reading.exclude_items, str | int | None):
-        reading = replace(reading, exclude_items=list(reading.exclude_items))  # it is read twice
     if scheduler is not None:
         return _on_cluster(data, reading, limits, workers, seed, scheduler)
     lines = load_export(data, reading, limits)
