@@ -33,3 +33,11 @@ def test_each_rule_is_a_dot_an_arrow_and_a_cell(rules):
 def test_no_rules_is_refused(rules):
     with pytest.raises(bateia.InputError, match="no rule to plot"):
         rules.filter(min_lift=99).plot()
+
+
+@pytest.mark.parametrize("kind", RULE_KINDS)
+def test_a_bin_has_decimal_commas_in_portuguese(kind):
+    found = bateia.rules([["x=1.5..2.5", "tea"]] * 3 + [["jam"]], min_count=2, lang="pt")
+    ax = found.plot(kind)
+    texts = [*ax.texts, *ax.get_yticklabels(), *ax.get_legend().get_texts()]
+    assert any("x=1,5..2,5" in text.get_text() for text in texts)

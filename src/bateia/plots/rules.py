@@ -19,7 +19,7 @@ from bateia.plots.charts import paint_chart, swatch
 from bateia.plots.grids import Tile, paint_grid
 from bateia.plots.slide import Painter, Slide
 from bateia.text import Message, say
-from bateia.text.figures import figure, percent
+from bateia.text.figures import figure, item_text, items_text, percent
 from bateia.text.labels import ShortLabels
 
 # Judgements of what a slide has room for.
@@ -64,11 +64,11 @@ def paint_graph(slide: Slide, facts: RuleFacts) -> None:
     found, ax = graph(facts.rows(slice(MOST_ARROWS))), slide.ax
     columns, step = _in_columns(found.families), found.width + _NAME_PIXELS
     rows = max(6, *(sum(len(one.items) + 0.5 for one in column) - 0.5 for column in columns))
-    items = [item for family in found.families for item in family.items]
+    items = {item: item_text(item) for family in found.families for item in family.items}
     font, share = slide.row_text(rows)[0], 0.82 / len(columns) * _NAME_PIXELS / step
-    if max(len(str(item)) for item in items) > slide.letters(share, font):
+    if max(map(len, items.values())) > slide.letters(share, font):
         font = min(0.85 * font, slide.row_text(2 * rows)[0])
-    names = dict(zip(items, slide.all_fitted(items, share, 2, font), strict=True))
+    names = dict(zip(items, slide.all_fitted(list(items.values()), share, 2, font), strict=True))
     for place, column in enumerate(columns):
         top = 0.0
         for family in column:
@@ -107,12 +107,12 @@ def paint_matrix(slide: Slide, facts: RuleFacts) -> None:
 
 
 def _side(rule: RuleRow, side: str) -> str:
-    return " + ".join(map(str, rule[side]))
+    return items_text(rule[side])
 
 
 def _short_forms(rules: Iterable[RuleRow]) -> ShortLabels:
     items = (item for rule in rules for item in (*rule["antecedent"], *rule["consequent"]))
-    return ShortLabels(map(str, items), _ITEM_LETTERS)
+    return ShortLabels(map(item_text, items), _ITEM_LETTERS)
 
 
 def _tile(rule: RuleRow | None) -> Tile:

@@ -20,7 +20,7 @@ from bateia.models.offers import Recommendation
 from bateia.report import compact
 from bateia.tables.preparing.preparation import Preparation
 from bateia.text import say
-from bateia.text.figures import figure, items_text, percent
+from bateia.text.figures import figure, item_text, items_text, percent
 from bateia.text.labels import clip
 from bateia.text.screens import printable
 
@@ -150,7 +150,11 @@ def of_why(why: Why) -> Glance:
 
 def of_offers(offers: Sequence[Recommendation]) -> Glance:
     rows = [
-        (str(offer.item), say("format.score", value=offer.score), reason_for(offer, items_text))
+        (
+            item_text(offer.item),
+            say("format.score", value=offer.score),
+            reason_for(offer, items_text),
+        )
         for offer in offers[:_ROWS]
     ]
     headline = say("glance.offers", count=len(offers)) if offers else say("recommender.nothing")

@@ -3,7 +3,7 @@
 from bateia.cli.terminal import Terminal
 from bateia.facts.baskets.by_group import ByGroupFacts, GroupHighlights
 from bateia.text import say
-from bateia.text.figures import figure, percents
+from bateia.text.figures import figure, item_text, percents
 
 
 def show_by_group(facts: ByGroupFacts, terminal: Terminal) -> None:
@@ -27,7 +27,7 @@ def _show_group(group: GroupHighlights, facts: ByGroupFacts, terminal: Terminal)
     width = len(keys) if facts.has_customers else len(keys) - 1
     rows = [
         [
-            " → ".join(map(str, one.antecedent + one.consequent)),
+            " → ".join(map(item_text, one.antecedent + one.consequent)),
             *percents([one.confidence, one.elsewhere]),
             say("rules.of", part=one.count, whole=one.baskets),
             figure(one.customers),

@@ -6,7 +6,7 @@ from bateia.facts.baskets.offers import BasketOffers, reason_for
 from bateia.facts.baskets.recommender import Evaluation
 from bateia.models.next_order import id_text
 from bateia.text import number, say
-from bateia.text.figures import items_text
+from bateia.text.figures import item_text, items_text
 
 _CUSTOMERS_SHOWN = 10  # a display limit
 
@@ -17,7 +17,7 @@ def show(offers: BasketOffers, terminal: Terminal) -> None:
         show_evaluation(evaluation, terminal)
     else:
         terminal.headline(offers.source.headline)
-    rows = [(offer.item, reason_for(offer, items_text)) for offer in offers.recommendations]
+    rows = [(item_text(one.item), reason_for(one, items_text)) for one in offers.recommendations]
     if offers.basket:
         title = say("recommender.offers", basket=items_text(offers.basket))
     else:
