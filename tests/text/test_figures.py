@@ -37,3 +37,8 @@ def test_a_tiny_rate_is_not_zero_and_zero_has_no_minus_sign():
     with in_language("pt"):
         assert say("format.signed", value=-1e-5) == "+0,000"
         assert say("format.score", value=-1e-5) == "0,00"
+
+
+def test_nearly_all_is_not_all_at_any_number_of_digits():
+    assert percents([0.9991, 0.9996]) == ["99.91%", "99.96%"]
+    assert [percent(0.999996, more) for more in (0, 1, 2)] == ["99.9%", "99.9%", "99.99%"]

@@ -152,8 +152,10 @@ def number(value: object, format_spec: str) -> str:
     text = format(value, format_spec)
     if re.fullmatch(r"-[0.]+%?", text):
         text = format(0, format_spec)  # what rounds to zero has no minus sign
-    if text == "100%" and value != 1:
-        text = f"{math.floor(1000 * cast(float, value)) / 10}%"  # nearly all is not all
+    if (whole := re.fullmatch(r"100(?:\.(0+))?%", text)) and value != 1:
+        decimals = len(whole[1] or "0")  # nearly all is not all
+        steps = 10 ** (2 + decimals)
+        text = f"{math.floor(steps * cast(float, value)) / steps:.{decimals}%}"
     return text.translate(_BRAZILIAN_MARKS) if language() == "pt" else text
 
 
