@@ -45,8 +45,8 @@ class Reading:
 
     def __post_init__(self) -> None:
         if self.separator is not None:
-            self.separator = SEPARATOR_NAMES.get(self.separator, self.separator)
-            if len(str(self.separator).encode()) != 1 or self.separator in '"\r\n':
+            self.separator = sign = SEPARATOR_NAMES.get(str(self.separator), self.separator)
+            if not isinstance(sign, str) or len(sign.encode()) != 1 or sign in '"\r\n':
                 raise InputError(Message("reading.bad_separator", value=self.separator))
         if self.decimal not in (None, ".", ","):
             raise InputError(Message("reading.bad_decimal", value=self.decimal))
@@ -55,13 +55,19 @@ class Reading:
         one_of("dash", self.dash, ("missing", "zero"))
         try:
             codecs.lookup(self.encoding or "utf-8")
-        except LookupError:
+        except (LookupError, TypeError):
             raise InputError(Message("reading.bad_encoding", value=self.encoding)) from None
 
     def given(self, *names: str) -> list[str]:
         """Those of the named options that were set, as flags."""
         defaults = {field.name: field.default for field in fields(self)}
-        changed = (name for name in names if getattr(self, name) != defaults[name])
+        values = ((name, getattr(self, name), defaults[name]) for name in names)
+        # Names may come as an array, which compares cell by cell.
+        changed = (
+            name
+            for name, value, default in values
+            if value is not default and (default is None or value != default)
+        )
         return ["--" + name.replace("_", "-") for name in changed]
 
     def unused_by(self, origin: Origin) -> list[str]:

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -76,3 +77,10 @@ def test_a_named_column_that_cannot_serve_is_refused(export, options, problem):
 def test_times_are_read_in_their_usual_spellings(cell):
     found = times_of(pl.Series([cell]))
     assert (found.days.tolist(), found.is_dated) == ([DAY + 0.75], True)
+
+
+def test_columns_may_be_named_by_an_array(export):
+    by_array, by_list = (
+        load(export, basket=kind(["Pedido", "Data"]), item="Produto") for kind in (np.array, list)
+    )
+    assert by_array.items.tolist() == by_list.items.tolist()

@@ -358,3 +358,9 @@ def test_orders_with_no_line_left_are_counted(write):
 def test_an_unknown_keyword_names_the_function_and_what_was_meant(call, message):
     with pytest.raises(TypeError, match=message):
         call()
+
+
+@pytest.mark.parametrize("option", ["separator", "encoding"])
+def test_an_option_that_is_no_text_is_refused(write, option):
+    with pytest.raises(bateia.InputError, match="5"):
+        bateia.read(write(TEXT), **{option: 5})
