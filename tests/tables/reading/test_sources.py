@@ -27,6 +27,10 @@ from scipy.io import savemat
 
 import bateia
 from bateia.tables.inference.dates import as_date
+from bateia.tables.options import Reading
+from bateia.tables.parts import chunks
+from bateia.tables.parts.batches import batches
+from bateia.tables.parts.file_parts import parts_of
 from bateia.tables.reading.folders import files_in
 
 FRAME = pd.DataFrame({"a": [1.5, 2.0, 9.0, 8.5], "b": [3.0, 2.5, 7.0, 7.5]}, index=[3, 40, 5, 900])
@@ -124,6 +128,14 @@ def test_another_format_is_named(write, run, command, name):
     code, _, errors = run(command, write(OTHER_FORMATS[name], "data"))
     assert code == 2
     assert name in " ".join(errors.split())
+
+
+@pytest.mark.parametrize("read", [batches, parts_of])
+@pytest.mark.parametrize("name", ["JSON", "HTML"])
+def test_a_large_file_of_another_format_is_named(write, monkeypatch, read, name):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 20)
+    with pytest.raises(bateia.InputError, match=name):
+        list(read(write(OTHER_FORMATS[name], "data"), Reading(), bateia.Limits()))
 
 
 @pytest.mark.parametrize("name", ["x^2", "ORCAMENTO", "MATLAB"])

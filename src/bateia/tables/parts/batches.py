@@ -15,6 +15,7 @@ from bateia.tables.parts.chunks import Opening, placed_chunks
 from bateia.tables.parts.file_parts import parts_of
 from bateia.tables.reading import files
 from bateia.tables.reading.delimited import Delimited
+from bateia.tables.reading.other_formats import refuse_other_format
 from bateia.tables.reading.sources import open_table
 
 _WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
@@ -37,6 +38,7 @@ def batches(path: Path, reading: Reading, limits: Limits) -> Iterator[Table]:
         if files.format_of(start) != "text" or len(start) < chunks.CHUNK_BYTES:
             yield from (part.table() for part in parts_of(path, reading, limits))
         else:
+            refuse_other_format(str(path), start)
             encoding = reading.encoding or _WIDE_ENCODINGS.get(start[:2])
             # Latin-1 passes bytes through, so that each chunk's own encoding can be told.
             with io.TextIOWrapper(stream, encoding or "latin-1", newline="") as text:

@@ -15,6 +15,7 @@ from bateia.tables.parts import chunks
 from bateia.tables.parts.chunks import Opening, Place, placed_chunks, whole_records
 from bateia.tables.reading import files
 from bateia.tables.reading.failures import NoRowsError
+from bateia.tables.reading.other_formats import refuse_other_format
 from bateia.tables.reading.parquet import stored_index
 from bateia.tables.reading.sources import Source, TextFile, open_file, table_of
 from bateia.text import Message
@@ -100,6 +101,7 @@ def parts_of(path: Path, reading: Reading, limits: Limits) -> list[Part]:
         is_plain = kind == "text" and b"\0" not in start and not start.startswith(files.GZIP_START)
         if not is_plain or path.stat().st_size < 2 * chunks.CHUNK_BYTES:
             return [Part(path, reading, limits)]
+        refuse_other_format(str(path), start)
         parts, first = list[Part](), 0
         with _as_bytes(path) as text:
             for chunk, place in placed_chunks(text):
