@@ -84,3 +84,8 @@ def test_columns_may_be_named_by_an_array(export):
         load(export, basket=kind(["Pedido", "Data"]), item="Produto") for kind in (np.array, list)
     )
     assert by_array.items.tolist() == by_list.items.tolist()
+
+
+def test_a_column_named_for_one_role_is_not_guessed_for_another(export):
+    assert load(export).details.customers is not None
+    assert load(export, label="Cliente").details.customers is None

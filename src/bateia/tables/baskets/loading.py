@@ -190,9 +190,7 @@ def export_columns(table: Table, contents: Contents, reading: BasketReading) -> 
     """Work out the columns of order lines, or raise an error that gives the choices."""
     export = contents.export if contents.table else exports.read_export(table)
     named = reading.columns_of(table, *OTHER_ROLES)
-    if named.keys() & {"price", "amount"}:
-        named = {"price": None, "amount": None} | named
-    if len(readings := [replace(one, **named) for one in export.readings]) != 1:
+    if len(readings := list(dict.fromkeys(one.with_named(named) for one in export.readings))) != 1:
         raise layouts.needs_flags(table, readings)
     return readings[0]
 

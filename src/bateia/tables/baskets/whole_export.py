@@ -31,19 +31,9 @@ def all_columns(table: Table, reading: BasketReading) -> OrderColumns:
     basket = () if reading.basket is None else tuple(resolve_all(reading.basket, names))
     item = None if reading.item is None else resolve(reading.item, names)
     named = reading.columns_of(table, *OTHER_ROLES)
-    readings = [_with_named(one, named) for one in readings_with(table, basket, item)]
+    readings = [one.with_named(named) for one in readings_with(table, basket, item)]
     if not readings:
         raise InputError(Message("sales.not_an_export", columns=names))
     if len(readings := list(dict.fromkeys(readings))) > 1:
         raise InputError(ReadingsQuestion(readings))
     return readings[0]
-
-
-def _with_named(guess: OrderColumns, named: dict[str, str]) -> OrderColumns:
-    """A column that was named for one role is not also guessed for another."""
-    taken = {*named.values(), guess.item}
-    roles: dict[str, Any] = {role: None for role in OTHER_ROLES if getattr(guess, role) in taken}
-    if named.keys() & {"price", "amount"}:
-        roles |= {"price": None, "amount": None}
-    roles |= named
-    return replace(guess, **roles)

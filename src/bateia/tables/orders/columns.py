@@ -2,7 +2,8 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from bateia.text import Message
 
@@ -28,6 +29,15 @@ class OrderColumns:
     """Those of these columns that have a value only on the first line of an order."""
     by_day: bool = False
     """Whether `time` is part of `basket` and has hours, of which only the day counts."""
+
+    def with_named(self, named: dict[str, str]) -> Self:
+        """Give these roles their columns. One that is named is not also guessed for another."""
+        taken = {*named.values(), self.item}
+        roles: dict[str, Any] = {role: None for role in OTHER_ROLES if getattr(self, role) in taken}
+        if named.keys() & {"price", "amount"}:
+            roles |= {"price": None, "amount": None}
+        roles |= named
+        return replace(self, **roles)
 
     @property
     def flags(self) -> list[str]:
