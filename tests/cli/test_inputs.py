@@ -152,3 +152,10 @@ def test_no_file_that_is_read_is_overwritten(run, files, tmp_path, line, victim,
         link(victim, f"_{victim}")
     code, _, err = run(*line.split(), f"_{victim}" if link else victim)
     assert (code, "overwrite" in err, (tmp_path / victim).read_bytes()) == (2, True, before)
+
+
+def test_centres_named_from_the_home_folder_are_not_overwritten(run, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    centres = write("size\n2\n100\n", "centres.csv")
+    code, _, err = run("cluster", write(TABLE), "--init=~/centres.csv", "--out", centres)
+    assert (code, "overwrite" in err, centres.read_text()) == (2, True, "size\n2\n100\n")

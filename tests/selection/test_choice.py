@@ -8,8 +8,12 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import silhouette_score
 
 import bateia
+from bateia.clustering.base import FitConfig
 from bateia.clustering.methods import METHODS
+from bateia.clustering.metric import Metric
 from bateia.metrics import adjusted_rand_score
+from bateia.runtime.workers import Workers
+from bateia.selection.stable_k import stable_k
 from tests.clustering.tables import blobs
 
 
@@ -293,3 +297,9 @@ def test_known_classes_are_found(data, folder):
         for table in tables
     ]
     assert np.mean(scores) > floor
+
+
+def test_a_resample_with_fewer_directions_than_groups_is_no_error():
+    rows = np.eye(6)[[*np.arange(59) % 5, 5]] * np.arange(1, 61)[:, None]
+    config = FitConfig(metric=Metric("cosine"))
+    assert stable_k(METHODS["spectral"], config, rows, range(3, 7), Workers.inline())[0] == 5

@@ -40,7 +40,7 @@ def stable_k(
     def agreements(resample: int) -> list[float]:
         random = np.random.default_rng([seed, resample])
         drawn = frozen_floats(rows[random.integers(len(rows), size=len(rows))])
-        distinct = distinct_rows(drawn, ks[-1])
+        distinct = distinct_rows(config.metric.embed(drawn), ks[-1])
         refits = fit_each(fit, drawn, [min(k, distinct) for k in ks], workers)
         return [
             agreement(labels, refit.predictor.assign(rows, workers))
