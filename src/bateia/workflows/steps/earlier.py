@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeGuard, TypeVar
+from typing import Any, TypeVar
 
 from bateia.clustering.methods import METHODS
 from bateia.errors import InputError
@@ -22,7 +22,6 @@ from bateia.tables.preparing.features import (
 )
 from bateia.tables.spelling import folded
 from bateia.text import Message
-from bateia.workflows.loading import load
 from bateia.workflows.steps.preparing import ColumnOptions
 
 Given = TypeVar("Given")
@@ -89,14 +88,13 @@ class EarlierFit:
 
 def earlier_fit(like: object, threads: int | None, limits: Limits) -> EarlierFit:
     """Open the segmentation that `like` is, or names."""
-    found = load(like, threads=threads, limits=limits) if _is_path(like) else like
-    if not isinstance(found, Segmentation):
-        raise InputError(Message("like.not_groups", kind=type(found).__name__))
-    return EarlierFit(*facts_of(found, in_full=False))
+    if isinstance(like, str | os.PathLike):
+        from bateia.workflows.loading import load  # it imports all of mining too
 
-
-def _is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
-    return isinstance(value, str | os.PathLike)
+        like = load(like, threads=threads, limits=limits)
+    if not isinstance(like, Segmentation):
+        raise InputError(Message("like.not_groups", kind=type(like).__name__))
+    return EarlierFit(*facts_of(like, in_full=False))
 
 
 def _among(wanted: Names | None, known: list[str]) -> list[str]:
