@@ -64,6 +64,10 @@ class Workers:
         label: Message | None = None,
     ) -> list[Result]:
         """Apply `function` to every item. With a label, each item is a step of progress."""
+        if len(items) == 1 and not label:
+            # Every step of a small k-means comes this way, thousands of times in one job.
+            self.raise_if_stopped()
+            return [function(items[0])]
         results: dict[int, Result] = {}
         waiting = iter(range(len(items)))
 

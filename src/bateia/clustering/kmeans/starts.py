@@ -70,11 +70,14 @@ def greedy_positions(
             tile_costs = np.einsum("tpl,pl->tp", trial_costs[: len(drawn)], tiled_weights)
         best = tile_costs.sum(axis=1).argmin()
         positions[center] = drawn[best]
+        if center == k - 1:
+            break
         costs[:] = trial_costs[best]
         # Drawing a tile and then a lane spares a running sum over all rows.
-        chosen = _draw(np.cumsum(tile_costs[best])[None], random.random(trials))
+        running = tile_costs[best].cumsum()
+        chosen = running.searchsorted(random.random(trials) * running[-1])
         chances = costs[chosen] if tiled_weights is None else costs[chosen] * tiled_weights[chosen]
-        drawn = chosen * LANES + _draw(np.cumsum(chances, axis=1), random.random(trials))
+        drawn = chosen * LANES + _draw(chances.cumsum(axis=1), random.random(trials))
     return positions
 
 
