@@ -70,7 +70,7 @@ def first_runs():
             row(name, *times, f"{first / later:.2f}x", over_baseline(words, later))
 
 
-def later_runs(repeats=2):
+def later_runs(repeats=5):
     """Larger jobs once their kernels are cached. This checkout and the baseline take turns."""
     header("command", "seconds", "peak MB", "baseline, s", "over the baseline")
     with TemporaryDirectory() as folder:
