@@ -42,6 +42,11 @@ class GroupMap(NamedTuple):
     others: list[OtherMap]
     refitted_rows: int
 
+    @property
+    def variance_shown(self) -> float:
+        """The share of the variance that its principal components hold, if it has any."""
+        return sum(axis.share for axis in self.axes if isinstance(axis, Direction))
+
 
 class GroupTree(NamedTuple):
     """A hierarchy in SciPy's format, with the group of each leaf."""

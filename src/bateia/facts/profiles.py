@@ -30,6 +30,12 @@ class Trait(NamedTuple):
         """Any cell has the trait's column, category and overall value."""
         return self.cells[0]
 
+    @property
+    def name(self) -> str:
+        """What heads its line. It says if the column took no part in the fit."""
+        name = cell_name(self.first)
+        return name if self.first.used else say("cluster.not_used", name=name)
+
 
 def ranked_traits(
     profiles: pl.DataFrame, sizes: list[int], named: Iterable[ProfileCell]

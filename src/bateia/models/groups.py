@@ -23,8 +23,7 @@ from bateia.tables.preparing.plain_rows import PlainRows
 from bateia.tables.preparing.preparation import Preparation, missing_notes
 from bateia.tables.preparing.transform_new import typed_values
 from bateia.tables.reading.sources import open_table
-from bateia.text import Message, say
-from bateia.text.figures import figures
+from bateia.text import Message
 
 
 class Assigner(Protocol):
@@ -58,14 +57,6 @@ class Why:
     margin: float
     contributions: dict[str, float]
     counterfactual: dict[str, Any] | None
-
-
-def changes_in_words(why: Why) -> str:
-    pairs = (why.counterfactual or {}).items()
-    written = {
-        name: figures([value])[0] if isinstance(value, int) else value for name, value in pairs
-    }
-    return "; ".join(say("condition.equal", column=name, value=written[name]) for name in written)
 
 
 @dataclass(frozen=True, kw_only=True)

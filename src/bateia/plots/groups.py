@@ -10,7 +10,7 @@ from bateia.drawing.colours import BAR, GRID, HEAT, INK, SOFT, STYLES, heat_step
 from bateia.explanation.stability import RESAMPLED_ROWS
 from bateia.facts.groups import GroupFacts
 from bateia.facts.outcomes.summary import OutcomeFacts
-from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
+from bateia.facts.profiles import Trait, chosen_traits, line_texts
 from bateia.plots.charts import GUIDE
 from bateia.plots.grids import Tile, paint_grid
 from bateia.plots.names import (
@@ -50,7 +50,7 @@ def paint_profiles(slide: Slide, facts: GroupFacts) -> None:
     traits = chosen_traits(facts.traits, most, max(0, most - used))
     short = short_forms(facts)
     tiles = [_tiles(trait, short)[: len(groups) + 1] for trait in traits]
-    lines = [short(_trait_name(trait)) for trait in traits]
+    lines = [short(trait.name) for trait in traits]
     if is_across:
         paint_grid(slide, tiles, lines, names)
         slide.axis_titles(say("heading.group"), say("heading.column"))
@@ -118,11 +118,6 @@ def paint_outcomes(slide: Slide, facts: GroupFacts, outcomes: OutcomeFacts) -> N
     notes += [say("plot.ungrouped", rows=facts.ungrouped)] * bool(facts.ungrouped)
     notes += [say("plot.other_outcomes", count=len(others))] * bool(others)
     slide.caption("", notes)
-
-
-def _trait_name(trait: Trait) -> str:
-    name = cell_name(trait.first)
-    return name if trait.first.used else say("cluster.not_used", name=name)
 
 
 def _tiles(trait: Trait, short: ShortLabels) -> list[Tile]:

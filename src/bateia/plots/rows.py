@@ -7,7 +7,7 @@ from bateia.drawing.dendrogram import Dendrogram
 from bateia.drawing.maps import main_map
 from bateia.drawing.scores import score_plot, silhouette_plot
 from bateia.facts.groups import GroupFacts
-from bateia.facts.pictures import Direction, Elbow, GroupMap, GroupTree
+from bateia.facts.pictures import Elbow, GroupMap, GroupTree
 from bateia.plots.charts import paint_chart
 from bateia.plots.names import MOST_NAMES, groups_left_out, name_colours, name_rows
 from bateia.plots.slide import Slide
@@ -27,7 +27,7 @@ def paint_map(slide: Slide, facts: GroupFacts, found: GroupMap) -> None:
     paint_chart(slide, chart)
     slide.title(say("plot.map", k=facts.k, rows=facts.rows))
     notes = []
-    if shown := sum(axis.share for axis in found.axes if isinstance(axis, Direction)):
+    if shown := found.variance_shown:
         notes.append(say("map.shows", share=percent(shown)))
         notes += [say("map.hides")] * (shown < _NEARLY_ALL and facts.k > 1)
     notes += [say("map.sampled", dots=dots, rows=facts.rows)] * (dots < facts.rows)

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bateia.explanation.trees.tree import ThresholdRules, in_words
+from bateia.explanation.trees.tree import ThresholdRules
 from bateia.facts.baskets.itemsets import ItemsetFacts
 from bateia.facts.baskets.offers import reason_for
 from bateia.facts.baskets.printed_rules import first_rules
@@ -15,7 +15,8 @@ from bateia.facts.baskets.rules import RuleFacts
 from bateia.facts.baskets.trace import TraceFacts, step_cells
 from bateia.facts.inspection import InspectionFacts
 from bateia.facts.kmeans_steps import StepFacts
-from bateia.models.groups import Why, changes_in_words
+from bateia.facts.reasons import largest_contributions, largest_rules, what_would_move
+from bateia.models.groups import Why
 from bateia.models.offers import Recommendation
 from bateia.report import compact
 from bateia.tables.preparing.preparation import Preparation
@@ -93,17 +94,7 @@ def of_itemsets(facts: ItemsetFacts) -> Glance:
 
 
 def of_rule_tree(tree: ThresholdRules, preparation: Preparation) -> Glance:
-    largest = sorted(tree.rules, key=lambda rule: -rule.rows)[:_ROWS]
-    rows = [
-        (
-            str(rule.cluster),
-            str(in_words(rule, preparation.features)),
-            percent(rule.coverage),
-            percent(rule.precision),
-        )
-        for rule in sorted(largest, key=lambda rule: rule.cluster)
-    ]
-    headers = [say(f"heading.{name}") for name in ("group", "if", "coverage", "precision")]
+    headers, rows = largest_rules(tree, preparation, _ROWS)
     remark = say("cluster.tree_key")
     return Glance(str(tree.summary), headers, "rlrr", rows, len(tree.rules), remark)
 
@@ -138,14 +129,12 @@ def of_kmeans_steps(facts: StepFacts) -> Glance:
 def of_why(why: Why) -> Glance:
     if why.runner_up is None:
         return Glance(say("glance.only_group"), [], "", [], 0)
-    shares = sorted(why.contributions.items(), key=lambda share: -abs(share[1]))
-    rows = [(name, say("format.signed", value=share)) for name, share in shares[:_ROWS]]
+    shares = largest_contributions(why, _ROWS)
+    rows = [(name, say("format.signed", value=share)) for name, share in shares]
     headline = say("glance.why", cluster=why.cluster, runner_up=why.runner_up)
-    change = say("why.no_change", runner_up=why.runner_up)
-    if why.counterfactual is not None:
-        change = say("why.change", runner_up=why.runner_up, changes=changes_in_words(why))
     headers = say("heading.feature"), say("heading.margin")
-    return Glance(headline, headers, "lr", rows, len(shares), f"{say('glance.margin')} {change}")
+    remark = f"{say('glance.margin')} {what_would_move(why)}"
+    return Glance(headline, headers, "lr", rows, len(why.contributions), remark)
 
 
 def of_offers(offers: Sequence[Recommendation]) -> Glance:

@@ -15,7 +15,7 @@ from bateia.facts.group_tables import preparation_table, tree_table
 from bateia.facts.groups import FitFacts, GroupFacts
 from bateia.facts.kmeans_steps import StepFacts
 from bateia.facts.outcomes.summary import outcome_sentences
-from bateia.facts.pictures import Direction, Pictures
+from bateia.facts.pictures import Pictures
 from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
 from bateia.facts.records import records
 from bateia.report.wide_tables import TableParts, table_parts
@@ -191,9 +191,7 @@ class GroupsView:
 
     @property
     def variance_shown(self) -> float:
-        """The share of the variance that the map's principal components hold, if it has any."""
-        axes = self.pictures.map.axes if self.pictures else []
-        return sum(axis.share for axis in axes if isinstance(axis, Direction))
+        return self.pictures.map.variance_shown if self.pictures else 0.0
 
     @cached_property
     def small_maps(self) -> list[tuple[str, Plot]]:

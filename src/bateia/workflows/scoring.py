@@ -14,9 +14,10 @@ from bateia.clustering.partition import label_counts
 from bateia.clustering.predictors import NO_GROUP
 from bateia.errors import InputError
 from bateia.facts.drift.changes import Census
+from bateia.facts.reasons import changes_in_words
 from bateia.facts.scores.counts import counts_as_json
 from bateia.models.drift.reference import Reference, added, recounted
-from bateia.models.groups import GroupModel, Why, changes_in_words, placing_notes
+from bateia.models.groups import GroupModel, Why, placing_notes
 from bateia.models.scores.scorer import RowScorer, ScoreCounts, Scored
 from bateia.results.segmentation import Segmentation, facts_of, scorer_of
 from bateia.runtime import progress

@@ -2,12 +2,12 @@
 
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.figures import bar
-from bateia.explanation.trees.tree import ThresholdRules, in_words
+from bateia.explanation.trees.tree import ThresholdRules
 from bateia.facts.groups import GroupFacts
-from bateia.models.groups import Why, changes_in_words
+from bateia.facts.reasons import largest_contributions, largest_rules, what_would_move
+from bateia.models.groups import Why
 from bateia.tables.preparing.preparation import Preparation
 from bateia.text import say
-from bateia.text.figures import percent
 
 # Judgements of what fits a screen.
 _RULES_SHOWN = 12
@@ -36,18 +36,7 @@ def show_importance(facts: GroupFacts, most: int, terminal: Terminal) -> None:
 
 def show_tree(tree: ThresholdRules, preparation: Preparation, terminal: Terminal) -> None:
     """Print the rules that cover the most rows."""
-    largest = sorted(tree.rules, key=lambda rule: -rule.rows)[:_RULES_SHOWN]
-    rows = [
-        (
-            rule.cluster,
-            str(in_words(rule, preparation.features)),
-            percent(rule.coverage),
-            percent(rule.precision),
-        )
-        for rule in tree.rules
-        if rule in largest
-    ]
-    headers = [say(f"heading.{name}") for name in ("group", "if", "coverage", "precision")]
+    headers, rows = largest_rules(tree, preparation, _RULES_SHOWN)
     terminal.table(str(tree.summary), headers, rows, "rlrr")
     terminal.line(say("cluster.tree_key"), "dim")
 
@@ -56,14 +45,11 @@ def show_why(row: int, why: Why, terminal: Terminal) -> None:
     """Print what holds a row in its group, and what would move it."""
     if why.runner_up is None:
         return
-    shares = sorted(why.contributions.items(), key=lambda share: -abs(share[1]))[:_SHARES_SHOWN]
+    shares = largest_contributions(why, _SHARES_SHOWN)
     rows = [
         (name, say("format.signed", value=share), bar(share / (abs(shares[0][1]) or 1)))
         for name, share in shares
     ]
     title = say("why.title", row=row, cluster=why.cluster, runner_up=why.runner_up)
     terminal.table(title, [say("heading.feature"), say("heading.margin"), ""], rows, "lrb")
-    if why.counterfactual is None:
-        terminal.line(say("why.no_change", runner_up=why.runner_up))
-    else:
-        terminal.line(say("why.change", runner_up=why.runner_up, changes=changes_in_words(why)))
+    terminal.line(what_would_move(why))

@@ -11,7 +11,7 @@ from bateia.cli.views.figures import bar, fitted_cells
 from bateia.cli.views.outcomes import show_outcomes, show_separation
 from bateia.clustering.predictors import NO_GROUP
 from bateia.facts.groups import FitFacts, GroupFacts
-from bateia.facts.profiles import Trait, cell_name, chosen_traits, line_texts
+from bateia.facts.profiles import Trait, chosen_traits, line_texts
 from bateia.results.existing import facts_of_existing
 from bateia.results.explanation import Explanation
 from bateia.results.segmentation import Segmentation, facts_of, headline_of
@@ -146,11 +146,8 @@ def _traits_shown(facts: GroupFacts) -> list[Trait]:
 
 def _profiles(traits: list[Trait], terminal: Terminal) -> None:
     """Set the groups' figures beside those of all rows."""
-    names, lines = [], []
-    for trait in traits:
-        name = cell_name(trait.first)
-        names.append(name if trait.first.used else say("cluster.not_used", name=name))
-        lines.append(line_texts(trait.cells)[: _GROUPS_SHOWN + 1])
+    names = [trait.name for trait in traits]
+    lines = [line_texts(trait.cells)[: _GROUPS_SHOWN + 1] for trait in traits]
     columns = zip([say("heading.all"), *_headers(len(lines[0]) - 1)], *lines, strict=True)
     _side_by_side(say("cluster.medians"), names, list(map(list, columns)), terminal)
     if any(trait.first.summary == "mean" and trait.first.overall_answer for trait in traits):

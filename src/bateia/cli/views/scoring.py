@@ -3,7 +3,7 @@
 from bateia.cli.terminal import Terminal
 from bateia.cli.views.row_scores import show_counts, show_scores
 from bateia.clustering.predictors import NO_GROUP
-from bateia.models.groups import changes_in_words
+from bateia.facts.reasons import changes_in_words
 from bateia.text import say
 from bateia.text.figures import figure, percent
 from bateia.workflows.scoring import Scoring
