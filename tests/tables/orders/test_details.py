@@ -87,5 +87,5 @@ def test_columns_may_be_named_by_an_array(export):
 
 
 def test_a_column_named_for_one_role_is_not_guessed_for_another(export):
-    assert load(export).details.customers is not None
-    assert load(export, label="Cliente").details.customers is None
+    assert load(export).details.columns.time == "Data"
+    assert load(export, customer="Data").details.columns.time is None
