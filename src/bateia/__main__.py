@@ -10,8 +10,10 @@ _INTERRUPTED = 130
 
 def run() -> int:
     # Imports make many lasting objects. Collecting among them, as they come and again at
-    # the exit, would take a fifth of a short command's time.
-    gc.set_threshold(50_000)
+    # the exit, would take a fifth of a short command's time. So the first collection waits
+    # for about as many objects as they make.
+    gc.set_threshold(700_000)
+    gc.callbacks.append(_collect_sooner)
     interrupts: list[int] = []
 
     def interrupt(number: int, _: object) -> None:
@@ -33,6 +35,12 @@ def run() -> int:
             raise
         return _INTERRUPTED
     return code
+
+
+def _collect_sooner(*_: object) -> None:
+    """Shorten the wait for every collection after the first."""
+    gc.set_threshold(50_000)
+    gc.callbacks.remove(_collect_sooner)
 
 
 def _stop_at_lost_interrupt(failure: "sys.UnraisableHookArgs") -> None:

@@ -131,10 +131,12 @@ class MapProjection:
 
 def renumbered_like(labels: Codes, known: Codes) -> Codes:
     """Give each group the number of the known group that it shares most rows with, if free."""
-    from scipy.optimize import linear_sum_assignment
+    # `linear_sum_assignment` would do, but takes longer to import than a small page takes to make.
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching as matching
 
     k, grouped = int(labels.max()) + 1, (labels >= 0) & (known >= 0)
-    shared = np.zeros((k, max(k, int(known.max()) + 1)))
+    shared = np.ones((k, max(k, int(known.max()) + 1)))  # a 0 would forbid the pair
     np.add.at(shared, (labels[grouped], known[grouped]), 1)
-    numbers = np.r_[linear_sum_assignment(shared, maximize=True)[1], -1]
+    numbers = np.r_[matching(csr_array(shared), maximize=True)[1], -1]
     return np.asarray(numbers[labels], np.int32)
