@@ -75,10 +75,10 @@ def leaves_of_whole_ward(rows):
     return AgglomerativeClustering(limits=Limits(linkage_rows=len(rows))).fit(rows).linkage_[-1, 3]
 
 
-def large_ward():
-    """Ward's whole tree, at sizes that would take fastcluster many minutes or hours."""
+def large_ward(rows=1_000_000):
+    """Ward's whole tree, at a size that would take fastcluster over an hour."""
     header("work", "leaves", "seconds", "peak MB")
-    for rows, features in ((1_000_000, 2), (250_000, 8)):
+    for features in (2, 8):
         (ours,) = measure(
             partial(blobs, rows, features, 10, 3.0), [leaves_of_whole_ward], repeats=1
         )
