@@ -131,7 +131,7 @@ class MapProjection:
 
 def renumbered_like(labels: Codes, known: Codes) -> Codes:
     """Give each group the number of the known group that it shares most rows with, if free."""
-    # `linear_sum_assignment` would do, but takes longer to import than a small page takes to make.
+    # `linear_sum_assignment` would do, but `scipy.optimize` is slow to import.
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching as matching
 

@@ -49,7 +49,7 @@ def paint_scatter(slide: Slide, facts: RuleFacts) -> None:
     short = _short_forms(first)
     for pin in chart.pins:
         rule = first[int(pin.text) - 1]
-        words = short(f"{_side(rule, 'antecedent')} → {_side(rule, 'consequent')}")
+        words = short(f"{items_text(rule['antecedent'])} → {items_text(rule['consequent'])}")
         sign = Line2D([], [], color=INK, marker=f"${pin.text}$", markersize=font, linewidth=0)
         sign.set_markeredgewidth(0.3)
         entries.append((sign, slide.fitted(words, 0.27, 3, font)))
@@ -91,7 +91,7 @@ def paint_matrix(slide: Slide, facts: RuleFacts) -> None:
     """Paint a table of "if" sides by "then" sides, taken from the first rules."""
     ifs, thens, cells = list[str](), list[str](), dict[tuple[str, str], RuleRow]()
     for rule in facts.rows(slice(MOST_DOTS)):
-        left, right = _side(rule, "antecedent"), _side(rule, "consequent")
+        left, right = items_text(rule["antecedent"]), items_text(rule["consequent"])
         if len({*ifs, left}) <= _SIDES_DOWN and len({*thens, right}) <= _SIDES_ACROSS:
             ifs, thens = list(dict.fromkeys([*ifs, left])), list(dict.fromkeys([*thens, right]))
             cells[left, right] = rule
@@ -104,10 +104,6 @@ def paint_matrix(slide: Slide, facts: RuleFacts) -> None:
     slide.title(say("plot.matrix"))
     notes = [say("plot.some_rules", shown=len(cells), all=facts.count)] * (len(cells) < facts.count)
     slide.caption(say("plot.matrix_how"), notes)
-
-
-def _side(rule: RuleRow, side: str) -> str:
-    return items_text(rule[side])
 
 
 def _short_forms(rules: Iterable[RuleRow]) -> ShortLabels:

@@ -61,14 +61,13 @@ class Reading:
     def given(self, *names: str) -> list[str]:
         """Those of the named options that were set, as flags."""
         defaults = {field.name: field.default for field in fields(self)}
-        values = ((name, getattr(self, name), defaults[name]) for name in names)
-        # Names may come as an array, which compares cell by cell.
-        changed = (
-            name
-            for name, value, default in values
-            if value is not default and (default is None or value != default)
-        )
-        return ["--" + name.replace("_", "-") for name in changed]
+
+        def is_set(name: str) -> bool:
+            value, default = getattr(self, name), defaults[name]
+            # Names may come as an array, which `!=` would compare cell by cell.
+            return value is not None if default is None else bool(value != default)
+
+        return ["--" + name.replace("_", "-") for name in names if is_set(name)]
 
     def unused_by(self, origin: Origin) -> list[str]:
         """The options that were set and mean nothing for this kind of input, as flags."""

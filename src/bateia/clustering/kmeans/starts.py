@@ -59,10 +59,7 @@ def greedy_positions(
     trial_costs = np.empty((trials, tiles, LANES))
     positions = np.empty(k, np.int64)
     tiled_weights = None if weights is None else in_lanes(weights, 0.0)
-    if weights is None:
-        drawn = random.integers(rows, size=1)
-    else:
-        drawn = _draw(np.cumsum(weights)[None], random.random(1))
+    drawn = random.integers(rows, size=1) if weights is None else _draw(weights, random.random(1))
     for center in range(k):
         workers.raise_if_stopped()
         tile_costs = try_rows(drawn, costs, trial_costs)
@@ -74,15 +71,21 @@ def greedy_positions(
             break
         costs[:] = trial_costs[best]
         # Drawing a tile and then a lane spares a running sum over all rows.
-        running = tile_costs[best].cumsum()
-        chosen = running.searchsorted(random.random(trials) * running[-1])
+        chosen = _draw(tile_costs[best], random.random(trials))
         chances = costs[chosen] if tiled_weights is None else costs[chosen] * tiled_weights[chosen]
-        drawn = chosen * LANES + _draw(chances.cumsum(axis=1), random.random(trials))
+        drawn = chosen * LANES + _draw_in_each_row(chances, random.random(trials))
     return positions
 
 
-def _draw(running_sums: Floats, uniform: Floats) -> Ints:
-    """Draw a position for each uniform number, with the chances whose running sums are given."""
+def _draw(chances: Floats, uniform: Floats) -> Ints:
+    """Draw a position for each uniform number, in proportion to the chances."""
+    running_sums = chances.cumsum()
+    return np.asarray(running_sums.searchsorted(uniform * running_sums[-1]))
+
+
+def _draw_in_each_row(chances: Floats, uniform: Floats) -> Ints:
+    """Do as `_draw`, where each uniform number has its own row of chances."""
+    running_sums = chances.cumsum(axis=1)
     return np.asarray((running_sums < uniform[:, None] * running_sums[:, -1:]).sum(axis=1))
 
 

@@ -76,14 +76,15 @@ class Preparation:
     def matrix(self, values: pl.DataFrame, limits: Limits, workers: Workers) -> Floats:
         """Encode typed columns as the matrix that is clustered."""
         require_polars_threads()
-        require_cells(len(values), self.width, limits)
-        matrix, values = np.empty((len(values), self.width)), self.centered(values)
+        width = self.width
+        require_cells(len(values), width, limits)
+        matrix, values = np.empty((len(values), width)), self.centered(values)
 
         def fill(span: slice) -> None:
             parts = [feature.encode(values[feature.name][span]) for feature in self.features]
             matrix[span] = np.concatenate(parts).T
 
-        workers.map(fill, spans(len(values), max(4096, _CELLS_AT_ONCE // self.width)))
+        workers.map(fill, spans(len(values), max(4096, _CELLS_AT_ONCE // width)))
         return frozen_floats(matrix)
 
     def with_features(
